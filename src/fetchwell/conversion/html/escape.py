@@ -10,7 +10,6 @@ import re
 SLOT = "\0"
 LINE_BREAK = "  \n"
 
-_MAY_NEED_ESCAPES = re.compile(r"[\\`*_~\[\]<&]")
 _CANDIDATES = re.compile(r"\\(?![^\W_]| )|[`\[\]]|\*+|_+|~+|<(?=[^\s<>]*[>\0]|[A-Za-z/!?])|&(?=#?\w+;)")
 _BLOCK_START = re.compile(
     r"#{1,6}(?= |$)|>|[-+*](?= |$)|[|: ]*[-=][-=|: ]*$|[*_ ]{3,}$|~~~|\d{1,9}[.)](?= |$)", re.MULTILINE
@@ -34,12 +33,17 @@ def without_invisible(text: str) -> str:
 def one_line(text: str) -> str:
     """The visible characters, with single spaces between words."""
     line = " ".join(text.split())
-    return line if line.replace(SLOT, "").isprintable() else " ".join(without_invisible(line).split())
+    if line.isprintable() or line.replace(SLOT, "").isprintable():
+        return line
+    return " ".join(without_invisible(line).split())
 
 
 def escape_text(text: str) -> str:
     """Escapes one block's text. A character that has nothing to pair with is left alone."""
-    if not _MAY_NEED_ESCAPES.search(text) or not _CANDIDATES.search(text):
+    # On a paragraph, these nine searches together take a tenth of the time of one regular expression.
+    brackets = "[" in text or "]" in text or "<" in text
+    signs = "_" in text or "*" in text or "&" in text or "`" in text or "~" in text or "\\" in text
+    if not (brackets or signs) or not _CANDIDATES.search(text):
         return text
     marked = SLOT in text
     underscore = _UNDERSCORE_OPENS.search(text) if "_" in text else None

@@ -30,10 +30,10 @@ def skip_but_anchors(reader: Reader, element: Element) -> None:
 def emphasis(delimiter: str) -> Rule:
     def read(reader: Reader, element: Element) -> None:
         inline = reader.inline
-        if reader.in_title or any(span.opener == delimiter for span in inline.spans):
+        if reader.in_title or inline.is_open(delimiter):
             reader.read_inline(element)
             return
-        inline.open(delimiter, delimiter)
+        inline.open(delimiter)
         reader.read_inline(element)
         inline.close()
 
@@ -87,29 +87,26 @@ def checkbox(reader: Reader, element: Element) -> None:
 
 
 def inline_code(reader: Reader, element: Element) -> None:
-    if has_markup(element) and element.select_one("pre"):
+    marked_up = has_markup(element)
+    if marked_up and element.select_one("pre"):
         reader.read_block(element)
         return
-    code = code_text(element)
+    code = code_text(element) if marked_up else element.text
     if "\n" in code.strip() and _stands_alone(element):
         read_code(reader, element)
         return
-    link = element[0] if len(element) == 1 else None
-    if isinstance(link, Element) and link.tag == "a" and _open_link(reader, link.attr("href")):
-        _add_code(reader, element, code)
-        reader.inline.close()
-    else:
-        _add_code(reader, element, code)
-
-
-def _add_code(reader: Reader, element: Element, code: str) -> None:
+    link = element[0] if marked_up and len(element) == 1 else None
+    opened = type(link) is Element and link.tag == "a" and _open_link(reader, link.attr("href"))
     reader.note_anchors(element)
+    inline = reader.inline
     if code[:1].isspace():
-        reader.inline.parts.append(" ")
+        inline.parts.append(" ")
     if line := one_line(code):
-        reader.inline.add_code(line)
+        inline.add_code(line)
     if code[-1:].isspace():
-        reader.inline.parts.append(" ")
+        inline.parts.append(" ")
+    if opened:
+        inline.close()
 
 
 def _stands_alone(element: Element) -> bool:
@@ -128,20 +125,19 @@ def link(reader: Reader, element: Element) -> None:
         return
     if href is None and not len(element) and _precedes_heading(element):
         reader.end_piece()
-    if name := element.attr("name"):
-        reader.anchors.append(name)
+    if element in reader.named:
+        reader.anchors += filter(None, (element.attr("name"), element.attr("id")))
     opened = _open_link(reader, href)
-    reader.read_inline(element)
+    reader.read_children(element)
     if opened:
         inline.close()
 
 
 def _open_link(reader: Reader, href: str | None) -> bool:
     inline = reader.inline
-    if href is None or (reader.in_title and href.startswith("#")) or (inline.spans and inline.in_link):
+    if href is None or (reader.in_title and href.startswith("#")) or inline.in_link:
         return False
-    target = reader.links.target(href) if reader.links.targets and href != "#" else ""
-    inline.open("[" if target else "", f"]({target})", True)
+    inline.open_link(reader.links.target(href) if reader.links.targets and href != "#" else "")
     return True
 
 

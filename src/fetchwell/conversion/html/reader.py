@@ -49,6 +49,7 @@ class Reader:
         self._read = 0
         self._rule_for = rule_for
         self._remarks = remarks
+        self.named = set(root.select("[id], a[name]"))
         self._known: dict[tuple[str, str | None], tuple[int, Rule]] = {}
 
     @cached_property
@@ -75,7 +76,7 @@ class Reader:
         return entry
 
     def read_inline(self, element: Element) -> None:
-        if anchor := element.attr("id"):
+        if element in self.named and (anchor := element.attr("id")):
             self.anchors.append(anchor)
         self.read_children(element)
 
@@ -83,7 +84,7 @@ class Reader:
         """`settle` is given the place of the block's first piece, and may merge its pieces."""
         if self._parts:
             self.end_piece()
-        if anchor := element.attr("id"):
+        if element in self.named and (anchor := element.attr("id")):
             self.anchors.append(anchor)
         style, start = self._elements[-1], len(self.pieces)
         self.read_children(element)
@@ -138,7 +139,7 @@ class Reader:
 
     def note_anchors(self, element: Element) -> None:
         """Keeps the anchors on and in an element whose children will not be read."""
-        if anchor := anchor_of(element):
+        if element in self.named and (anchor := anchor_of(element)):
             self.anchors.append(anchor)
         if has_markup(element):
             self.anchors.extend(map(anchor_of, element.select("[id], a[name]")))

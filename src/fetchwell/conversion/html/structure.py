@@ -170,7 +170,6 @@ def admonition(reader: Reader, element: Element) -> None:
 def caption(reader: Reader, element: Element) -> None:
     """The title of an admonition, a table or a folded section."""
     reader.end_piece()
-    bold = not any(span.opener == "**" for span in reader.inline.spans)
-    reader.inline.open("**" if bold else "", "**")
+    reader.inline.open("" if reader.inline.is_open("**") else "**")
     reader.read_block(element)
     reader.inline.close()
