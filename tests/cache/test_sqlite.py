@@ -128,10 +128,22 @@ def test_processes_that_start_together_share_one_download(origin):
     )
 
 
-async def test_the_turn_of_a_dead_holder_runs_out(cache):
-    assert await cache._store.claim("k", "dead", 0.1)
+@pytest.mark.parametrize("age", [2.9, -3600])
+async def test_the_turn_of_a_dead_holder_runs_out(cache, database, age):
+    assert await cache._store.claim("k", "dead", 3)
+    os.utime(database.with_name("leases") / "k", (time.time() - age,) * 2)
     async with cache.turn("k", patience=30):
-        assert not await cache._store.claim("k", "dead", 1)
+        assert not await cache._store.claim("k", "dead", 3)
+
+
+async def test_a_turn_is_one_holders_and_leaves_nothing_behind(cache, database):
+    other = Cache(Settings())._store
+    async with cache.turn("page:1", patience=0):
+        assert not await other.claim("page:1", "other", 3)
+        await other.release("page:1", "other")
+        assert not await other.claim("page:1", "other", 3)
+    assert not any(database.with_name("leases").iterdir())
+    assert await other.claim("page:1", "other", 3)
 
 
 def test_files_last_an_hour_even_when_over_the_size_limit(tmp_path):

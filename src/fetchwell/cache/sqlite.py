@@ -15,6 +15,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from fetchwell.cache.leases import Leases
 from fetchwell.cache.store import FORMAT_VERSION, StoreError
 from fetchwell.threads import in_thread
 
@@ -26,13 +27,14 @@ _REST_SECONDS = 5
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
 _SETUP = """
+PRAGMA page_size = 16384;
+PRAGMA wal_autocheckpoint = 500;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA journal_size_limit = 16777216;
 CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, used REAL, expires REAL, value BLOB);
 CREATE INDEX IF NOT EXISTS items_by_use ON items (used);
 CREATE INDEX IF NOT EXISTS items_by_expiry ON items (expires);
-CREATE TABLE IF NOT EXISTS leases (key TEXT PRIMARY KEY, owner TEXT, expires REAL) WITHOUT ROWID;
 """
 _BYTES_IN_USE = """SELECT (page_count - freelist_count) * page_size
 FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()"""
@@ -42,6 +44,7 @@ class SqliteStore:
     def __init__(self, folder: Path, max_bytes: int) -> None:
         self._path = folder / f"cache-v{FORMAT_VERSION}.sqlite3"
         self._max_bytes = max_bytes
+        self._leases = Leases(folder / "leases")
         self._reader: sqlite3.Connection | None = None
         self._writer: sqlite3.Connection | None = None
         self._writer_inode = 0
@@ -79,20 +82,13 @@ class SqliteStore:
             await self._write(insert)
 
     async def claim(self, key: str, owner: str, seconds: float) -> bool:
-        def take(db: sqlite3.Connection) -> bool:
-            now = time.time()
-            db.execute("DELETE FROM leases WHERE expires <= ? OR (key = ? AND owner = ?)", (now, key, owner))
-            insert = "INSERT OR IGNORE INTO leases VALUES (?, ?, ?)"
-            return bool(db.execute(insert, (key, owner, now + seconds)).rowcount)
-
-        return await self._write(take)
+        return self._leases.claim(key, owner, seconds)
 
     async def release(self, key: str, owner: str) -> None:
-        await self._write(
-            lambda db: db.execute("DELETE FROM leases WHERE key = ? AND owner = ?", (key, owner))
-        )
+        self._leases.release(key, owner)
 
     async def clear(self) -> None:
+        self._leases.clear()
         # Emptied and not removed, so that other processes that have it open see the change.
         await self._write(
             lambda db: db.executescript("DELETE FROM items; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
