@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 from fetchwell.errors import Note
@@ -32,6 +33,10 @@ class Block(NamedTuple):
     """The plain text of a heading, definition or page mark."""
     dropped: bool = False
     """Extraction judged that it is not main content."""
+
+
+block_of: Callable[[tuple[object, ...]], Block] = partial(tuple.__new__, Block)
+"""From all of its fields, in half the time of `Block(...)`."""
 
 
 @dataclass(eq=False)
@@ -76,7 +81,7 @@ class Document:
                 in_run = True
             runs[-1][1] = end
             length = end + shift
-            kept.append(Block._make((kind, start + shift, length, level, depth, anchors, title, False)))
+            kept.append(block_of((kind, start + shift, length, level, depth, anchors, title, False)))
         markdown = "\n\n".join(self.markdown[start:end] for start, end in runs)
         share = (
             1 - _text_chars(markdown) / (_text_chars(self.markdown) or 1)
@@ -90,5 +95,5 @@ class Document:
 
 def _text_chars(markdown: str) -> int:
     """Its length without link targets and line ends."""
-    targets = sum(len(match[0]) for match in _LINK_TARGET.finditer(markdown))
+    targets = sum(map(len, _LINK_TARGET.findall(markdown)))
     return len(markdown) - targets - markdown.count("\n")

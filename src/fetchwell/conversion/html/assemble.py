@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fetchwell.conversion.html.escape import escape_line_start
 from fetchwell.conversion.html.layout import QUOTE, Frame, Layout, Piece
-from fetchwell.document import Block
+from fetchwell.document import Block, block_of
 
 
 def assemble(layout: Layout, kept: Sequence[bool]) -> tuple[str, list[Block]]:
@@ -34,9 +34,7 @@ def assemble(layout: Layout, kept: Sequence[bool]) -> tuple[str, list[Block]]:
         parts.append(markdown)
         start, length = length, length + len(markdown)
         title = piece.text if kind == "heading" or kind == "definition" else ""
-        blocks.append(
-            Block._make((kind, start, length, piece.level, piece.depth, piece.anchors, title, not keep))
-        )
+        blocks.append(block_of((kind, start, length, piece.level, piece.depth, piece.anchors, title, not keep)))
         previous = piece
     return "".join(parts), blocks
 

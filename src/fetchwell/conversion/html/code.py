@@ -45,7 +45,7 @@ def read_code(reader: Reader, element: Element) -> None:
         return
     fence = backticks_around(code, 3)
     reader.layout.boxes.append((reader.layout.elements[-1], len(reader.pieces), len(reader.pieces) + 1))
-    reader.add_piece("code", f"{fence}{_language(element)}\n{code}\n{fence}", code)
+    reader.add_piece("code", f"{fence}{_language(element)}\n{code}\n{fence}", code, 0)
 
 
 def code_text(element: Element) -> str:

@@ -64,8 +64,10 @@ def _keep_lists_whole(layout: Layout, kept: list[bool]) -> None:
     held = [0, *accumulate(kept)]
     holes: set[int] = set()
     for style, start, end in layout.boxes:
-        size, count = end - start, held[end] - held[start]
-        if _LIST_SHARE * size <= count < size and layout.styles[style].startswith(("ul ", "ol ")):
+        count = held[end] - held[start]
+        if not count or count == (size := end - start):
+            continue
+        if _LIST_SHARE * size <= count and layout.styles[style].startswith(("ul ", "ol ")):
             items = {piece.frame for piece in layout.pieces[start:end]}
             if len(items) >= _MOSTLY * size:
                 holes.update(index for index in range(start, end) if not kept[index])

@@ -125,7 +125,7 @@ def link(reader: Reader, element: Element) -> None:
         return
     if href is None and not len(element) and _precedes_heading(element):
         reader.end_piece()
-    if element in reader.named:
+    if element in reader.remarks:
         reader.anchors += filter(None, (element.attr("name"), element.attr("id")))
     opened = _open_link(reader, href)
     reader.read_children(element)

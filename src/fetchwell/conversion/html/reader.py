@@ -27,8 +27,9 @@ class Reader:
         rule_for: Callable[[str, str], Rule],
         remarks: Mapping[Element, str],
     ) -> None:
-        """`remarks` are words to take as further classes of an element: its roles, or that it is hidden."""
         self.root = root
+        self.remarks = remarks
+        """Words to take as an element's classes: with its roles, or that it is hidden. Every anchor is here."""
         self.links = links
         self.layout = Layout()
         self.pieces = self.layout.pieces
@@ -48,8 +49,6 @@ class Reader:
         self._elements, self._parts = self.layout.elements, self.inline.parts
         self._read = 0
         self._rule_for = rule_for
-        self._remarks = remarks
-        self.named = set(root.select("[id], a[name]"))
         self._known: dict[tuple[str, str | None], tuple[int, Rule]] = {}
 
     @cached_property
@@ -58,13 +57,14 @@ class Reader:
         return {anchor_of(element): element for element in self.root.select("[id], a[name]")}
 
     def read_children(self, parent: Node) -> None:
+        parts = self._parts
         for node in parent:
             if type(node) is Text:
                 text = node.data
-                if self._parts or not text.isspace():
-                    self._parts.append(text)
+                if parts or not text.isspace():
+                    parts.append(text)
             elif type(node) is Element:
-                key = (node.tag, self._remarks[node] if node in self._remarks else node.attr("class"))
+                key = (node.tag, self.remarks[node] if node in self.remarks else node.attr("class"))
                 style, rule = self._known.get(key) or self._learn(key)
                 self._elements.append(style)
                 rule(self, node)
@@ -76,7 +76,7 @@ class Reader:
         return entry
 
     def read_inline(self, element: Element) -> None:
-        if element in self.named and (anchor := element.attr("id")):
+        if element in self.remarks and (anchor := element.attr("id")):
             self.anchors.append(anchor)
         self.read_children(element)
 
@@ -84,7 +84,7 @@ class Reader:
         """`settle` is given the place of the block's first piece, and may merge its pieces."""
         if self._parts:
             self.end_piece()
-        if element in self.named and (anchor := element.attr("id")):
+        if element in self.remarks and (anchor := element.attr("id")):
             self.anchors.append(anchor)
         style, start = self._elements[-1], len(self.pieces)
         self.read_children(element)
@@ -111,7 +111,7 @@ class Reader:
             if markdown:
                 self.add_piece("text", markdown, text, link_chars)
 
-    def add_piece(self, kind: BlockKind, markdown: str, text: str, link_chars: int = 0) -> None:
+    def add_piece(self, kind: BlockKind, markdown: str, text: str, link_chars: int) -> None:
         anchors: tuple[str, ...] = ()
         if self.anchors:
             anchors = tuple(self.anchors)
@@ -139,7 +139,7 @@ class Reader:
 
     def note_anchors(self, element: Element) -> None:
         """Keeps the anchors on and in an element whose children will not be read."""
-        if element in self.named and (anchor := anchor_of(element)):
+        if element in self.remarks and (anchor := anchor_of(element)):
             self.anchors.append(anchor)
         if has_markup(element):
             self.anchors.extend(map(anchor_of, element.select("[id], a[name]")))

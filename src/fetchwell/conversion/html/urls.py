@@ -24,6 +24,7 @@ class Links:
         self.page = url.partition("#")[0]
         self.base = base.partition("#")[0]
         parts = urlsplit(self.base)
+        self._scheme = f"{parts.scheme}:" if parts.netloc and parts.scheme else ""
         self._origin = f"{parts.scheme}://{parts.netloc}" if parts.netloc else ""
         self._folders: dict[str, str] = {}
 
@@ -36,8 +37,11 @@ class Links:
 
     def _resolve(self, reference: str) -> str:
         # urljoin costs as much as all else that is done for a link, so it runs once for each folder.
-        if reference[:1] == "/" and reference[:2] != "//" and "/." not in reference:
-            return self._origin + reference
+        if reference[:1] == "/" and "/." not in reference:
+            if reference[:2] != "//":
+                return self._origin + reference
+            if reference[2:3].isalnum():
+                return self._scheme + reference
         if reference[:1] == "#":
             return self.base + reference
         if _SCHEME.match(reference):

@@ -10,7 +10,7 @@ from turbohtml import Element
 HIDDEN = "\0hidden"
 """A class that no page can give: the parser lets no NUL through."""
 
-_NOTABLE = "[id], [role], [itemprop], [hidden], [style], [aria-hidden]"
+_NOTABLE = "[id], [role], [itemprop], [hidden], [style], [aria-hidden], a[name]"
 _HIDING_CLASSES = ".hidden, .d-none, .sr-only, .visually-hidden, .screen-reader-text"
 _HIDING_STYLE = re.compile(
     r";(?:(display:none|visibility:hidden|(?:left|top):-\d{4})"
