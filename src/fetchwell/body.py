@@ -38,8 +38,7 @@ class Body:
         return self.headers.get("content-type", "")
 
 
-@dataclass(frozen=True, slots=True)
-class Recipe:
+class Recipe(NamedTuple):
     """How to convert a body. With the body and its URL, it decides the document."""
 
     raw: bool = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 
 from fetchwell.body import Recipe
 from fetchwell.options import ReadOptions
@@ -10,7 +10,7 @@ from fetchwell.options import ReadOptions
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    recipe: Recipe = field(default_factory=Recipe)
+    recipe: Recipe = Recipe()
     use_fragment: bool = True
     """Whether the URL's #fragment selects a section."""
     skip_robots: bool = False
@@ -19,7 +19,7 @@ class Call:
     """The model's id for its tool call, which hosted services are told."""
 
     def recipe_for(self, options: ReadOptions, pages: tuple[int, int] | None) -> Recipe:
-        return replace(self.recipe, raw=options.scope == "raw", links=options.links == "inline", pages=pages)
+        return self.recipe._replace(raw=options.scope == "raw", links=options.links == "inline", pages=pages)
 
 
 PLAIN_CALL = Call()

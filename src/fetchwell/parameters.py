@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -72,14 +72,17 @@ class Parameter:
         return _KIND_NAMES[self.kind] + lower + upper
 
 
-def parse_arguments(parameters: Iterable[Parameter], arguments: Mapping[str, Any]) -> dict[str, Any]:
-    by_name = {parameter.name: parameter for parameter in parameters}
+def parse_arguments(parameters: Sequence[Parameter], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    values = {parameter.name: parameter.default for parameter in parameters}
     for name in arguments:
-        if name not in by_name:
+        if name not in values:
             raise FetchwellError(
-                "invalid_option", f"Unknown option {name!a:.80}.", f"The options are: {', '.join(by_name)}."
+                "invalid_option", f"Unknown option {name!a:.80}.", f"The options are: {', '.join(values)}."
             )
-    return {name: parameter.parse(arguments.get(name)) for name, parameter in by_name.items()}
+    for parameter in parameters:
+        if parameter.required or parameter.name in arguments:
+            values[parameter.name] = parameter.parse(arguments.get(parameter.name))
+    return values
 
 
 def object_schema(parameters: Iterable[Parameter]) -> dict[str, Any]:

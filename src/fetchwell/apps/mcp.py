@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import base64
+import sys
 from typing import Any
 
+import anyio
 from mcp import types
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -26,7 +28,11 @@ _READ_ONLY = types.ToolAnnotations(
 _URL_ARGUMENT = types.PromptArgument(name="url", description="The URL to read.", required=True)
 
 
-async def serve_stdio(settings: Settings, dialect: Dialect) -> None:
+def run_stdio(settings: Settings, dialect: Dialect) -> None:
+    anyio.run(_serve_stdio, settings, dialect, backend_options={"use_uvloop": sys.platform != "win32"})
+
+
+async def _serve_stdio(settings: Settings, dialect: Dialect) -> None:
     async with Client(settings.with_preset(**dialect.preset)) as client:
         server = build_server(client, dialect)
         async with stdio_server() as (incoming, outgoing):
@@ -67,7 +73,7 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
         text = types.TextContent(text=await prompts[params.name].run(client, url))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
-    return Server(
+    server: Server[Any] = Server(
         "fetchwell",
         version=__version__,
         on_list_tools=list_tools,
@@ -75,6 +81,8 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
         on_list_prompts=list_prompts if prompts else None,
         on_get_prompt=get_prompt if prompts else None,
     )
+    server.middleware.clear()  # The SDK's default is a telemetry span for each message.
+    return server
 
 
 def _definition(tool: Tool) -> types.Tool:

@@ -1,7 +1,7 @@
 """The default store: one owner-only SQLite file that processes share.
 
-Reads run on the event loop, because in WAL mode they never wait for a writer. Writes can wait for
-a lock or the disk, so they run in a thread, on a connection of their own.
+Reads and brief writes run on the event loop, as they take less time than a hand-over to a thread.
+Neither waits there for a lock or a flush: a power cut can damage the file, which is then started afresh.
 """
 
 from __future__ import annotations
@@ -12,32 +12,33 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from fetchwell.cache.leases import Leases
 from fetchwell.cache.store import FORMAT_VERSION, StoreError
 from fetchwell.threads import in_thread
 
-T = TypeVar("T")
-
 _LOCK_WAIT_SECONDS = 1
+_LOCK_POLL_SECONDS = 0.002
 _REST_SECONDS = 5
+_SWEEP_SECONDS = 60
+_BRIEF_BYTES = 2**20
 # A damaged schema gives a plain error, or a message that Python cannot decode.
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
 _SETUP = """
 PRAGMA page_size = 16384;
-PRAGMA wal_autocheckpoint = 500;
+PRAGMA wal_autocheckpoint = 250;
 PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
+PRAGMA synchronous = OFF;
 PRAGMA journal_size_limit = 16777216;
 CREATE TABLE IF NOT EXISTS items (key TEXT PRIMARY KEY, used REAL, expires REAL, value BLOB);
 CREATE INDEX IF NOT EXISTS items_by_use ON items (used);
 CREATE INDEX IF NOT EXISTS items_by_expiry ON items (expires);
 """
-_BYTES_IN_USE = """SELECT (page_count - freelist_count) * page_size
-FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()"""
+_EVICT = "DELETE FROM items WHERE rowid = (SELECT rowid FROM items ORDER BY used LIMIT 1)"
+_SIZE_PRAGMAS = ("page_count", "freelist_count", "page_size")
 
 
 class SqliteStore:
@@ -50,7 +51,7 @@ class SqliteStore:
         self._writer_inode = 0
         self._queue = asyncio.Lock()
         self._writing = threading.Lock()  # A cancelled write leaves the queue while its thread goes on.
-        self._resting_until = 0.0
+        self._resting_until = self._swept = 0.0
         self._used: dict[str, float] = {}
         """When keys were read. It is written with the next change, as only eviction needs it."""
 
@@ -69,17 +70,20 @@ class SqliteStore:
         return rows[0][0] if rows else None
 
     async def put(self, items: Mapping[str, bytes], seconds: float) -> None:
+        now, size = time.time(), sum(map(len, items.values()))
+        sweeps = abs(now - self._swept) > _SWEEP_SECONDS
+
         def insert(db: sqlite3.Connection) -> None:
-            now = time.time()
-            db.execute("DELETE FROM items WHERE expires <= ?", (now,))
+            if sweeps:
+                db.execute("DELETE FROM items WHERE expires <= ?", (now,))
+                self._swept = now
             rows = [(key, now, now + seconds, value) for key, value in items.items()]
             db.executemany("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?)", rows)
-            evict = "DELETE FROM items WHERE rowid = (SELECT rowid FROM items ORDER BY used LIMIT 1)"
-            while db.execute(_BYTES_IN_USE).fetchone()[0] > self._max_bytes and db.execute(evict).rowcount:
+            while _bytes_in_use(db) > self._max_bytes and db.execute(_EVICT).rowcount:
                 pass
 
-        if sum(map(len, items.values())) < self._max_bytes:
-            await self._write(insert)
+        if size < self._max_bytes:
+            await self._write(insert, brief=size < _BRIEF_BYTES and not sweeps)
 
     async def claim(self, key: str, owner: str, seconds: float) -> bool:
         return self._leases.claim(key, owner, seconds)
@@ -102,33 +106,43 @@ class SqliteStore:
                     self._record_use(db)
             self._close_writer()
 
-    async def _write(self, change: Callable[[sqlite3.Connection], T]) -> T:
+    async def _write(self, change: Callable[[sqlite3.Connection], object], *, brief: bool = False) -> None:
         async with self._queue:
-            if time.monotonic() < self._resting_until:
-                raise StoreError(f"{self._path}: database is locked")
-            writer = self._writer
+            give_up = time.monotonic() + _LOCK_WAIT_SECONDS
+            writer, transact = self._writer, partial(self._transact, change)
             try:
-                return await in_thread(lambda: self._transact(change))
+                while time.monotonic() > self._resting_until:
+                    if transact() if brief else await in_thread(transact):
+                        return
+                    await asyncio.sleep(_LOCK_POLL_SECONDS)
+                    if time.monotonic() > give_up:  # Its holder may be suspended: do not wait on every write.
+                        self._resting_until = time.monotonic() + _REST_SECONDS
             finally:
                 if self._writer is not writer:  # The file may be another one now.
                     self._close_reader()
+        raise StoreError(f"{self._path}: database is locked")
 
-    def _transact(self, change: Callable[[sqlite3.Connection], T]) -> T:
+    def _transact(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+        """False if another process holds the lock."""
         with self._writing:
             try:
                 with self._open_writer() as db:
                     self._record_use(db)
-                    return change(db)
+                    change(db)
             except _FAILURES as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code == sqlite3.SQLITE_BUSY:
+                    return False
                 self._close_writer()
-                self._recover(error)
+                if code in _CORRUPT or isinstance(error, UnicodeDecodeError):
+                    self._remove_file()
                 raise StoreError(f"{self._path}: {error}") from error
+        return True
 
     def _record_use(self, db: sqlite3.Connection) -> None:
-        used, self._used = self._used, {}
-        db.executemany(
-            "UPDATE items SET used = ? WHERE key = ?", [(when, key) for key, when in used.copy().items()]
-        )
+        if used := self._used.copy():
+            db.executemany("UPDATE items SET used = ? WHERE key = ?", zip(used.values(), used, strict=True))
+            self._used = {}
 
     def _open_writer(self) -> sqlite3.Connection:
         """Opens the file anew if it was removed or replaced, as when a user deletes the folder."""
@@ -136,21 +150,17 @@ class SqliteStore:
             self._close_writer()
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._path.touch(mode=0o600)
-            self._writer_inode = self._inode()
             self._writer = sqlite3.connect(
-                self._path, timeout=_LOCK_WAIT_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
+                self._path, timeout=0, isolation_level="IMMEDIATE", check_same_thread=False
             )
-            _set_up(self._writer)
+            self._writer.executescript(_SETUP)
+            self._writer_inode = self._inode()
         return self._writer
 
-    def _recover(self, error: Exception) -> None:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_BUSY:  # Its holder may be suspended: do not wait again on every write.
-            self._resting_until = time.monotonic() + _REST_SECONDS
-        elif code in _CORRUPT or isinstance(error, UnicodeDecodeError):
-            for suffix in ("", "-wal", "-shm"):
-                with contextlib.suppress(OSError):
-                    Path(f"{self._path}{suffix}").unlink()
+    def _remove_file(self) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            with contextlib.suppress(OSError):
+                Path(f"{self._path}{suffix}").unlink()
 
     def _inode(self) -> int:
         try:
@@ -166,17 +176,9 @@ class SqliteStore:
     def _close_writer(self) -> None:
         if self._writer:
             self._writer.close()
-        self._writer = None
+        self._writer, self._writer_inode = None, 0
 
 
-def _set_up(db: sqlite3.Connection) -> None:
-    """The switch to WAL fails without waiting when processes meet on a new file, so it is tried again."""
-    give_up = time.monotonic() + _LOCK_WAIT_SECONDS
-    while True:
-        try:
-            db.executescript(_SETUP)
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
-                raise
-            time.sleep(0.01)
+def _bytes_in_use(db: sqlite3.Connection) -> int:
+    pages, free, size = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in _SIZE_PRAGMAS)
+    return int((pages - free) * size)

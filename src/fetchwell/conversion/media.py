@@ -96,7 +96,7 @@ def format_of(content: bytes, content_type: str, url: str | None = None) -> Form
         return "binary"
     format = text_format_of(opening, media_type, url)
     is_markup = format == "html" and opening.lstrip().startswith(("<!", "<h", "<H"))
-    return "binary" if _is_binary(opening) and not is_markup else format
+    return "binary" if not is_markup and _is_binary(opening) else format
 
 
 def text_format_of(text: str, media_type: str, url: str | None) -> Format:

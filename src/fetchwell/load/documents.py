@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from dataclasses import astuple
 from typing import NamedTuple
 
 from fetchwell.body import Recipe
@@ -35,7 +34,7 @@ class Source(NamedTuple):
 
     @property
     def key(self) -> str:
-        return cache_key("document", __version__, *self[:3], astuple(self.recipe))
+        return cache_key("document", __version__, *self)
 
 
 class Converted(NamedTuple):

@@ -43,6 +43,8 @@ def _tune_interpreter() -> None:
     # Beside a thread with a huge page, a small call would wait for the lock and the collector at every step.
     sys.setswitchinterval(0.0005)
     gc.set_threshold(20_000)
+    # Once it has freed a block this large, glibc keeps each page's working memory for the next page.
+    bytes(4 * 2**20)
     atexit.register(gc.freeze)  # Spares the last collection, over every imported module.
 
 
@@ -145,7 +147,7 @@ def mcp(
     **values: Any,
 ) -> None:
     """Run the MCP server on stdio."""
-    from fetchwell.apps.mcp import serve_stdio
+    from fetchwell.apps.mcp import run_stdio
 
     values["proxy"] = values["proxy"] or proxy_url
     if ignore_robots_txt:
@@ -153,7 +155,7 @@ def mcp(
     if allow_private_ips:
         values["allow_private"] = f"{values['allow_private'] or ''},{_PRIVATE_RANGES}"
     with _reporting():
-        asyncio.run(serve_stdio(take_settings(values), load_dialect(dialect)))
+        run_stdio(take_settings(values), load_dialect(dialect))
 
 
 @cli.command()

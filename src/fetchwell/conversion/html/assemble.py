@@ -34,7 +34,9 @@ def assemble(layout: Layout, kept: Sequence[bool]) -> tuple[str, list[Block]]:
         parts.append(markdown)
         start, length = length, length + len(markdown)
         title = piece.text if kind == "heading" or kind == "definition" else ""
-        blocks.append(block_of((kind, start, length, piece.level, piece.depth, piece.anchors, title, not keep)))
+        blocks.append(
+            block_of((kind, start, length, piece.level, piece.depth, piece.anchors, title, not keep))
+        )
         previous = piece
     return "".join(parts), blocks
 
