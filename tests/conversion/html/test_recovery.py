@@ -47,6 +47,19 @@ def test_nothing_is_recovered_on_a_page_that_has_content(carrier):
     assert not document.notes
 
 
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [("Wool rugs | Hearth", ["recovered", "needs_javascript"]), ("Delivery | Hearth", ["recovered"])],
+)
+def test_a_short_notice_in_a_scripts_data_does_not_pass_for_the_page(title, expected):
+    notice = "Please note that delivery from Hearth takes longer over the holidays. " * 3
+    state = json.dumps({"banner": {"text": notice}})
+    html = f"<title>{title}</title><div id='__next'></div><script type='application/json'>{state}</script>"
+    assert codes(html) == expected
+
+
+LABELS = "".join(f"<div>{label}</div>" for label in ("About", "Careers", "Help", "Terms", "Press", "Gifts"))
+SKELETON = '<div class="Skeleton-line"></div>' * 3
 SIGN_IN = '<form><label>Email</label><input name="u"><input type="password"><button>Continue</button></form>'
 
 
@@ -62,6 +75,8 @@ SIGN_IN = '<form><label>Email</label><input name="u"><input type="password"><but
             "needs_javascript",
         ),
         (site("") + "<script src='a.js'></script>", "needs_javascript"),
+        (f"<div id='root'>{LABELS}</div><script src='a.js'></script>", "needs_javascript"),
+        (f"<h1>Orders</h1><p>Updated today</p>{SKELETON}<script src='a.js'></script>", "needs_javascript"),
         (
             f"<title>Sign in</title><h1>Welcome back</h1><p>Please enter your details.</p>{SIGN_IN}",
             "login_wall",
@@ -82,6 +97,10 @@ def test_a_wall_says_what_it_is(html, code):
     "html",
     [
         "<p>OK</p>",
+        f"{LABELS}<script src='stats.js'></script>",
+        f"<div id='root'><h2>Departments</h2>{LABELS}</div><script src='a.js'></script>",
+        f"<h1>Orders</h1>{prose(1)}{SKELETON}",
+        f"<h1>Orders</h1><p>None today.</p><div hidden>{SKELETON}</div>",
         "<p>Status: all systems working.</p><script src='stats.js'></script>",
         "<h1>Hello</h1><p>A short page.</p><script src='stats.js'></script>",
         "<img src='/cat.png' alt='A cat'><script src='stats.js'></script>",

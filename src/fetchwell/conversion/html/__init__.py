@@ -84,7 +84,7 @@ def _extract(page: Page, model: Model | None) -> _Extraction:
             choice.kept[reading.sure_from :] = [True] * (len(choice.kept) - reading.sure_from)
         content = list(compress(reading.layout.pieces, choice.kept))
     lacks_content = thin and not stands_alone(content)
-    wall = wall_note(page, content, lacks_content)
+    wall = wall_note(page, content, lacks_content, from_data=reading.sure_from is not None)
     if not content and wall is not NEEDS_JAVASCRIPT:
         choice = keep_all(reading.layout)
     why_bare = wall or (_frames_note(page) if lacks_content else None)

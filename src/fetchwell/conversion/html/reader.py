@@ -29,7 +29,7 @@ class Reader:
     ) -> None:
         self.root = root
         self.remarks = remarks
-        """Words to take as an element's classes: with its roles, or that it is hidden. Every anchor is here."""
+        """In place of an element's classes: those and its roles, or that it is hidden. It has all anchors."""
         self.links = links
         self.layout = Layout()
         self.pieces = self.layout.pieces

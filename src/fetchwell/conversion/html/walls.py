@@ -47,18 +47,44 @@ _ASKS_FOR_SCRIPTS = re.compile(
 _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main-app, app-root, [ng-app], [data-reactroot]"
 )
+_PLACEHOLDERS = ":is([class*=skeleton i], [class*=shimmer i], .animate-pulse, [aria-busy=true]):empty"
+_SITE_NAME = re.compile(r" [|–—·-] .*")
+_LONG_WORD = re.compile(r"[^\W\u2e80-\ud7af]{4,}|[\u2e80-\ud7af]{2}")
+_MENU_LABELS = 5
+_LABEL_CHARS = 40
 _SHORT_PAGE = 1200
+_NOTICE = 400
+"""A sentence or two in a script's data may be the site's notice, and not the page's content."""
 
 
-def wall_note(page: Page, content: list[Piece], lacks_content: bool) -> Note | None:
+def wall_note(page: Page, content: list[Piece], lacks_content: bool, from_data: bool) -> Note | None:
+    """`from_data` says that the content was recovered from what the page embeds for its scripts."""
     texts = [piece.text for piece in content if piece.text]
-    if sum(map(len, texts)) > _SHORT_PAGE:
+    if (chars := sum(map(len, texts))) > _SHORT_PAGE:
         return None
     if page.root.select_one(_CHALLENGE_MARKUP) or _speaks_of_challenge(page, texts, lacks_content):
         return BOT_CHALLENGE
     if _is_sign_in_form(page, texts, lacks_content):
         return LOGIN_WALL
-    return NEEDS_JAVASCRIPT if lacks_content and _is_shell(page, content, texts) else None
+    if from_data:
+        return NEEDS_JAVASCRIPT if chars < _NOTICE and not _is_about_title(page, texts) else None
+    unfinished = _is_loading(page, content) or (lacks_content and _is_shell(page, content, texts))
+    return NEEDS_JAVASCRIPT if unfinished else None
+
+
+def _is_about_title(page: Page, texts: list[str]) -> bool:
+    subject = _SITE_NAME.sub("", page.head.title).lower()
+    words = _LONG_WORD.findall(subject)
+    return not words or any(word in text.lower() for text in texts for word in words)
+
+
+def _is_loading(page: Page, content: list[Piece]) -> bool:
+    """Whether grey boxes hold the place of the text under a page's titles."""
+    if sum(len(piece.text) for piece in content if not piece.level) > 2 * _LABEL_CHARS:
+        return False
+    hidden = set(page.hidden)
+    boxes = page.root.select(_PLACEHOLDERS)[:20]
+    return sum(hidden.isdisjoint((box, *box.ancestors)) for box in boxes) > 1
 
 
 def _speaks_of_challenge(page: Page, texts: list[str], lacks_content: bool) -> bool:
@@ -81,7 +107,11 @@ def _is_sign_in_form(page: Page, texts: list[str], lacks_content: bool) -> bool:
 def _is_shell(page: Page, content: list[Piece], texts: list[str]) -> bool:
     """Whether a page that lacks content shows that a script was to bring it."""
     root = page.root
-    if any(not mount.text.strip() for mount in root.select(_MOUNT_POINTS)):
+    mounts = root.select(_MOUNT_POINTS)
+    only_labels = len(texts) > _MENU_LABELS and not any(
+        p.level or len(p.text) > _LABEL_CHARS for p in content
+    )
+    if any(only_labels or not mount.text.strip() for mount in mounts):
         return True
     if not content:
         return bool(
