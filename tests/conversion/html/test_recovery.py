@@ -99,6 +99,7 @@ def test_a_wall_says_what_it_is(html, code):
         "<p>OK</p>",
         f"{LABELS}<script src='stats.js'></script>",
         f"<div id='root'><h2>Departments</h2>{LABELS}</div><script src='a.js'></script>",
+        f"<div id='root'>{LABELS}<div>€12</div></div><script src='a.js'></script>",
         f"<h1>Orders</h1>{prose(1)}{SKELETON}",
         f"<h1>Orders</h1><p>None today.</p><div hidden>{SKELETON}</div>",
         "<p>Status: all systems working.</p><script src='stats.js'></script>",

@@ -50,6 +50,7 @@ _MOUNT_POINTS = (
 _PLACEHOLDERS = ":is([class*=skeleton i], [class*=shimmer i], .animate-pulse, [aria-busy=true]):empty"
 _SITE_NAME = re.compile(r" [|–—·-] .*")
 _LONG_WORD = re.compile(r"[^\W\u2e80-\ud7af]{4,}|[\u2e80-\ud7af]{2}")
+_FIGURE_OR_SENTENCE = re.compile(r"\b\d|[.!?。！？]$")
 _MENU_LABELS = 5
 _LABEL_CHARS = 40
 _SHORT_PAGE = 1200
@@ -108,9 +109,7 @@ def _is_shell(page: Page, content: list[Piece], texts: list[str]) -> bool:
     """Whether a page that lacks content shows that a script was to bring it."""
     root = page.root
     mounts = root.select(_MOUNT_POINTS)
-    only_labels = len(texts) > _MENU_LABELS and not any(
-        p.level or len(p.text) > _LABEL_CHARS for p in content
-    )
+    only_labels = len(texts) > _MENU_LABELS and all(_is_label(piece) for piece in content)
     if any(only_labels or not mount.text.strip() for mount in mounts):
         return True
     if not content:
@@ -121,3 +120,7 @@ def _is_shell(page: Page, content: list[Piece], texts: list[str]) -> bool:
         return root.select_one("script") is not None
     only_titles = all(piece.level or piece.link_chars for piece in content) and len(content) < 4
     return only_titles and any(_ASKS_FOR_SCRIPTS.search(plea.text[:1000]) for plea in root.select("noscript"))
+
+
+def _is_label(piece: Piece) -> bool:
+    return not piece.level and len(piece.text) <= _LABEL_CHARS and not _FIGURE_OR_SENTENCE.search(piece.text)
