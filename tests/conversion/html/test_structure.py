@@ -151,6 +151,13 @@ def test_the_name_of_a_docbook_note_does_not_end_its_section():
     ]
 
 
+def test_a_docbook_note_with_an_icon_is_no_table():
+    icon = '<td rowspan="2"><img alt="[Caution]" src="caution.png"></td>'
+    rows = f"<tr>{icon}<th>Caution</th></tr><tr><td><p>Mind it.</p></td></tr>"
+    html = f'<div class="caution"><table summary="Caution">{rows}</table></div>'
+    assert convert(html).markdown == "> **Caution**\n>\n> Mind it."
+
+
 @pytest.mark.parametrize("page", ["<frameset><frame src=a.html></frameset>", "<iframe src=a.html></iframe>"])
 def test_a_page_of_frames_names_them(page):
     (note,) = convert(page, "https://example.com/docs/").notes
