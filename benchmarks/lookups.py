@@ -86,7 +86,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, required=True)
     parser.add_argument("--model", help="an embedding model, such as Xenova/all-MiniLM-L6-v2")
-    parser.add_argument("--parts", nargs="*", default=["corpus", "dev", "held_out"])
+    parser.add_argument("--parts", nargs="*", default=["corpus", "dev", "held_out", "sampled"])
     arguments = parser.parse_args()
     report_times(arguments.corpus)
     report_answers(arguments.corpus, arguments.parts, arguments.model)

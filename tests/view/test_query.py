@@ -78,3 +78,8 @@ def test_the_best_sentence_comes_with_its_paragraph():
     others = "".join(f"\n\n# Part {number}\n\nTokens are also mentioned in this one." for number in range(30))
     document = markdown(f"# Expiry\n\n{paragraph}{others}")
     assert paragraph in read(document, query="tokens expire", max_chars=500).passages[0].text
+
+
+def test_a_name_counts_for_more_than_the_chinese_question_around_it():
+    text = "# 一\n\n这个选项是什么，请看下文。\n\n# 二\n\nZFS 管理磁盘。\n\n# 三\n\n其他内容。"
+    assert read(markdown(text), query="ZFS 是什么").passages[0].anchor == "二"

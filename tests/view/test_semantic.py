@@ -70,9 +70,17 @@ def test_stored_vectors_are_used_and_damaged_ones_replaced(model, monkeypatch):
 
 
 def test_a_page_too_long_to_embed_says_so(model, monkeypatch):
-    monkeypatch.setattr("fetchwell.view.ranking.MAX_EMBEDDED_CHUNKS", 1)
     monkeypatch.setattr("fetchwell.view.query.MAX_EMBEDDED_CHUNKS", 1)
     assert codes(ask("zork", model)) == ["no_match", "keywords_only"]
+
+
+@pytest.mark.parametrize(("question", "text"), [("zork 缓存目录", TEXT), ("zork", TEXT + " 缓存目录很大")])
+def test_a_language_that_the_model_does_not_know_is_ranked_by_keywords(model, question, text):
+    assert codes(ask(question, model, text=text)) == ["no_match", "keywords_only"]
+
+
+def test_a_few_unknown_letters_leave_meaning_on(model):
+    assert [passage.anchor for passage in ask("zork", model, text=TEXT + " 缓").passages] == ["two"]
 
 
 def test_a_folder_without_a_model(tmp_path):

@@ -11,7 +11,7 @@ from fetchwell.view.chunks import chunks_of
 from fetchwell.view.json_tree import unescaped
 from fetchwell.view.region import indexed
 from fetchwell.view.related import related_to
-from fetchwell.view.terms import Vocabulary
+from fetchwell.view.terms import Vocabulary, is_unspaced
 
 # BM25's usual parameters.
 _SATURATION = 1.2
@@ -23,7 +23,10 @@ _FUNCTION_WORDS = """
     my of on or should so than that the then there this to was what when where which who why will with
     would you
 """
+_CHINESE_QUESTION_TERMS = "什 么 什么 为什 怎 怎么 怎样 如何 何 哪 哪里 哪个 哪些 吗 呢"
 _FUNCTION_WORD_WEIGHT = 0.3
+_UNSPACED_WEIGHT = 0.4
+"""A Chinese word comes as its characters and pairs, which together would drown a name beside it."""
 # A related word's weight rises with its cosine, up to that of a synonym.
 _UNRELATED_COSINE = 0.15
 _WEIGHT_PER_COSINE = 2.2
@@ -42,7 +45,7 @@ class KeywordIndex:
     def __init__(self, document: Document) -> None:
         chunks = indexed(document, chunks_of)
         self._vocabulary = Vocabulary(document.metadata.get("language", ""))
-        self._function_words = set(self._vocabulary.terms(_FUNCTION_WORDS))
+        self._function_words = {*self._vocabulary.terms(_FUNCTION_WORDS), *_CHINESE_QUESTION_TERMS.split()}
         # For each term, a chunk's index for every time that it occurs.
         self._in_text: dict[str, list[int]] = defaultdict(list)
         self._in_titles: dict[str, list[int]] = defaultdict(list)
@@ -94,10 +97,11 @@ class KeywordIndex:
 
     def _stand_ins(self, term: str) -> dict[str, float]:
         """The term, and the page's words of like meaning, each with its weight."""
+        weight = _UNSPACED_WEIGHT if is_unspaced(term) else 1.0
         if term in self._function_words:
-            return {term: _FUNCTION_WORD_WEIGHT}
+            return {term: weight * _FUNCTION_WORD_WEIGHT}
         related = related_to(term) if self._vocabulary.language == "en" else {}
-        return {term: 1.0} | {
+        return {term: weight} | {
             other: min(_WEIGHT_PER_COSINE * (cosine - _UNRELATED_COSINE), _SYNONYM_WEIGHT)
             for other, cosine in related.items()
             if other in self._in_text and other not in self._function_words

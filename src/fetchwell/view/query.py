@@ -7,12 +7,14 @@ from dataclasses import replace
 from fetchwell.errors import Note
 from fetchwell.page import Excerpt, Passage
 from fetchwell.view.chunks import Chunk, chunks_of
-from fetchwell.view.ranking import MAX_EMBEDDED_CHUNKS, rank
+from fetchwell.view.ranking import rank
 from fetchwell.view.region import Region, indexed
 from fetchwell.view.results import label, nothing_found, passage_at, shown, with_closing
 from fetchwell.view.semantic import Embedder
 
 MAX_QUERY_CHARS = 1_000
+MAX_EMBEDDED_CHUNKS = 8_000
+_SAMPLED_CHUNKS = 20
 _CLOSING_CHARS = 80
 # How many chunks may fail to fit before the space counts as full.
 _MISFITS = 10
@@ -26,7 +28,9 @@ def query(
     chunks = indexed(region.document, chunks_of)
     selection = _Selection(region, in_full or region, chunks)
     wanted = [index for index, chunk in enumerate(chunks) if selection.covers(chunk)]
-    ranked = rank(region.document, wanted, question[:MAX_QUERY_CHARS], embedder)
+    question = question[:MAX_QUERY_CHARS]
+    why_not = embedder and _why_keywords_only(embedder, question, [chunks[index] for index in wanted])
+    ranked = rank(region.document, wanted, question, None if why_not else embedder)
     if ranked:
         room = budget - min(_CLOSING_CHARS, budget // 4)
         selection.fill(_best_paragraphs_whole(ranked, chunks), room)
@@ -40,10 +44,18 @@ def query(
     else:
         words = "No passage matches the query. Try other words, or outline=true."
         result = nothing_found("no_match", words, budget, passages=[])
-    if embedder and len(wanted) > MAX_EMBEDDED_CHUNKS:
-        words = "The page is too long to rank by meaning, so only keywords count. Query one section of it."
-        result.notes.append(Note("keywords_only", words))
+    if why_not:
+        result.notes.append(Note("keywords_only", why_not))
     return result
+
+
+def _why_keywords_only(embedder: Embedder, question: str, chunks: list[Chunk]) -> str:
+    if len(chunks) > MAX_EMBEDDED_CHUNKS:
+        return "The page is too long to rank by meaning, so only keywords count. Query one section of it."
+    sample = "".join(chunk.text for chunk in chunks[:: len(chunks) // _SAMPLED_CHUNKS + 1])
+    if not (embedder.can_read(question) and embedder.can_read(sample)):
+        return "The embedding model does not know this language, so only keywords count."
+    return ""
 
 
 def _best_paragraphs_whole(ranked: list[int], chunks: list[Chunk]) -> list[int]:

@@ -13,8 +13,6 @@ from fetchwell.view.keywords import KeywordIndex
 from fetchwell.view.region import indexed
 from fetchwell.view.semantic import Embedder
 
-MAX_EMBEDDED_CHUNKS = 8_000
-
 # For a chunk, its paragraph and its topic; then, with a model, for a chunk and the best of its topic.
 _KEYWORD_WEIGHTS = (0.3, 0.35, 0.8)
 _HYBRID_WEIGHTS = (0.1, 0.3, 0.3, 0.85, 0.65)
@@ -37,7 +35,7 @@ def rank(document: Document, wanted: list[int], question: str, embedder: Embedde
     least = _LEAST_SHARE * max(signals[-1]) if has_match else math.inf
     relevant = [score >= least for score in signals[-1]]
     weights: tuple[float, ...] = _KEYWORD_WEIGHTS
-    if embedder and 0 < len(wanted) <= MAX_EMBEDDED_CHUNKS:
+    if embedder and wanted:
         signals += _meanings(document, wanted, question, embedder)
         relevant = [
             flag or cosine >= _LEAST_COSINE for flag, cosine in zip(relevant, signals[-1], strict=True)
@@ -75,11 +73,7 @@ def _priors(document: Document) -> list[float]:
     opened = None
     for index, chunk in enumerate(indexed(document, chunks_of)):
         prior = _KIND_WEIGHTS.get(chunk.kind, _TITLE_WEIGHT) + _LENGTH_WEIGHT * math.log(len(chunk.text) + 50)
-        if (
-            chunk.kind == "text"
-            and len(chunk.text) > _PROSE_CHARS
-            and not chunk.text.startswith(("- ", "> "))
-        ):
+        if chunk.kind == "text" and len(chunk.text) > _PROSE_CHARS and not chunk.text.startswith("- "):
             prior += _OPENS_PARAGRAPH * (index == chunk.paragraph) + _OPENS_TOPIC * (opened != chunk.topic)
             opened = chunk.topic
         elif chunk.kind == "text":

@@ -6,6 +6,7 @@ import hashlib
 import logging
 import os
 import threading
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -24,6 +25,8 @@ _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
 # Vectors are stored a group at a time, so a query on one section, or one that timed out, wastes nothing.
 _GROUP = 64
+_UNKNOWN_SHARE = 0.1
+_RARE_LETTER = "\U0002a6a5"
 _LOADING = threading.Lock()
 
 
@@ -39,6 +42,14 @@ class Embedder(NamedTuple):
     model: str
     """A Hugging Face name or a folder."""
     store: VectorStore | None = None
+
+    def can_read(self, text: str) -> bool:
+        """A model that lacks a script's characters scores its texts at random."""
+        with _LOADING:
+            model = _load(self.model)
+        letters = Counter(filter(str.isalpha, text))
+        unknown = sum(count for letter, count in letters.items() if not model.knows(letter))
+        return unknown <= _UNKNOWN_SHARE * letters.total()
 
     def similarities(
         self, document: Document, texts: list[str], wanted: list[int], question: str
@@ -84,6 +95,10 @@ class Model:
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(weights), options, ["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def knows(self, letter: str) -> bool:
+        encode = self._tokenizer.encode
+        return letter.isascii() or bool(encode(letter).ids != encode(_RARE_LETTER).ids)
 
     def embed(self, texts: list[str]) -> Vectors:
         """Unit vectors, each the mean over a text's tokens. One at a time needs no padding."""

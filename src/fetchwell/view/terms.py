@@ -22,6 +22,10 @@ ta:tamil tr:turkish yi:yiddish"""
 _STEMMERS = dict(pair.split(":") for pair in _LANGUAGES.split())
 
 
+def is_unspaced(term: str) -> bool:
+    return not term.isascii() and re.match(f"[{_UNSPACED}]", term) is not None
+
+
 class Vocabulary(dict[str, tuple[str, ...]]):
     """The terms of each word, worked out on first sight."""
 
