@@ -49,7 +49,7 @@ _MOUNT_POINTS = (
 )
 _PLACEHOLDERS = ":is([class*=skeleton i], [class*=shimmer i], .animate-pulse, [aria-busy=true]):empty"
 _SITE_NAME = re.compile(r" [|–—·-] .*")
-_LONG_WORD = re.compile(r"[^\W\u2e80-\ud7af]{4,}|[\u2e80-\ud7af]{2}")
+_LONG_WORD = re.compile(r"[a-z]{4,}|[^\W\da-z]{2}")
 _FIGURE_OR_SENTENCE = re.compile(r"\b\d|[.!?。！？]$")
 _MENU_LABELS = 5
 _LABEL_CHARS = 40
