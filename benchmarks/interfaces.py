@@ -14,7 +14,7 @@ import subprocess
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -134,21 +134,28 @@ async def beside_mcp_peer(origin: rig.Origin, real: list[str], peers: Path, env:
     def ours(*flags: str) -> mcp.StdioServerParameters:
         return mcp.StdioServerParameters(command=rig.FETCHWELL, args=["mcp", *flags], env=env)
 
-    async def uncached(server: mcp.StdioServerParameters, tool: str, pages: list[str], rounds: int) -> float:
-        async with mcp.Client(server) as session:
-            turns = itertools.cycle(pages)
-            times = rounds * len(pages)
-            return await median_ms(lambda: call_tool(session, tool, url=unique(origin, next(turns))), times)
+    async def uncached(pages: list[str]) -> list[float]:
+        """The servers take turns, so that a change in the machine's speed falls on all of them."""
+        servers = ((peer, "fetch"), (ours(), "web_fetch"), (ours("--dialect", "mcp-fetch"), "fetch"))
+        spans: list[list[float]] = [[] for _ in servers]
+        async with AsyncExitStack() as stack:
+            sessions = [await stack.enter_async_context(mcp.Client(server)) for server, _ in servers]
+            for turn in 3 * [pages[start : start + 10] for start in range(0, len(pages), 10)]:
+                for session, (_, tool), times in zip(sessions, servers, spans, strict=True):
+                    for page in turn:
+                        started = time.perf_counter()
+                        await call_tool(session, tool, url=unique(origin, page))
+                        times.append(time.perf_counter() - started)
+        return [1000 * statistics.median(times) for times in spans]
 
     async def start(server: mcp.StdioServerParameters) -> None:
         async with mcp.Client(server) as session:
             await session.list_tools()
 
     peer, name = rig.reference_server(peers), "mcp-server-fetch"
-    for what, pages in {f"{len(real)} real pages": real, "generated page": ["medium.html"] * 10}.items():
-        theirs = await uncached(peer, "fetch", pages, 1)
-        compare(f"MCP, 100 KB uncached, {what}", await uncached(ours(), "web_fetch", pages, 4), name, theirs)
-        dialect = await uncached(ours("--dialect", "mcp-fetch"), "fetch", pages, 4)
+    for what, pages in {f"{len(real)} real pages": real, "generated page": ["medium.html"] * 20}.items():
+        theirs, native, dialect = await uncached(pages)
+        compare(f"MCP, 100 KB uncached, {what}", native, name, theirs)
         compare("The same in the mcp-fetch dialect", dialect, name, theirs)
     compare(
         "MCP start, list and stop",
