@@ -11,6 +11,7 @@ from fetchwell.body import Hop
 from fetchwell.document import Block, Document
 from fetchwell.download import Download
 from fetchwell.errors import Note
+from fetchwell.json_bytes import json_bytes
 
 _DOWNLOAD_FIELDS = [field.name for field in fields(Download) if field.name != "content"]
 _DOCUMENT_FIELDS = [
@@ -37,7 +38,7 @@ def encode_document(document: Document) -> bytes:
     """A line of fields, lines of blocks, an empty line, and the Markdown."""
     lines = [_line({name: getattr(document, name) for name in _DOCUMENT_FIELDS})]
     for start in range(0, len(document.blocks), _BLOCKS_PER_LINE):
-        lines.append(_line(document.blocks[start : start + _BLOCKS_PER_LINE]))
+        lines.append(json_bytes(document.blocks[start : start + _BLOCKS_PER_LINE]))
     return b"\n".join([*lines, b"", document.markdown.encode(errors="surrogatepass")])
 
 

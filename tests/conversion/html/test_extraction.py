@@ -128,3 +128,10 @@ def test_a_footnote_is_kept_with_the_text_that_cites_it():
     cited = ARTICLE.replace("</p>", '<sup><a href="#fn1">1</a></sup></p>', 1)
     html = site(cited).replace('<div class="legal">', '<div class="legal"><p id="fn1">Parish records.</p>')
     assert main(html).markdown.endswith("[^1]: Parish records.")
+
+
+def test_a_table_of_more_elements_than_are_scored_is_kept(monkeypatch):
+    monkeypatch.setattr("fetchwell.conversion.html.scoring.features._MOST_ELEMENTS", 150)
+    rows = "".join(f"<tr><td>Tide {n}</td><td>{n}.5 m</td></tr>" for n in range(400))
+    document = main(site(f"<h1>Tides</h1>{prose(3)}<table>{rows}</table>{prose(2)}"))
+    assert document.dropped_share and "| Tide 399 | 399.5 m |" in document.markdown

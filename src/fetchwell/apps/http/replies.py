@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import orjson
 from starlette.responses import Response
 
 from fetchwell.errors import ErrorCode, FetchwellError
+from fetchwell.json_bytes import json_bytes
 
 ERROR_STATUSES: dict[ErrorCode, int] = {
     "invalid_url": 400,
@@ -42,11 +41,7 @@ class Refusal(Exception):
 
 
 def json_reply(data: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    try:
-        body = orjson.dumps(data)  # With the json module, this line would be most of a cached read.
-    except orjson.JSONEncodeError:  # It takes no lone surrogate, and no integer over 64 bits.
-        body = json.dumps(data).encode()
-    return Response(body, status, headers, "application/json")
+    return Response(json_bytes(data), status, headers, "application/json")
 
 
 def text_reply(text: str, media_type: str = "text/plain") -> Response:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import compress
-from operator import and_
+from operator import and_, itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from fetchwell.conversion.html.cohesion import keep_structure
@@ -59,7 +59,7 @@ def _all_but_furniture(layout: Layout) -> Choice:
 
 def is_plain(layout: Layout) -> bool:
     kinds = set()
-    for style, _, _ in layout.boxes:
+    for style in set(map(itemgetter(0), layout.boxes)):
         kinds.add(layout.styles[style].partition(" #")[0])
         if len(kinds) > _PLAIN_STYLES:
             return sum(1 for piece in layout.pieces if piece.text) < _FEW_PIECES

@@ -18,6 +18,8 @@ _NAMED = re.compile(
 )
 _OUTSIDE = re.compile(r"(?:header|aside) |.*(?:[ #](?:site-?)?header|role-banner|role-complementary)(?: |$)")
 _CONTENT = re.compile(r"(?:main|article) |.* role-main\b")
+_UNTELLING = frozenset(f"{tag} " for tag in ("p", "li", "ul", "div", "tr", "td", "dt", "dd", "pre"))
+"""With no class or id these are neither, and they are most of a plain page."""
 
 
 def is_content(style: str) -> bool:
@@ -30,7 +32,11 @@ def furniture_among(layout: Layout, places: list[int]) -> dict[int, str]:
     if not places:
         return found
     pieces, styles = layout.pieces, layout.styles
-    boxes = [box for box in layout.boxes if bisect_left(places, box[1]) < bisect_left(places, box[2])]
+    boxes = [
+        (style, start, end)
+        for style, start, end in layout.boxes
+        if styles[style] not in _UNTELLING and bisect_left(places, start) < bisect_left(places, end)
+    ]
     content = [(start, end) for style, start, end in boxes if is_content(styles[style])]
     first, last = (min(content)[0], content[-1][1]) if content else (0, 0)
     title = next((index for index in range(first, len(pieces)) if pieces[index].level == 1), -1)

@@ -166,5 +166,5 @@ def anchor_of(element: Element) -> str:
 
 
 def has_markup(element: Element) -> bool:
-    """False where it holds one run of text at most, as most code spans do. That saves searching it."""
-    return len(element) > 1 or (len(element) == 1 and type(element[0]) is not Text)
+    """False where it holds text alone, as most code spans do. That saves searching it."""
+    return any(element.iter_elements())

@@ -18,6 +18,8 @@ from fetchwell.conversion.html.scoring.words import Words
 
 _OPENING_WORDS = 8
 _SAMPLED_CHARS = 200
+_MOST_ELEMENTS = 100_000
+"""Of more, as in a huge table, an even sample stands for all, which bounds memory."""
 _KINDS = {"text": 0, "heading": 1, "definition": 2, "code": 3, "table": 4}
 _SLOTS = 1 << 13
 _CONTEXT_STARTS, _CONTEXT_ENDS = np.array([-2, 1, 0]), np.array([0, 3, 0])
@@ -68,7 +70,8 @@ def describe(layout: Layout, boxes: Array, chosen: list[int], head: Head) -> Fea
     since = np.array([layout.pieces[index - 1].elements_read if index else 0 for index in chosen])
 
     tree = Tree(boxes, np.array(chosen))
-    elements = layout.elements[since[0] : until[-1]]
+    step = (until[-1] - since[0]) // _MOST_ELEMENTS + 1
+    elements = layout.elements[since[0] : until[-1] : step]
     names, styles = _styles_used(layout.styles, head.genre, np.concatenate((elements, tree.styles)))
     words = Words([*names, head.title, head.description, *[text[:_SAMPLED_CHARS] for text in texts]])
     skip = len(names) + 2
@@ -90,7 +93,7 @@ def describe(layout: Layout, boxes: Array, chosen: list[int], head: Head) -> Fea
         Ranges(words.of_texts.start[: len(names)], words.of_texts.end[: len(names)]),
         styles,
         *words.openings(skip, _OPENING_WORDS),
-        Ranges(since, until).shifted(-since[0]),
+        Ranges((since - since[0]) // step, (until - since[0]) // step),
         tree.own_boxes.shifted(len(elements)),
         _matrix(rows, *words.character_columns(skip)),
         (lengths.astype(np.float32) ** 0.75 / 16)[:, None],
