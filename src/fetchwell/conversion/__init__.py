@@ -67,6 +67,8 @@ def convert_body(content: bytes, content_type: str, url: str | None, recipe: Rec
         return convert_office(content, recipe.links)
     if recipe.html_only and media_type_of(content_type) == XHTML:
         format = "text"
+    if format in ("markdown", "json") and b"<meta" in content:
+        content_type += "; charset=utf-8"  # Else a quoted tag would count as its own declaration.
     return _convert_text(decode(content, content_type), format, url, recipe)
 
 
