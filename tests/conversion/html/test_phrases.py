@@ -24,6 +24,25 @@ def test_inline_markup(html, expected):
 
 
 @pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<span>1994</span><span>2h 22m</span>", "1994 2h 22m"),
+        ("<span>$116.97</span><span>$145</span>", "$116.97 $145"),
+        ("<time>May 2025</time><span><b>Ada</b></span>", "May 2025 **Ada**"),
+        ("<a href='/a'>Terms</a><a href='/b'>Help</a>", "[Terms](/a) [Help](/b)"),
+        ("<span>un</span><span>broken</span>", "unbroken"),
+        ("<span>A</span><span>I</span>", "AI"),
+        ("<span>12</span><span>.99</span>", "12.99"),
+        ("Java<span>Script</span>", "JavaScript"),
+        ("<span>site.example/20</span><span>22/a</span>", "site.example/2022/a"),
+        ("<span style='font-size:9pt'>20</span><span style='font-size:9pt'>19</span>", "2019"),
+    ],
+)
+def test_labels_are_set_apart_and_words_are_not(html, expected):
+    assert markdown(f"<p>{html}</p>", url=None) == expected
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "posix_spawn and _private",

@@ -10,7 +10,7 @@ from turbohtml import Element, parse
 from fetchwell.body import Recipe
 from fetchwell.conversion.html.layout import Layout
 from fetchwell.conversion.html.metadata import Head
-from fetchwell.conversion.html.phrases import link
+from fetchwell.conversion.html.phrases import link, span
 from fetchwell.conversion.html.reader import Reader, has_markup
 from fetchwell.conversion.html.rules import rule_for
 from fetchwell.conversion.html.shadow import flatten_shadow_trees
@@ -106,7 +106,7 @@ def _flatten(root: Element, hidden: set[Element]) -> None:
         inner = [child for child in element if isinstance(child, Element)]
         pending += ((child, depth + 1) for child in inner if has_markup(child) or child in hidden)
         if depth > _MAX_DEPTH and inner and element.tag != "pre":
-            if rule_for(element.tag, "") not in (Reader.read_inline, link):
+            if rule_for(element.tag, "") not in (Reader.read_inline, link, span):
                 element.insert_before(Element("hr"))
                 element.insert_after(Element("hr"))
             element.unwrap()

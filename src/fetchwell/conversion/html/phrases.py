@@ -13,6 +13,7 @@ from fetchwell.conversion.html.reader import Reader, Rule, anchor_of, has_markup
 
 _PERMALINK_SIGNS = frozenset(("", "#", "¶", "§", "🔗", "◆", "⚓", "⚓︎", "∞", "link", "permalink", "anchor"))
 _BACKLINK_SIGNS = ("↩", "↵", "⤴")
+_LABEL_TAGS = ("span", "a", "time")
 _COPY_LABELS = ("copy", "copied", "复制")
 _FOOTNOTE_LABEL = re.compile(r"[\[(]?(\w{1,3}|(?:note|nb) \d+)[\])]?")
 _FOOTNOTE_HINT = re.compile(r"fn|ftn|note|foot", re.IGNORECASE)
@@ -49,10 +50,33 @@ def spaced(reader: Reader, element: Element) -> None:
         reader.inline.parts.append(" ")
 
 
+def span(reader: Reader, element: Element) -> None:
+    if reader.inline.parts:
+        _set_apart(reader.inline.parts, element)
+    reader.read_inline(element)
+
+
+def _set_apart(parts: list[str], element: Element) -> None:
+    """Labels that only a style sheet sets apart would run together, as `1994` and `2h` in `19942h`."""
+    ending = parts[-1].rstrip(SLOT)[-2:]
+    if len(ending) < 2 or not ending[1].isalnum():
+        return
+    before = element.previous_sibling
+    if type(before) is not Element or before.tag not in _LABEL_TAGS:
+        return
+    opening = next(element.strings, "")[:2]
+    # A word processor splits a word into runs wherever it was edited, and marks each in this way.
+    in_runs = element.matches("[style*=font], [style*=mso-], [lang]")
+    in_url = "/" in parts[-1] and " " not in parts[-1]
+    starts_word = len(opening) == 2 and (opening[0].isupper() or opening[0] in "0123456789$€£¥")
+    if starts_word and not (in_runs or in_url):
+        parts.append(" ")
+
+
 def button(reader: Reader, element: Element) -> None:
     """A button's label may be a question or a tab's name, but an icon or "Copy" is nothing to read."""
-    label = element.text.strip().lower()
-    if label and not label.startswith(_COPY_LABELS):
+    words = element.text.strip().lower()
+    if words and not words.startswith(_COPY_LABELS):
         spaced(reader, element)
 
 
@@ -127,6 +151,8 @@ def link(reader: Reader, element: Element) -> None:
         reader.end_piece()
     if element in reader.remarks:
         reader.anchors += filter(None, (element.attr("name"), element.attr("id")))
+    if inline.parts:
+        _set_apart(inline.parts, element)
     opened = _open_link(reader, href)
     reader.read_children(element)
     if opened:

@@ -65,6 +65,7 @@ _BY_TAG = _table(
         "code kbd samp tt": phrases.inline_code,
         "button": phrases.button,
         "label": phrases.spaced,
+        "span time": phrases.span,
         "q": phrases.quoted,
         "sup": phrases.superscript,
         "input": phrases.checkbox,
