@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from fetchwell.errors import Note
@@ -83,11 +84,10 @@ class Document:
             length = end + shift
             kept.append(block_of((kind, start + shift, length, level, depth, anchors, title, False)))
         markdown = "\n\n".join(self.markdown[start:end] for start, end in runs)
-        share = (
-            1 - _text_chars(markdown) / (_text_chars(self.markdown) or 1)
-            if len(kept) < len(self.blocks)
-            else 0.0
-        )
+        edges = [0, *chain.from_iterable(runs), len(self.markdown)]
+        gaps = (self.markdown[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        left_out = _text_chars("".join(gaps))
+        share = left_out / (left_out + _text_chars(markdown)) if left_out else 0.0
         return replace(
             self, markdown=markdown, blocks=kept, kind="extracted", dropped_share=round(share, 3), full=self
         )

@@ -36,6 +36,8 @@ def _titled_sections(blocks: list[Block], length: int) -> list[Section]:
     open_entries: list[list[Block]] = []
     previous = None
     for block in blocks:
+        if previous and block.depth == previous.depth and block.kind == previous.kind == "text":
+            continue  # What the first of a run of paragraphs leaves open, the rest do too.
         if previous and block.kind == previous.kind == "definition" and block.depth == previous.depth:
             open_entries[-1].append(block)
             levels[block] = len(open_entries)
