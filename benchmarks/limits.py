@@ -1,16 +1,18 @@
 """Peak memory of the MCP server with its workers on huge inputs, a small call's wait meanwhile, and a render.
 
-python -m benchmarks.limits
+python -m benchmarks.limits --corpus DIR
 """
 
 from __future__ import annotations
 
+import argparse
 import asyncio
 import contextlib
 import itertools
 import statistics
 import time
 import zlib
+from pathlib import Path
 from typing import Any
 
 import mcp
@@ -87,11 +89,17 @@ async def render_times(site: Origin) -> None:
 
 
 async def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, required=True, metavar="DIR")
+    manuals = b"".join(
+        path.read_bytes() for path in sorted(parser.parse_args().corpus.glob("docs/**/*.html"))
+    )
     site = Origin()
     site.page("/small", rig.article(2000))
     dense = b"<ul>" + b"".join(b"<li><a href='/%d'>Item %d</a></li>" % (n, n) for n in range(240_000))
     cases = {
         "10 MB article": site.page("/large", rig.article(10_000_000)),
+        "10 MB of real documentation": site.page("/manuals", manuals[:10_000_000]),
         "10 MB list of links": site.page("/dense", dense),
         "1 GB in gzip": site.page("/bomb", gigabyte_in_gzip(), headers={"Content-Encoding": "gzip"}),
         "Endless body": site.route("/endless", endless),

@@ -1,7 +1,7 @@
 """How often `query` returns the answer to a question within 6,000 characters, and how fast the views are.
 
 Two sets of model-labelled questions: the corpus's lookups.jsonl, and more_lookups.jsonl beside this file.
-Ranking is tuned on the latter's `dev` part alone.
+Ranking is tuned on the latter's `dev` part. Its `sampled` part asks about sentences drawn at random.
 """
 
 from __future__ import annotations
