@@ -12,6 +12,7 @@ import pytest
 from fetchwell import Settings
 from fetchwell.cache import Cache
 from fetchwell.cache.files import SavedFiles, new_file_name
+from fetchwell.cache.store import StoreError
 from tests.rig.interfaces import COMMAND, LOOPBACK, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, PNG, long_page
 
@@ -90,6 +91,13 @@ async def test_a_folder_that_cannot_be_made_never_fails_a_read(origin, tmp_path)
     assert "Prime the pump" in (await fetch(origin.page("/", GUIDE))).content
     image = await fetch(origin.page("/i", PNG, "image/png"))
     assert (image.path, note_codes(image)) == (None, ["not_saved"])
+
+
+@posix_only
+async def test_a_folder_that_is_a_dead_link_is_not_taken_for_a_download_in_progress(cache, tmp_path):
+    (tmp_path / "cache").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(StoreError):
+        await cache._store.claim("page:1", "owner", 3)
 
 
 @posix_only

@@ -21,16 +21,16 @@ class Leases:
         self._owners: dict[str, str] = {}
 
     def claim(self, key: str, owner: str, seconds: float) -> bool:
-        path = self._path(key)
         try:
-            self._touch(path, exist_ok=self._owners.get(key) == owner)
-        except FileExistsError:
-            if not _renew_if_older(path, seconds):
-                return False
+            if not self._folder.is_dir():
+                for folder in (self._folder.parent, self._folder):
+                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            taken = _take(self._path(key), seconds, own=self._owners.get(key) == owner)
         except OSError as error:
             raise StoreError(f"{self._folder}: {error.strerror}") from error
-        self._owners[key] = owner
-        return True
+        if taken:
+            self._owners[key] = owner
+        return taken
 
     def release(self, key: str, owner: str) -> None:
         if self._owners.get(key) == owner:
@@ -44,22 +44,14 @@ class Leases:
     def _path(self, key: str) -> Path:
         return self._folder / key.replace(":", "-")
 
-    def _touch(self, path: Path, exist_ok: bool) -> None:
-        try:
-            path.touch(0o600, exist_ok)
-        except FileNotFoundError:
-            for folder in (self._folder.parent, self._folder):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(0o600, exist_ok)
 
-
-def _renew_if_older(path: Path, seconds: float) -> bool:
-    try:
+def _take(path: Path, seconds: float, own: bool) -> bool:
+    with contextlib.suppress(FileExistsError):
+        path.touch(0o600, exist_ok=own)
+        return True
+    with contextlib.suppress(FileNotFoundError):  # It has just been released.
         # A time far ahead means that the clock has been set back.
-        if stale := abs(time.time() - path.stat().st_mtime) > seconds:
+        if abs(time.time() - path.stat().st_mtime) > seconds:
             path.touch(0o600)
-    except FileNotFoundError:
-        return False
-    except OSError as error:
-        raise StoreError(f"{path.parent}: {error.strerror}") from error
-    return stale
+            return True
+    return False
