@@ -45,8 +45,7 @@ class Embedder(NamedTuple):
 
     def can_read(self, text: str) -> bool:
         """A model that lacks a script's characters scores its texts at random."""
-        with _LOADING:
-            model = _load(self.model)
+        model = self._loaded()
         letters = Counter(filter(str.isalpha, text))
         unknown = sum(count for letter, count in letters.items() if not model.knows(letter))
         return unknown <= _UNKNOWN_SHARE * letters.total()
@@ -55,8 +54,7 @@ class Embedder(NamedTuple):
         self, document: Document, texts: list[str], wanted: list[int], question: str
     ) -> list[float]:
         """The cosine of the question and each of the document's `texts` whose index is `wanted`."""
-        with _LOADING:
-            model = _load(self.model)
+        model = self._loaded()
         asked = model.embed([question])[0]
         known: dict[int, Vectors] = document.indexes.setdefault(f"vectors of {self.model}", {})
         cosines = {}
@@ -65,6 +63,10 @@ class Embedder(NamedTuple):
                 known[group] = self._vectors(model, texts[group * _GROUP : (group + 1) * _GROUP], len(asked))
             cosines[group] = (known[group] @ asked).tolist()
         return [cosines[index // _GROUP][index % _GROUP] for index in wanted]
+
+    def _loaded(self) -> Model:
+        with _LOADING:
+            return _load(self.model)
 
     def _vectors(self, model: Model, texts: list[str], width: int) -> Vectors:
         import numpy as np
@@ -90,6 +92,7 @@ class Model:
         tokenizer = Tokenizer.from_file(model_file(name, "tokenizer.json"))
         tokenizer.truncation, tokenizer.padding = Truncation(_MAX_TOKENS), None
         self._tokenizer = tokenizer.compile()
+        self._unknown_ids = self._tokenizer.encode(_RARE_LETTER).ids
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -97,8 +100,7 @@ class Model:
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def knows(self, letter: str) -> bool:
-        encode = self._tokenizer.encode
-        return letter.isascii() or bool(encode(letter).ids != encode(_RARE_LETTER).ids)
+        return letter.isascii() or bool(self._tokenizer.encode(letter).ids != self._unknown_ids)
 
     def embed(self, texts: list[str]) -> Vectors:
         """Unit vectors, each the mean over a text's tokens. One at a time needs no padding."""

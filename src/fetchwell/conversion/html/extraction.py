@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fetchwell.conversion.html.cohesion import keep_structure
 from fetchwell.conversion.html.landmarks import furniture_among
-from fetchwell.conversion.html.layout import Layout
+from fetchwell.conversion.html.layout import SENTENCE_CHARS, Layout
 from fetchwell.conversion.html.metadata import Head
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _PLAIN_STYLES = 12
 _FEW_PIECES = 8
 _SURE = 0.5
-_SENTENCE = 40
 _OVERLOOKED_CHARS = 500
 _STRETCH = 3000
 """A longer page is scored in stretches of this many pieces, which bounds memory and rounding error."""
@@ -40,7 +39,7 @@ def choose(layout: Layout, head: Head, model: Model | None = None) -> Choice:
         # Either the page has no content, or the network cannot find it. Its markup decides which.
         unmarked = _all_but_furniture(layout)
         lengths = (len(piece.text) - piece.link_chars for piece in compress(layout.pieces, unmarked.kept))
-        if sum(length for length in lengths if length > _SENTENCE) > _OVERLOOKED_CHARS:
+        if sum(length for length in lengths if length > SENTENCE_CHARS) > _OVERLOOKED_CHARS:
             return unmarked
         kept[:] = map(and_, kept, unmarked.kept)
     keep_structure(layout, head, scores, kept)

@@ -10,6 +10,8 @@ from turbohtml import Element
 from fetchwell.document import BlockKind
 
 QUOTE = "> "
+SENTENCE_CHARS = 40
+"""Shorter pieces are labels and menu entries."""
 
 
 @dataclass(slots=True, eq=False)

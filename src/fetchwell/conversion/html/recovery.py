@@ -10,12 +10,10 @@ from typing import NamedTuple
 from turbohtml import Comment, Element, Node
 
 from fetchwell.conversion.html.embedded import embedded_html
-from fetchwell.conversion.html.layout import Layout, Piece
+from fetchwell.conversion.html.layout import SENTENCE_CHARS, Layout, Piece
 from fetchwell.conversion.html.page import Page, parse_root
 from fetchwell.errors import Note
 
-_SENTENCE = 40
-"""Shorter pieces are labels and menu entries."""
 _NEARLY_EMPTY = 200
 _MANY_LABELS = 600
 """A page of products or links may have no sentence, and still have this much to say."""
@@ -87,7 +85,9 @@ def _notes(origin: str) -> tuple[Note]:
 def _prose(pieces: list[Piece]) -> int:
     """The length of the sentences and headlines, less any request to turn something on."""
     texts = (piece.text for piece in pieces)
-    sentences = (text for text in texts if len(text) >= (_SENTENCE if text.isascii() else _SENTENCE // 2))
+    sentences = (
+        text for text in texts if len(text) >= (SENTENCE_CHARS if text.isascii() else SENTENCE_CHARS // 2)
+    )
     return sum(len(text) for text in sentences if len(text) > 400 or not _PLEA.search(text))
 
 

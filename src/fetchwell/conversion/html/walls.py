@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fetchwell.conversion.html.layout import Piece
+from fetchwell.conversion.html.layout import SENTENCE_CHARS, Piece
 from fetchwell.conversion.html.page import Page
 from fetchwell.errors import Note
 
@@ -52,7 +52,6 @@ _SITE_NAME = re.compile(r" [|–—·-] .*")
 _LONG_WORD = re.compile(r"[a-z]{4,}|[^\W\da-z]{2}")
 _FIGURE_OR_SENTENCE = re.compile(r"\b\d|[.!?。！？]$")
 _MENU_LABELS = 5
-_LABEL_CHARS = 40
 _SHORT_PAGE = 1200
 _NOTICE = 400
 """A sentence or two in a script's data may be the site's notice, and not the page's content."""
@@ -81,7 +80,7 @@ def _is_about_title(page: Page, texts: list[str]) -> bool:
 
 def _is_loading(page: Page, content: list[Piece]) -> bool:
     """Whether grey boxes hold the place of the text under a page's titles."""
-    if sum(len(piece.text) for piece in content if not piece.level) > 2 * _LABEL_CHARS:
+    if sum(len(piece.text) for piece in content if not piece.level) > 2 * SENTENCE_CHARS:
         return False
     hidden = set(page.hidden)
     boxes = page.root.select(_PLACEHOLDERS)[:20]
@@ -110,7 +109,7 @@ def _is_shell(page: Page, content: list[Piece], texts: list[str]) -> bool:
     root = page.root
     mounts = root.select(_MOUNT_POINTS)
     only_labels = len(texts) > _MENU_LABELS and all(_is_label(piece) for piece in content)
-    if any(only_labels or not mount.text.strip() for mount in mounts):
+    if (mounts and only_labels) or any(not mount.text.strip() for mount in mounts):
         return True
     if not content:
         return bool(
@@ -123,4 +122,6 @@ def _is_shell(page: Page, content: list[Piece], texts: list[str]) -> bool:
 
 
 def _is_label(piece: Piece) -> bool:
-    return not piece.level and len(piece.text) <= _LABEL_CHARS and not _FIGURE_OR_SENTENCE.search(piece.text)
+    return (
+        not piece.level and len(piece.text) <= SENTENCE_CHARS and not _FIGURE_OR_SENTENCE.search(piece.text)
+    )
