@@ -1,5 +1,7 @@
 import json
 import re
+import socket
+import subprocess
 
 import pytest
 
@@ -160,3 +162,48 @@ def test_the_inspector_lists_and_calls_each_dialect(origin, dialect, tool):
     arguments = [f"{name}={values[name]}" for name in listed["inputSchema"]["required"]]
     called = run_inspector(*server, "--method", "tools/call", "--tool-name", tool, "--tool-arg", *arguments)
     assert listed["name"] == tool and "Prime the pump" in called["content"][0]["text"]
+
+
+def _greeting_and_call(url):
+    greeting = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+    call = {"name": "web_fetch", "arguments": {"url": url, "max_chars": 900_000}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": greeting},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": call},
+    ]
+    return "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages).encode()
+
+
+@pytest.mark.parametrize("one_socket", [False, True])
+def test_a_reply_larger_than_its_socket_comes_whole_and_the_end_of_input_ends_the_server(origin, one_socket):
+    url = origin.page("/", "Grüße, line by line.\n" * 40_000, "text/plain; charset=utf-8")
+    requests, stdin = socket.socketpair()
+    replies, stdout = (requests, stdin) if one_socket else socket.socketpair()
+    with (
+        requests,
+        replies,
+        subprocess.Popen([*COMMAND, "mcp", *LOOPBACK], stdin=stdin, stdout=stdout) as server,
+    ):
+        stdin.close()
+        stdout.close()
+        requests.sendall(_greeting_and_call(url))
+        if not one_socket:
+            replies.shutdown(socket.SHUT_WR)
+        replies.settimeout(60)
+        with replies.makefile("rb") as lines:
+            _, reply = next(lines), json.loads(next(lines))
+        requests.shutdown(socket.SHUT_WR)
+        assert server.wait(60) == 0
+    assert reply["result"]["content"][0]["text"].count("Grüße, line by line.") == 40_000
+
+
+def test_requests_can_come_from_a_file(tmp_path):
+    (tmp_path / "requests").write_bytes(_greeting_and_call("").splitlines(keepends=True)[0])
+    with (tmp_path / "requests").open() as requests:
+        done = subprocess.run([*COMMAND, "mcp"], stdin=requests, capture_output=True, timeout=60, check=True)
+    assert json.loads(done.stdout)["result"]["serverInfo"]["name"] == "fetchwell"

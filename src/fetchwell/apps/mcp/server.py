@@ -15,6 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from fetchwell.apps.mcp.approval import InputNeededError, approver_for
+from fetchwell.apps.mcp.pipes import standard_streams
 from fetchwell.client.client import Client
 from fetchwell.config.settings import Settings
 from fetchwell.tools.approval import Gate
@@ -39,7 +40,7 @@ def run_stdio(settings: Settings, dialect: Dialect) -> None:
 async def _serve_stdio(settings: Settings, dialect: Dialect) -> None:
     async with Client(settings.with_preset(**dialect.preset)) as client:
         server = build_server(client, dialect)
-        async with stdio_server() as (incoming, outgoing):
+        async with standard_streams() as lines, stdio_server(lines, lines) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
 
