@@ -79,6 +79,11 @@ class ProcessPool:
                 self._starting.add(task)
                 task.add_done_callback(self._starting.discard)
 
+    async def started(self) -> None:
+        """Wait until a child is idle, or none is starting."""
+        while self._starting and not self._idle:
+            await asyncio.wait(self._starting, return_when=asyncio.FIRST_COMPLETED)
+
     async def convert(self, job: Job, seconds: float, slice_seconds: float | None = None) -> Document:
         """Raises OutOfTime if the job overruns `slice_seconds`."""
         child, keep = None, False

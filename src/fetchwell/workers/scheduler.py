@@ -22,7 +22,8 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from fetchwell.conversion.convert import convert_body
-from fetchwell.conversion.formats import needs_worker
+from fetchwell.conversion.formats import format_of, needs_worker
+from fetchwell.conversion.media import Payload
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import Budget, OutOfTime
 from fetchwell.core.deadline import Deadline
@@ -33,12 +34,14 @@ from fetchwell.workers.pool import Job, ProcessPool
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.08
-_SMALL_JOB_SECONDS = 0.5
-"""The slice in a child process, where an overrun holds up only other small pages."""
+_BRIEF_SECONDS = 0.5
+"""The slice in a child process, where an overrun holds up only other brief jobs."""
+_BRIEF_BYTES = 2_000_000
 _BUSY_READS = 4
 """With this many reads under way, conversions are worth spreading over the cores."""
 _WORTH_STARTING_SECONDS = 0.05
-"""Children take a while to start, so that waits until a busy spell has kept the loop this long."""
+_WORTH_STARTING_READS = 32
+"""Children take a while to start, so that waits until a busy spell is this long on the loop, or this big."""
 _MOST_PROCESSES = 8
 _SMALL_TEXT_CHARS = 200_000
 _LOOKUPS_AT_ONCE = 2
@@ -66,17 +69,20 @@ class Scheduler:
         """`siblings` is how many processes like this one share the machine's cores."""
         self._cores = max(1, min(_cores() // siblings, _MOST_PROCESSES))
         self._pool = ProcessPool()
-        # Small pages have their own queue, so that they never wait behind a huge one.
-        self._small_slots = asyncio.Semaphore(self._cores)
+        # Brief jobs have their own queue, so that they never wait behind a huge one.
+        self._brief_slots = asyncio.Semaphore(self._cores)
         self._large_slots = asyncio.Semaphore(min(4, max(2, self._cores)))
         self._lookup_slots = asyncio.Semaphore(_LOOKUPS_AT_ONCE)
         self._reads = 0
         self._busy_seconds = 0.0
+        self._has_converted = False
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[None]:
         """Counts a read as under way, so that we can tell when many conversions are coming."""
         self._reads += 1
+        if self._reads == _WORTH_STARTING_READS:
+            self.start_processes()
         try:
             yield
         finally:
@@ -97,27 +103,36 @@ class Scheduler:
         deadline: Deadline,
     ) -> Document:
         job = Job(content, content_type, url, conversion)
-        if not needs_worker(content, content_type, url):
-            with contextlib.suppress(OutOfTime):
-                return await self._convert_small(job, deadline)
+        is_small = not needs_worker(content, content_type, url)
+        with contextlib.suppress(OutOfTime):
+            if self._is_busy and (is_small or _is_brief(job)):
+                async with deadline.queue(self._brief_slots), deadline.stage("converting the body"):
+                    if (
+                        not self._has_converted
+                    ):  # Importing a converter here takes as long as a child's start.
+                        await self._pool.started()
+                    if self._pool.idle:
+                        return await self._pool.convert(job, deadline.remaining, _BRIEF_SECONDS)
+            if is_small:
+                return self._convert_here(job)
         async with deadline.queue(self._large_slots), deadline.stage("converting the body"):
+            await self._pool.started()
             with contextlib.suppress(OutOfTime):
                 return await self._pool.convert(job, deadline.remaining)
             raise TimeoutError
 
-    async def _convert_small(self, job: Job, deadline: Deadline) -> Document:
-        is_busy = self._reads >= _BUSY_READS and self._cores > 1
-        if is_busy:
-            async with deadline.queue(self._small_slots):
-                if self._pool.idle:
-                    async with deadline.stage("converting the body"):
-                        return await self._pool.convert(job, deadline.remaining, _SMALL_JOB_SECONDS)
+    @property
+    def _is_busy(self) -> bool:
+        return self._reads >= _BUSY_READS and self._cores > 1
+
+    def _convert_here(self, job: Job) -> Document:
         began, modules = time.monotonic(), len(sys.modules)
+        self._has_converted = True
         try:
             with _Slice().applied():
                 return convert_body(*job)
         finally:
-            if is_busy and len(sys.modules) == modules:
+            if self._is_busy and len(sys.modules) == modules:
                 self._busy_seconds += time.monotonic() - began
                 if self._busy_seconds > _WORTH_STARTING_SECONDS:
                     self.start_processes()
@@ -139,6 +154,11 @@ class Scheduler:
 
     async def aclose(self) -> None:
         await self._pool.aclose()
+
+
+def _is_brief(job: Job) -> bool:
+    """Whether it is likely to end within a child's slice, and its parser can be stopped if it does not."""
+    return len(job.content) < _BRIEF_BYTES and format_of(Payload(*job[:3])).inline_bytes > 0
 
 
 def _within(budget: Budget, work: Callable[[], T]) -> T:
