@@ -3,9 +3,10 @@ import threading
 
 import pytest
 
+from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import spend
 from fetchwell.core.deadline import Deadline
-from fetchwell.workers import scheduler
+from fetchwell.workers import pool, scheduler
 from tests.rig.interfaces import failure, local_client
 from tests.rig.pages import GUIDE, long_page
 from tests.rig.programs import wait_until
@@ -67,3 +68,21 @@ async def test_gathered_reads_convert_in_children_and_a_single_one_does_not(orig
         pages = await asyncio.gather(*(web.fetch(origin.url(f"/page{n}")) for n in range(20)))
     assert all(f"/page{n} 2 ends it" in page.content for n, page in enumerate(pages))
     assert len(on_the_loop) <= 4
+
+
+async def test_a_large_batch_converts_in_as_many_children_as_cores_from_its_first_page(monkeypatch):
+    started, start = [], pool._Child
+    monkeypatch.setattr(pool, "_Child", lambda: started.append(1) or start())
+    monkeypatch.setattr(scheduler, "convert_body", lambda *_: pytest.fail("It converted on the loop."))
+    monkeypatch.setattr(scheduler, "_cores", lambda: 2)
+    monkeypatch.setattr(scheduler, "_BRIEF_SECONDS", 60)
+    shared, large = scheduler.Scheduler(), f"{GUIDE}<!--{'x' * 700_000}-->"
+
+    async def read(page):
+        with shared.reading():
+            await asyncio.sleep(0)
+            return await shared.convert(page.encode(), "text/html", None, ConversionOptions(), Deadline(60))
+
+    documents = await asyncio.gather(*map(read, [large, large, GUIDE, GUIDE] * 10))
+    await shared.aclose()
+    assert all("Prime the pump" in document.markdown for document in documents) and len(started) == 2

@@ -8,8 +8,11 @@ from collections.abc import Iterable
 LINK_TARGET = r"""\((?:<[^<>\n]*+>|(?:[^\s()\\]++|\\.|\([^\s()]*+\))*+)(?: "[^"\n]*+")?\)"""
 
 _LINK_TEXT = r"(?:[^\[\]\\`]++|\\.|`[^`\n]{1,500}+`|`|\[[^\[\]]*+\])*+"
-LINK = re.compile(rf"!?\[({_LINK_TEXT})\]{LINK_TARGET}")
-_CODE_OR_LINK = re.compile(rf"(\\.|``[^\n]{{1,500}}?``|`[^`\n]*+`)|{LINK.pattern}")
+# Where every branch of a pattern opens with a fixed character, a search skips quickly over all others.
+LINK = re.compile(rf"(?:\[|!\[)({_LINK_TEXT})\]{LINK_TARGET}")
+_CODE_OR_LINK = re.compile(
+    rf"\\.|``[^\n]{{1,500}}?``|`[^`\n]*+`|\[({_LINK_TEXT})\]{LINK_TARGET}|!\[({_LINK_TEXT})\]{LINK_TARGET}"
+)
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 
 
@@ -17,8 +20,12 @@ def without_link_targets(markdown: str) -> str:
     """Prose with each link and image replaced by its text. Code spans stay as they are."""
     if "](" not in markdown:
         return markdown
+    return _CODE_OR_LINK.sub(_as_shown, markdown)
+
+
+def _as_shown(match: re.Match[str]) -> str:
     # A link's text can hold an image, as a badge's does.
-    return _CODE_OR_LINK.sub(lambda match: match[1] or without_link_targets(match[2]), markdown)
+    return without_link_targets(match[match.lastindex]) if match.lastindex else match[0]
 
 
 def clip(text: str, limit: int) -> str:

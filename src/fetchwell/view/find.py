@@ -41,9 +41,8 @@ class _Search(NamedTuple):
     pattern: re.Pattern[str]
     in_targets: bool
 
-    def within(self, region: Region, start: int = 0) -> Iterator[Occurrence]:
-        hits = self._hits(region.document, region.start, region.end, region.outside)
-        return (hit for hit in hits if hit.start >= start)
+    def within(self, region: Region) -> Iterator[Occurrence]:
+        return self._hits(region.document, region.start, region.end, region.outside)
 
     def dropped_from(self, region: Region) -> Iterator[Occurrence]:
         if in_full := region.in_full():
@@ -62,11 +61,19 @@ class _Search(NamedTuple):
 def find(region: Region, text: str, offset: int, budget: int, url: str = "") -> Excerpt:
     """`url` is the page's, where its links are compact."""
     search = _search(region, text, url)
-    inside = ahead = 0
+    inside = ahead = outside = 0
+    # Each match takes a character of the budget at least, so no more than these can be needed.
+    hits: list[Occurrence] = []
     for hit in search.within(region):
         inside += 1
-        ahead += hit.start >= offset
-    outside = sum(1 for _ in search.dropped_from(region))
+        if hit.start >= offset:
+            ahead += 1
+            if ahead <= budget + 1:
+                hits.append(hit)
+    for hit in search.dropped_from(region):
+        outside += 1
+        if len(hits) <= budget:
+            hits.append(hit)
     total = inside + outside
     searched = "the whole page" if region.is_whole else "this section"
     searched += f" (characters {region.start}-{region.end})"
@@ -78,9 +85,7 @@ def find(region: Region, text: str, offset: int, budget: int, url: str = "") -> 
     opening += f", {outside:,} of them outside the main content" * bool(outside)
     opening += f"; {inside - ahead:,} before offset {offset}." if ahead < inside else "."
     room = budget - len(opening) - min(CLOSING_CHARS, budget // 4)
-    passages, covered, following = _fill(
-        chain(search.within(region, offset), search.dropped_from(region)), room
-    )
+    passages, covered, following = _fill(hits, room)
     content = f"{opening}\n\n{shown(passages)}".rstrip()[:budget]
     result = Excerpt(content=content, offset=max(offset, region.start), passages=passages, match_count=total)
     left_out = []
@@ -143,7 +148,7 @@ def _spellings(character: str, document: Document) -> str:
     return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
 
 
-def _fill(hits: Iterator[Occurrence], room: int) -> tuple[list[Passage], int, Occurrence | None]:
+def _fill(hits: list[Occurrence], room: int) -> tuple[list[Passage], int, Occurrence | None]:
     """Passages within `room`, how many hits they cover, and the first hit that did not fit."""
     passages: list[Passage] = []
     covered = 0

@@ -8,6 +8,7 @@ import os
 import stat
 import sys
 from collections.abc import AsyncIterator
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -46,7 +47,7 @@ async def standard_streams() -> AsyncIterator[Any]:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.set_blocking(outgoing, False)
     # A child process must not read the client's messages, and what a library prints must not land among ours.
-    with open(os.devnull, "rb") as nothing:
+    with Path(os.devnull).open("rb") as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     reader = asyncio.StreamReader(limit=sys.maxsize)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
-from fetchwell.core.blocks import Block, BlockKind, block_of
+from fetchwell.core.blocks import Block, BlockKind
 from fetchwell.core.document import Document
 from fetchwell.core.markup import LINK, without_link_targets
 from fetchwell.view.contents import headings_at, tree_of
@@ -23,7 +26,10 @@ _PARAGRAPH_CHARS = 1_000
 _TOPIC_CHARS = 1_500
 _TITLE_CHARS = 100
 _LONGEST_LINK = 3_000
-_SENTENCE_END = re.compile(r"[.!?][)”]?\s++(?![a-z.])|[。！？][）”」]?\s*|\n\s*\n|\n(?=\||[-*•] )")
+# One class of characters comes first, so that a search skips quickly over all others.
+_SENTENCE_END = re.compile(
+    r"[.!?。！？\n](?:(?<=[.!?])[)”]?\s++(?![a-z.])|(?<=[。！？])[）”」]?\s*|(?<=\n)(?:\s*\n|(?=\||[-*•] )))"
+)
 _ONE_ROW = re.compile(r".*+\n.*+\s*+")
 _INDENTATION = re.compile(r"\n( *+)[^\s\]}]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -39,6 +45,9 @@ class Chunk(NamedTuple):
     """Without link targets, and with the space that follows, so that neighbours join up."""
     kind: BlockKind
     opens: int
+
+
+_chunk_of: Callable[[tuple[object, ...]], Chunk] = partial(tuple.__new__, Chunk)
 
 
 def chunks_of(document: Document) -> Iterator[Chunk]:
@@ -77,70 +86,74 @@ def titles_at(document: Document, offset: int) -> list[str]:
     return [title[:_TITLE_CHARS] for title in headings_at(document, offset)[-2:]]
 
 
-def _chunks(document: Document, stretches: Iterator[Block]) -> Iterator[Chunk]:
-    depth = None
+def _chunks(document: Document, stretches: Iterator[tuple[Block, int]]) -> Iterator[Chunk]:
+    markdown = document.markdown
+    depth = math.inf
     topic_chars = 0
     # Neighbouring records have nothing to do with each other.
     is_records = document.format in ("csv", "yaml")
-    shortest = len(document.markdown) // _MOST_CHUNKS
-    for block in stretches:
-        is_title = bool(block.title) or is_label(document, block)
-        opens = OPENS_TOPIC if depth is None or block.depth < depth or is_title else OPENS_PARAGRAPH
+    is_marked_up = document.format in MARKED_UP
+    cut = _cutter(document)
+    for block, stop in stretches:
+        kind, start = block.kind, block.start
+        is_title = block.title or (kind == "table" and _ONE_ROW.fullmatch(markdown, start, stop))
+        opens = OPENS_TOPIC if block.depth < depth or is_title else OPENS_PARAGRAPH
         depth = block.depth
         paragraph_chars = 0
-        for start, end, text in _pieces(document, block, shortest):
+        has_links = is_marked_up and kind != "code" and markdown.find("](", start, stop) >= 0
+        endings = "\n" if kind == "table" else ("\n\n", "\n\r\n")
+        while start < stop:
+            end = cut(kind, start, stop)
+            if has_links and end < stop:
+                end = _past_link(markdown, start, end, stop)
+            text = without_link_targets(markdown[start:end]) if has_links else markdown[start:end]
             if (
                 is_records
                 or opens == OPENS_TOPIC
                 or (opens == OPENS_PARAGRAPH and topic_chars > _TOPIC_CHARS)
             ):
                 opens, topic_chars = OPENS_TOPIC, 0
-            yield Chunk(start, end, text, block.kind, opens)
+            yield _chunk_of((start, end, text, kind, opens))
             topic_chars += len(text)
             paragraph_chars += len(text)
-            opens = IN_PARAGRAPH
-            endings = "\n" if block.kind == "table" else ("\n\n", "\n\r\n")
+            start, opens = end, IN_PARAGRAPH
             if paragraph_chars > _PARAGRAPH_CHARS or text.endswith(endings):
                 opens, paragraph_chars = OPENS_PARAGRAPH, 0
 
 
-def _stretches(blocks: list[Block], start: int, end: int) -> Iterator[Block]:
-    """The blocks, each with the blank line after it. Text between blocks counts as a block too."""
-    stops = [*(block.start for block in blocks), end]
+def _stretches(blocks: list[Block], start: int, end: int) -> Iterator[tuple[Block, int]]:
+    """Each block, and the end of the blank line after it. Text between blocks counts as a block too."""
+    stops = [*map(attrgetter("start"), blocks), end]
     if stops[0] > start:
-        yield Block("text", start, stops[0])
+        yield Block("text", start, stops[0]), stops[0]
     for block, stop in zip(blocks, stops[1:], strict=True):
         if stop - block.end <= len("\r\n\r\n"):
-            yield block_of((block.kind, block.start, stop, *block[3:]))
+            yield block, stop
         else:
-            yield block
-            yield block._replace(kind="text", start=block.end, end=stop, title="")
+            yield block, block.end
+            yield block._replace(kind="text", start=block.end, end=stop, title=""), stop
 
 
-def _pieces(document: Document, block: Block, shortest: int) -> Iterator[tuple[int, int, str]]:
+def _cutter(document: Document) -> Callable[[BlockKind, int, int], int]:
+    """Gives the end of the chunk that starts at a place in a block, which has this kind and this limit."""
     markdown = document.markdown
-    has_rows = block.kind == "table" or document.format == "csv"
-    is_data = document.format in ("json", "yaml")
-    is_prose = block.kind in ("text", "table") and not is_data
+    is_csv, is_data = document.format == "csv", document.format in ("json", "yaml")
+    prose = () if is_data else ("text", "table")
+    shortest = len(markdown) // _MOST_CHUNKS
     shortest_sentence = max(shortest, _MIN_CHARS)
-    has_links = block.kind != "code" and document.format in MARKED_UP
-    start = block.start
-    while start < block.end:
-        end = min(start + _MAX_CHARS, block.end)
-        if has_rows and (row_end := _row_end(document, start, shortest, block.end)):
-            end = row_end
-        elif is_prose and (sentence := _SENTENCE_END.search(markdown, start + shortest_sentence, end)):
-            end = sentence.end()
-        elif end < block.end:
-            earliest = start + _MAX_CHARS // 4
-            end = (is_data and _outermost_line(markdown, earliest, end)) or break_before(
-                markdown, earliest, end
-            )
-        if has_links and end < block.end:
-            end = _past_link(markdown, start, end, block.end)
-        text = markdown[start:end]
-        yield start, end, without_link_targets(text) if has_links else text
-        start = end
+
+    def cut(kind: BlockKind, start: int, limit: int) -> int:
+        if (is_csv or kind == "table") and (row_end := _row_end(document, start, shortest, limit)):
+            return row_end
+        end = limit if limit < start + _MAX_CHARS else start + _MAX_CHARS
+        if kind in prose and (sentence := _SENTENCE_END.search(markdown, start + shortest_sentence, end)):
+            return sentence.end()
+        if end == limit:
+            return end
+        earliest = start + _MAX_CHARS // 4
+        return (is_data and _outermost_line(markdown, earliest, end)) or break_before(markdown, earliest, end)
+
+    return cut
 
 
 def _row_end(document: Document, start: int, shortest: int, limit: int) -> int | None:

@@ -7,7 +7,6 @@ million words, and nothing has to be sorted or merged when a page is added to a 
 from __future__ import annotations
 
 import io
-import math
 from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -29,7 +28,7 @@ from fetchwell.view.query.chunks import (
 from fetchwell.view.query.terms import TERM_BYTES, packed_terms, stemming_language
 from fetchwell.view.region import indexed
 
-_KIND_WEIGHTS = {"text": 0.0, "table": -0.3, "code": -0.8}
+_KIND_WEIGHTS = {"table": -0.3, "code": -0.8}
 _TITLE_WEIGHT = -1.5
 _ITEM_WEIGHT = -0.3
 _CONTENTS_WEIGHT = -2.5
@@ -120,41 +119,39 @@ def _dropped_index(full: Document) -> PageIndex:
 def _build(document: Document, chunks: Iterable[Chunk], *, with_titles: bool = False) -> PageIndex:
     language = stemming_language(document.metadata.get("language", ""))
     terms, title_terms = bytearray(), bytearray()
-    rows, priors = array("i"), array("f")
-    has_prose = False
+    rows, priors = array("i"), array("d")
+    has_prose, is_json = False, document.format == "json"
     titled = {section.title for section in document.outline} if with_titles else set()
-    for chunk in chunks:
+    with_titles = with_titles and document.format != "csv"
+    for start, end, text, kind, opens in chunks:
         spend()
-        own = packed_terms(unescaped(chunk.text) if document.format == "json" else chunk.text, language)
-        titles = b""
-        if chunk.opens == OPENS_TOPIC:
+        terms += packed_terms(unescaped(text) if is_json else text, language)
+        if opens == OPENS_TOPIC:
             has_prose = False
-            if with_titles and document.format != "csv":
-                titles = packed_terms(" ".join(titles_at(document, chunk.start)), language)
-        terms += own
-        title_terms += titles
-        rows.extend((chunk.start, chunk.end, chunk.opens, len(own) // TERM_BYTES, len(titles) // TERM_BYTES))
-        # Whatever the question, answers tend to open a paragraph or a section, and short ones cost less room.
-        prior = _KIND_WEIGHTS.get(chunk.kind, _TITLE_WEIGHT) + _LENGTH_WEIGHT * math.log(len(chunk.text) + 50)
-        if (
-            chunk.kind == "text"
-            and len(chunk.text) > _PROSE_CHARS
-            and not chunk.text.lstrip().startswith("- ")
-        ):
-            prior += _OPENS_PARAGRAPH * (chunk.opens != IN_PARAGRAPH) + _OPENS_TOPIC * (not has_prose)
+            if with_titles:
+                title_terms += packed_terms(" ".join(titles_at(document, start)), language)
+        rows.extend((start, end, opens, len(text), len(terms), len(title_terms)))
+        # Whatever the question, answers tend to open a paragraph or a section.
+        if kind != "text":
+            prior = _KIND_WEIGHTS.get(kind, _TITLE_WEIGHT)
+        elif len(text) > _PROSE_CHARS and not text.lstrip().startswith("- "):
+            prior = _OPENS_PARAGRAPH * (opens != IN_PARAGRAPH) + _OPENS_TOPIC * (not has_prose)
             has_prose = True
-        elif chunk.kind == "text":
-            # An item that only repeats a title is from the page's table of contents.
-            is_entry = chunk.text.lstrip("- `").partition("\n")[0].rstrip("`") in titled
-            prior += _CONTENTS_WEIGHT if is_entry else _ITEM_WEIGHT
-        priors.append(prior + _CONTENTS_WEIGHT * (_DOT_LEADER in chunk.text.replace(". ", ".")))
-    starts, ends, opens, term_counts, title_counts = np.array(rows, np.int32).reshape(-1, 5).T.copy()
+        elif titled and text.lstrip("- `").partition("\n")[0].rstrip("`") in titled:
+            prior = (
+                _CONTENTS_WEIGHT  # An item that only repeats a title is from the page's table of contents.
+            )
+        else:
+            prior = _ITEM_WEIGHT
+        priors.append(prior + _CONTENTS_WEIGHT if _DOT_LEADER in text.replace(". ", ".") else prior)
+    starts, ends, openings, lengths, *totals = np.array(rows, np.int32).reshape(-1, 6).T
+    term_counts, title_counts = np.diff(totals, prepend=np.int32(0)) // TERM_BYTES
     return PageIndex(
         language,
-        starts,
-        ends,
-        opens.astype(np.int8),
-        np.array(priors, np.float32),
+        starts.copy(),
+        ends.copy(),
+        openings.astype(np.int8),
+        (priors + _LENGTH_WEIGHT * np.log(lengths + 50)).astype(np.float32),  # Short ones cost less room.
         term_counts,
         title_counts,
         np.frombuffer(bytes(terms), "<u4"),

@@ -34,8 +34,11 @@ class Repeats:
         if tuple(words) in self._exact:
             return True
         these = set(words)
+        # Texts of very different lengths cannot share enough, and most pairs are such.
+        fewest, most = _SHARED * len(these), len(these) / _SHARED + 1
         return any(
-            len(these & those) >= _SHARED * len(these | those)
+            (shared := len(these & those)) >= _SHARED * (len(these) + len(those) - shared)
             and not any(word in self._telling or word.isdigit() for word in these ^ those)
             for those in self._long
+            if fewest <= len(those) <= most
         )

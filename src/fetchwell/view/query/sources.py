@@ -37,24 +37,37 @@ class Source(NamedTuple):
         return cls(in_full.document, _within(dropped_index_of(in_full.document), in_full), 0, True)
 
 
+class _Place(NamedTuple):
+    source: Source
+    span: tuple[int, int]
+    block: Block | None
+
+
 class Sources(Collection):
     """A collection whose text is at hand."""
 
     def __init__(self, each: Sequence[Source]) -> None:
         super().__init__([source.chunks for source in each])
         self.each = each
+        # Packing asks about the same few chunks many times over.
         self._texts: dict[int, str] = {}
+        self._places: dict[int, _Place] = {}
+
+    def _place(self, chunk: int) -> _Place:
+        page = self.pages.item(chunk)
+        source, place = self.each[page], chunk - self.first_chunks.item(page)
+        span = source.chunks.starts.item(place), source.chunks.ends.item(place)
+        self._places[chunk] = _Place(source, span, block_at(source.document, span[0]))
+        return self._places[chunk]
 
     def source(self, chunk: int) -> Source:
-        return self.each[int(self.pages[chunk])]
+        return (self._places.get(chunk) or self._place(chunk)).source
 
     def span(self, chunk: int) -> tuple[int, int]:
-        page = self.pages[chunk]
-        index, place = self.each[page].chunks, chunk - self.first_chunks[page]
-        return int(index.starts[place]), int(index.ends[place])
+        return (self._places.get(chunk) or self._place(chunk)).span
 
     def block(self, chunk: int) -> Block | None:
-        return block_at(self.source(chunk).document, self.span(chunk)[0])
+        return (self._places.get(chunk) or self._place(chunk)).block
 
     def is_title(self, chunk: int) -> bool:
         block = self.block(chunk)

@@ -9,8 +9,7 @@ from __future__ import annotations
 import re
 import threading
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from zlib import crc32
 
 import numpy as np
@@ -28,7 +27,7 @@ _FIRST_PAIR = 0x0E00_0000
 # Thai, Lao, kana, Han and Hangul: spaces do not set their words apart, so characters and pairs stand in.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(r"\w+")
-_ASCII_GAPS = "".join(each if _WORD.match(each) else " " for each in map(chr, range(128)))
+_ASCII_GAPS = bytes(code if code > 127 or _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _HYPHENATED = re.compile(r"\b(\w++)-\n(\w+)")
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -38,6 +37,7 @@ nb:norwegian ne:nepali nl:dutch no:norwegian pt:portuguese ro:romanian ru:russia
 ta:tamil tr:turkish yi:yiddish"""
 _STEMMERS = dict(pair.split(":") for pair in _LANGUAGES.split())
 _WORDS_REMEMBERED = 30_000
+_LONGEST_REMEMBERED = 64
 
 
 def stemming_language(declared: str) -> str:
@@ -58,12 +58,10 @@ def known_numbers(terms: NDArray[np.uint32]) -> NDArray[np.intp]:
 
 
 def packed_terms(text: str, language: str) -> bytes:
-    text = unicodedata.normalize("NFKC", text)
-    # For ASCII the result is the same, in a third of the time.
-    words: list[str] = text.translate(_ASCII_GAPS).split() if text.isascii() else _WORD.findall(text)
     if "-\n" in text:
-        words += map("".join, _HYPHENATED.findall(text))
-    return b"".join(map(vocabulary(language), words))
+        text = " ".join([text, *map("".join, _HYPHENATED.findall(unicodedata.normalize("NFKC", text)))])
+    runs = text.encode(errors="replace").translate(_ASCII_GAPS).split()
+    return b"".join(map(vocabulary(language).__getitem__, runs))
 
 
 def terms_of(text: str, language: str) -> list[int]:
@@ -73,10 +71,29 @@ def terms_of(text: str, language: str) -> list[int]:
     ]
 
 
+class Vocabulary(dict[bytes, bytes]):
+    """The packed terms of the UTF-8 between two ASCII spaces or marks, which is nearly always one word."""
+
+    def __init__(self, language: str) -> None:
+        self._stemmer = Stemmer(language)
+
+    def __missing__(self, run: bytes) -> bytes:
+        if run.isascii():
+            packed = self._stemmer.packed(run.decode())
+        else:
+            words = _WORD.findall(unicodedata.normalize("NFKC", run.decode()))
+            packed = b"".join(map(self._stemmer.packed, words))
+        if len(self) >= _WORDS_REMEMBERED:
+            self.clear()
+        if len(run) <= _LONGEST_REMEMBERED:
+            self[run] = packed
+        return packed
+
+
 @cache
-def vocabulary(language: str) -> Callable[[str], bytes]:
-    """Gives a word's packed terms, and remembers them from page to page."""
-    return lru_cache(_WORDS_REMEMBERED)(Stemmer(language).packed)
+def vocabulary(language: str) -> Vocabulary:
+    """Words are remembered from page to page."""
+    return Vocabulary(language)
 
 
 class Stemmer(threading.local):
