@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from tests.conversion.html.pages import markdown
+from tests.conversion.html.pages import main, markdown, prose, site
 
 TABS = {
     "aria-controls, in another order": "<div role=tablist><button role=tab aria-controls=b>Two</button>"
@@ -21,11 +23,23 @@ TABS = {
     "<div role=tab aria-controls=b>Two</div></div><div><div class=tab-title>One</div><div id=a>1st</div>"
     "<div class=tab-title>Two</div><div id=b>2nd</div></div>",
 }
+_, *_LINES = Path(__file__).with_name("tab_sets.txt").read_text(encoding="utf-8").splitlines()
+TABS |= dict(line.split(": ", 1) for line in _LINES)
 
 
 @pytest.mark.parametrize("kind", TABS)
 def test_each_label_stands_just_before_its_own_panel(kind):
     assert markdown(TABS[kind]).replace("**", "") == "One\n\n1st\n\nTwo\n\n2nd"
+
+
+def test_main_content_keeps_the_labels():
+    page = site(prose(2) + TABS["Alpine.js list"] + prose(2))
+    assert "**One**\n\n1st\n\n**Two**\n\n2nd" in main(page).markdown
+
+
+def test_buttons_before_a_dialog_are_not_its_tabs():
+    html = "<div><button>Yes</button><button>No</button></div><div class=panel><div>a</div><div>b</div></div>"
+    assert markdown(html) == "Yes No\n\na\n\nb"
 
 
 def test_where_only_the_open_panel_is_in_the_page_its_label_comes_last():
