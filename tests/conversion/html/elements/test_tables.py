@@ -142,3 +142,9 @@ def test_a_hidden_column_goes_and_wide_spans_stay_aligned():
 )
 def test_a_layout_table_is_no_grid(html):
     assert "|" not in markdown(html)
+
+
+def test_the_rest_of_an_endless_row_stands_under_no_header(monkeypatch):
+    monkeypatch.setattr("fetchwell.conversion.html.elements.tables._MAX_COLUMNS", 3)
+    html = "<table><tr><th>a<th>b<tr><td>1<td>2<td>3<td>4<td>5</table>"
+    assert markdown(html) == "| a | b |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n\n| 4 | 5 |\n| --- | --- |"

@@ -31,6 +31,7 @@ _LANGUAGE_TAG = lazy_pattern(r"lang(?:uage)?-(?:label|name|tag|badge)|code-(?:la
 _MAX_LABEL_CHARS = 120
 _MAX_LINE_CHARS = 200
 _NOT_IN_CODE = "pre, h1, h2, h3, h4, h5, h6, table, img, blockquote, dl, ul, iframe"
+_PREFORMATTED_LINE = ":scope > div + div:is(.whitespace-pre, :has(> .whitespace-pre))"
 _TOP = lazy_pattern(r"top: ?(\d{1,9})")
 
 
@@ -121,7 +122,7 @@ def is_listing(table: Element) -> bool:
         if "\n" in cells[1].text.strip():
             return False
         numbers.append(cells[0])
-    named = first.attr("data-line-number") is not None
+    named = first.matches("[data-line-number], :has(> [data-line-number])")
     if not named and not (len(numbers) > 1 and counts_up([number.text for number in numbers])):
         return False
     for number in numbers:
@@ -167,6 +168,7 @@ def if_it_is_indented(rule: Rule) -> Rule:
 
     def read(reader: Reader, element: Element) -> None:
         is_indented = "\xa0\xa0" in (text := element.text) or "\xa0 \xa0" in text
+        is_indented = is_indented or bool(element.select_one(_PREFORMATTED_LINE))
         is_code = is_indented and element.select_one("br, div") and not element.select_one(_NOT_IN_CODE)
         (read_code if is_code else rule)(reader, element)
 

@@ -21,7 +21,11 @@ _CONTROLS = (
 _PHRASE_TAGS = ("code", "kbd", "samp", "tt")
 _LINE_TAGS = frozenset(("div", "p", "li", "tr", "pre"))
 _LINE_CLASSES = frozenset(("line", "code-line", "token-line", "ec-line", "cm-line", "giallo-l"))
-_LINES = "br, div, p, li, tr, .line, .code-line, .token-line, .cm-line, [data-line]"
+_LINES = "br, div, p, pre, li, tr, .line, .code-line, .token-line, .cm-line, [data-line]"
+_PARAGRAPHS = ":scope > span[id]:is(:has(+ span[id]), span[id] + *)"
+"""Medium's blocks of code are made of these, with no newline between them."""
+_ADDED = ".line.diff.add, .ec-line.ins, .line-add, .diff-add, .code-block-diff-add-line"
+_REMOVED = ".line.diff.remove, .ec-line.del, .line-remove, .diff-remove, .code-block-diff-remove-line"
 _LINE_STYLE = lazy_pattern(r"display: ?(?:block|flex|grid|table-row)")
 
 
@@ -29,12 +33,15 @@ def code_text(reader: Reader, element: Element) -> str:
     if not has_markup(element):
         return element.text
     remove_unseen(reader, element)
-    if element.select_one("sup, sub"):
+    if element.select_one("sup, sub, del"):
         _mark_scripts(element)
+        _mark_changed_words(element)
     has_lines = element.select_one(_LINES) is not None
     if element.tag in _PHRASE_TAGS and not has_lines and "\n" not in (text := element.text):
         return text
     remove_gutters_in(element)
+    for paragraph in element.select(_PARAGRAPHS) if element.tag == "pre" and "\n" not in element.text else ():
+        paragraph.attrs["data-line"], has_lines = "", True
     if not has_lines or not element.select_one(_LINES):
         text = element.text
         if "\n" in text.strip() or not _split_into_lines(reader.remarks, element):
@@ -49,10 +56,21 @@ def code_text(reader: Reader, element: Element) -> str:
 
 def _mark_changed_lines(block: Element) -> None:
     """A style sheet draws the signs of a diff. Without them, a removed line would read as current code."""
-    for line in block.select("[data-code-marker], .line.diff.add, .line.diff.remove"):
-        sign = line.attr("data-code-marker") or ("+" if line.has_class("add") else "-")
+    for line in block.select(f"[data-code-marker], {_ADDED}, {_REMOVED}"):
+        sign = line.attr("data-code-marker") or ("+" if line.matches(_ADDED) else "-")
         if sign in ("+", "-") and not line.text.startswith(sign):
             line.text = sign + line.text
+
+
+def _mark_changed_words(code: Element) -> None:
+    """As `git diff --word-diff` writes them. Otherwise `<del>1</del><ins>2</ins>` would read as 12."""
+    is_unsigned = any(struck.text.strip()[:1] not in ("", "-", "<") for struck in code.iter_elements("del"))
+    if is_unsigned and (code.tag not in _PHRASE_TAGS or code.select_one("ins")):
+        for change in list(code.iter_elements(("del", "ins"))):
+            spend()
+            if text := change.text.strip():
+                marked = f"[-{text}-]" if change.tag == "del" else f"{{+{text}+}}"
+                change.replace_with(Text(change.text.replace(text, marked, 1)))
 
 
 def _drop_newlines_after_breaks(element: Element) -> None:
@@ -138,7 +156,8 @@ def _gather_line(line: Element, parts: list[str]) -> None:
     if parts and not parts[-1].endswith("\n") and line.tag in _LINE_TAGS:
         parts.append("\n")
     count = len(parts)
-    if line.text != "\n":
+    # Doxygen puts a space in an empty line, to give it its height.
+    if (text := line.text) != "\n" and not (text == " " and line.matches(".fragment div")):
         _gather_lines(line, parts)
     if len(parts) == count or not parts[-1].endswith("\n"):
         parts.append("\n")

@@ -6,27 +6,37 @@ import re
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.elements.neighbours import is_in_sentence
+from fetchwell.conversion.html.elements.neighbours import is_in_sentence, text_after
 from fetchwell.conversion.html.elements.phrases import spaced
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
 
 _COPY_LABEL = lazy_pattern(
-    r"(?:[\W_]*+(?:(?:click to |content_)?copy(?: (?:the |this )?(?:code(?: block| snippet)?|link|page"
-    r"|text|url|command|snippet|contents?|source|item path|permalink|(?:as )?markdown))?"
+    r"(?:[\W_]*+(?:(?:click to |content_)?copy(?: (?:the |this )?(?:(?:[a-z]+ )?code(?: block| snippet)?"
+    r"|link|page|text|url|command|snippet|contents?|source|item path|permalink|(?:as )?markdown))?"
     r"|(?:link |code )?copied|复制(?:代码|链接|成功)?|已复制|コピー|복사|kopieren|copier|copiar"
     r"|копировать)(?: to (?:the |your )?clipboard)?)+[\W_]*",
     re.IGNORECASE,
 )
+PERMALINK_SIGNS = frozenset(("#", "¶", "§", "🔗", "◆", "⚓", "∞", "permalink"))
 _COPY_WORD = lazy_pattern(r"[cCkK][oO][pP]|[^ -~]")
-_VALUE = lazy_pattern(r"[\d@]|\w[./]\w|[A-Z]{5}| install ")
+_VALUE = lazy_pattern(r"[\d@]|\w[./]\w|[A-Z]{5}| install |[cC]opy[a-z]")
+_REST_OF_SENTENCE = lazy_pattern(r" [a-z]+ \w")
 _MAX_LABEL_CHARS = 80
 
 
 def button(reader: Reader, element: Element) -> None:
     """A button's label may be a question or a tab's name, but an icon or "Copy" is nothing to read."""
-    if next(element.stripped_strings, None) and not _only_copies(reader, element):
-        spaced(reader, element)
+    if next(element.stripped_strings, None) and not only_copies(reader, element):
+        (anchor_sign if reader.title else spaced)(reader, element)
+
+
+def anchor_sign(reader: Reader, element: Element) -> None:
+    """For a permalink that is no link, because a script copies the address."""
+    if reader.title and element.text.strip() in PERMALINK_SIGNS and len(reader.line_of(reader.title)) > 1:
+        reader.note_anchors(element)
+    else:
+        (spaced if element.tag == "button" else Reader.read_inline)(reader, element)
 
 
 def copy_button(reader: Reader, element: Element) -> None:
@@ -41,13 +51,13 @@ def unless_it_only_copies(rule: Rule) -> Rule:
     """For an element whose class speaks of copying, which is also a word for advertising text."""
 
     def read(reader: Reader, element: Element) -> None:
-        if not _only_copies(reader, element):
+        if not only_copies(reader, element):
             rule(reader, element)
 
     return read
 
 
-def _only_copies(reader: Reader, element: Element) -> bool:
+def only_copies(reader: Reader, element: Element) -> bool:
     if not _COPY_WORD.search(next(element.stripped_strings, "")[:_MAX_LABEL_CHARS]):
         return False
     label = " ".join(element.text.split())
@@ -57,4 +67,11 @@ def _only_copies(reader: Reader, element: Element) -> bool:
     opens_something = element.matches("[aria-expanded], [role=tab], th *") and not element.attr(
         "aria-haspopup"
     )
-    return not (is_title or opens_something or is_in_sentence(reader, element))
+    if (
+        is_title
+        or opens_something
+        or element.matches("a[href]:not([href^='#'], [href^=javascript], [href=''])")
+    ):
+        return False
+    opens_sentence = element.matches("p > *, li > *") and _REST_OF_SENTENCE.match(text_after(element))
+    return not (opens_sentence or is_in_sentence(reader, element))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import cycle
 
 from turbohtml import Element, Text
 
@@ -23,7 +24,6 @@ _TEMPLATES = {
 }
 _WRAPPERS = {
     "msqrt": (r"\sqrt{", "", "}"),
-    "mfenced": ("(", ",", ")"),
     "mtable": (r"\begin{matrix}", r" \\ ", r"\end{matrix}"),
     "mtr": ("", " & ", ""),
 }
@@ -33,6 +33,8 @@ _HTML_ORDER = {"msubsup": (0, 2, 1), "mroot": (1, 0), "mover": (1, 0), "munderov
 _MATHJAX_NODE = lazy_pattern(r"mjx-(m(?!id|erge)[a-z]+|texatom)")
 _COMMANDS = {"∑": "sum", "∏": "prod", "∫": "int", "∞": "infty", "×": "times", "⋅": "cdot", "±": "pm"}
 _FUNCTIONS = frozenset(("sin", "cos", "tan", "log", "ln", "exp", "lim", "max", "min", "det"))
+_ESCAPES = str.maketrans({sign: f"\\{sign}" for sign in "{}%#&$"})
+_ONE_THING = lazy_pattern(r"[\w.]*|.|\\[a-z]+ |.*[)\]|]")
 _GREEK = lazy_pattern(r"GREEK SMALL LETTER ([A-Z]+)")
 _SPACE_AFTER_COMMAND = lazy_pattern(r"(\\[a-z]+) (?![A-Za-z])")
 
@@ -52,21 +54,47 @@ def _symbol(text: str) -> str:
 
 def _from_mathml(element: Element) -> str:
     name = _name(element) or element.tag
+    if name == "mspace":
+        return r"\;"
     if name.startswith("annotation") or name == "mphantom":
         return ""
     spend()
     parts = [_from_mathml(child) for child in _operands(element)]
     if not parts:
-        return _symbol(element.text.strip() or _glyphs(element))
+        text = (element.text if element.text.strip() else _glyphs(element)).translate(_ESCAPES)
+        is_words = name == "mtext" and len(text) > 1 and any(map(str.isalpha, text))
+        return f"\\text{{{text}}}" if is_words else _symbol(text.strip())
     if element.tag == "g" and name == "msqrt":
         parts = [part for part in parts if part != "√"]
-    orders = _SVG_ORDER if element.tag == "g" else _HTML_ORDER if element.tag != name else {}
+    orders = _SVG_ORDER if element.tag == "g" else _HTML_ORDER if element.tag.startswith("mjx-") else {}
     if len(order := orders.get(name, ())) == len(parts):
         parts = [parts[place] for place in order]
+    if name in ("msup", "msub", "msubsup") and not _ONE_THING.fullmatch(parts[0]):
+        parts[0] = f"{{{parts[0]}}}"
+    if name == "mfrac" and element.attr("linethickness") in ("0", "0px", "0pt", "0em"):
+        return "{" + r" \atop ".join(parts) + "}"
+    if name == "mmultiscripts":
+        return _with_many_indices(parts, [_name(child) for child in _operands(element)])
     if template := _TEMPLATES.get(name):
         return template.format(*parts, "", "")
     before, between, after = _WRAPPERS.get(name, ("", "", ""))
+    if name == "mfenced":
+        signs = (element.attr("open"), element.attr("separators"), element.attr("close"))
+        before, between, after = (
+            usual if sign is None else sign[:1].translate(_ESCAPES)
+            for sign, usual in zip(signs, "(,)", strict=True)
+        )
     return before + between.join(parts) + after
+
+
+def _with_many_indices(parts: list[str], names: list[str]) -> str:
+    """The base, pairs of a lower and an upper index after it, a divider, and the pairs before it."""
+    divider = names.index("mprescripts") if "mprescripts" in names else len(parts)
+    before, after = (
+        "".join(f"{sign}{{{index}}}" for sign, index in zip(cycle("_^"), indices) if index)
+        for indices in (parts[divider + 1 :], parts[1:divider])
+    )
+    return f"{'{}' if before else ''}{before}{parts[0]}{after}"
 
 
 def _name(element: Element) -> str:
@@ -74,7 +102,7 @@ def _name(element: Element) -> str:
     if element.tag.startswith("mjx-"):
         return match[1] if (match := _MATHJAX_NODE.fullmatch(element.tag)) else ""
     drawn = element.tag in ("svg", "g", "use", "path", "rect", "defs", "text", "line")
-    return element.attr("data-mml-node") or ("" if drawn else element.tag)
+    return element.attr("data-mml-node") or ("" if drawn else element.tag.rpartition(":")[2])
 
 
 def _operands(element: Element) -> Iterator[Element]:

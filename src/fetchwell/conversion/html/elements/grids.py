@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.layout import Cell, Piece, Row
 from fetchwell.core.budget import spend
 
@@ -11,6 +12,8 @@ MAX_REPEATED_CHARS = 80
 """A spanning cell's text is repeated in each place that it covers, unless it is longer than this."""
 _MAX_PLACES_PER_CELL = 20
 """Spans and ragged rows may make a grid only this many times larger than the table's source."""
+_BETWEEN_NUMBERS = lazy_pattern(r"(?<=\d) +\n(?=\d)")
+"""With only a space between them, 12 on one line and 500 on the next would read as one number."""
 
 _Placed = dict[int, tuple[int, str, str]]
 """One row's cells by their first column: the column after each, its text, and its text where it repeats."""
@@ -100,8 +103,12 @@ def with_one_header(grid: list[list[str]], rows: list[Row]) -> list[list[str]]:
 
 def cell_text(pieces: list[Piece]) -> str:
     listed = len(pieces) > 1 and pieces[-1].frame is not pieces[-2].frame
-    text = _in_cell(pieces[0]) if len(pieces) == 1 else ("; " if listed else " ").join(map(_in_cell, pieces))
-    return text.replace("\n", "").replace("  ", " ").replace("|", "\\|")
+    text = (
+        _in_cell(pieces[0]) if len(pieces) == 1 else ("; " if listed else " \n").join(map(_in_cell, pieces))
+    )
+    if "\n" in text:
+        text = _BETWEEN_NUMBERS.sub("; ", text).replace("\n", "")
+    return text.replace("  ", " ").replace("|", "\\|")
 
 
 def _in_cell(piece: Piece) -> str:

@@ -11,20 +11,36 @@ from fetchwell.conversion.html.patterns import lazy_pattern
 
 _LANGUAGE_CLASS = lazy_pattern(
     r"(?:^|\s)(?:language-|lang-|lang:|highlight-(?:source-|text-)?|brush: ?|sourceCode |src src-"
-    r"|mw-highlight-lang-|enlighter-l-)([\w+#.-]+)"
+    r"|mw-highlight-lang-|enlighter-l-|hl-(?=ipython))([\w+#.-]+)"
 )
 _ATTRIBUTES = (
     "data-language", "data-lang", "data-code-language", "data-code-lang", "data-enlighter-language",
-    "data-tagsearch-lang", "data-mode-id", "data-highlight-language", "language",
+    "data-tagsearch-lang", "data-mode-id", "data-highlight-language", "data-syntax", "language", "syntax",
 )  # fmt: skip
 _LANGUAGE_NAME = lazy_pattern(r"[\w+#.-]{1,30}", re.ASCII)
+_HUMAN_LANGUAGE = lazy_pattern(r"(?:en|de|fr|es|it|pt|nl|ru|ja|ko|zh)(?:-\w{2,4})?")
+"""A wrapper gives the language of its prose in the same attributes and classes."""
 _NO_LANGUAGE = frozenset(
-    ("default", "none", "plain", "plaintext", "text", "undefined", "auto", "rouge", "wrap", "generic")
+    (
+        "default",
+        "none",
+        "plain",
+        "plaintext",
+        "text",
+        "undefined",
+        "auto",
+        "rouge",
+        "wrap",
+        "generic",
+        "fallback",
+    )
 )
 WELL_KNOWN = frozenset((
     "bash", "c", "cpp", "csharp", "css", "go", "haskell", "html", "java", "javascript", "js", "json",
     "kotlin", "mermaid", "perl", "php", "python", "r", "ruby", "rust", "sh", "shell", "sql", "swift", "toml",
-    "ts", "typescript", "xml", "yaml",
+    "ts", "typescript", "xml", "yaml", "clojure", "dart", "diff", "dockerfile", "elixir", "erlang", "graphql",
+    "groovy", "ini", "jsx", "julia", "lisp", "lua", "makefile", "matlab", "nginx", "objectivec", "ocaml",
+    "powershell", "py", "scala", "scss", "tsx", "yml", "zig", "zsh",
 ))  # fmt: skip
 _MAX_CLASS_CHARS = 500
 
@@ -41,6 +57,8 @@ def language_of(block: Element) -> str:
         if not element.attrs:
             continue
         names = (element.attr("class") or "")[:_MAX_CLASS_CHARS]
+        if "syntaxhighlighter-pre" in names:
+            names = (element.attr("data-syntaxhighlighter-params") or "")[:_MAX_CLASS_CHARS]
         name = next(filter(None, map(element.attr, _ATTRIBUTES)), "")
         if not name and (match := _LANGUAGE_CLASS.search(names)):
             name = match[1]
@@ -49,6 +67,7 @@ def language_of(block: Element) -> str:
                 next((word for word in (*names.split(), element.attr("lang")) if word in WELL_KNOWN), "")
                 or ""
             )
-        if _LANGUAGE_NAME.fullmatch(name):
+        if _LANGUAGE_NAME.fullmatch(name) and not _HUMAN_LANGUAGE.fullmatch(name):
             return "" if name.lower() in _NO_LANGUAGE else name.lower()
-    return ""
+    line = block.select_one(".line[lang]") if inner else None
+    return name if line and (name := line.attr("lang") or "") in WELL_KNOWN else ""

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
+from fetchwell.conversion.html.elements.controls import PERMALINK_SIGNS, only_copies
 from fetchwell.conversion.html.elements.neighbours import char_before, is_heading, is_in_sentence, text_after
 from fetchwell.conversion.html.elements.phrases import open_link, set_apart
 from fetchwell.conversion.html.elements.reader import Reader, anchor_of
@@ -15,7 +16,6 @@ from fetchwell.conversion.html.tree.effects import RAISED
 from fetchwell.conversion.html.tree.repairs import unscrambled
 from fetchwell.conversion.html.writing.escape import one_line
 
-_PERMALINK_SIGNS = frozenset(("#", "¶", "§", "🔗", "◆", "⚓", "⚓︎", "∞", "permalink"))
 _PERMALINK_WORDS = frozenset(("link", "anchor"))
 _PERMALINK_PHRASE = lazy_pattern(r"(?:copy |direct |permanent |perma)?link to (?:this )?(?:section|head\w+)")
 _PERMALINK_CLASS = lazy_pattern(r"anchor|perma|head(?:er|ing)|hash|self", re.IGNORECASE)
@@ -31,8 +31,10 @@ def link(reader: Reader, element: Element) -> None:
     if href and "#" in href and len(href) < _MAX_MARK_TARGET_CHARS:
         if _SCRAMBLED_ADDRESS in href:
             href = f"mailto:{unscrambled(href.partition('#')[2])}"
-        elif _read_as_mark(reader, element, href):
+        elif only_copies(reader, element) if href == "#" else _read_as_mark(reader, element, href):
             return
+    elif href and href[0] == "j" and only_copies(reader, element):
+        return
     if href is None and not len(element) and _precedes_heading(element):
         reader.end_piece()
     if element in reader.remarks:
@@ -58,7 +60,7 @@ def _read_as_mark(reader: Reader, element: Element, href: str) -> bool:
     if not fragment or (page and not reader.title and not reader.links.page.endswith(page)):
         return False
     fragment, label = unquote(fragment), one_line(element.text)
-    if _is_permalink(reader, element, fragment, label.lower()):
+    if _is_permalink(reader, element, fragment, label.lower().strip("[]\ufe0e\ufe0f") or label):
         permalink(reader, element)
     elif fragment in reader.footnote_references or label.startswith(_BACKLINK_SIGNS):
         reader.note_anchors(element)
@@ -91,15 +93,16 @@ def _is_permalink(reader: Reader, element: Element, fragment: str, label: str) -
         return reader.title is not None or not element.select_one("img")
     if reader.title and reader.inline.parts and _PERMALINK_PHRASE.fullmatch(label):
         return True
-    if label not in _PERMALINK_SIGNS and label not in _PERMALINK_WORDS:
-        return False
+    if label not in PERMALINK_SIGNS and label not in _PERMALINK_WORDS:
+        is_sign = reader.title is not None and len(label) == 1 and not label.isalnum()
+        return is_sign and _PERMALINK_CLASS.search(element.attr("class") or "") is not None
     if reader.title and reader.line_of(reader.title)[:20].lower() == label:
         return False
-    if label in _PERMALINK_SIGNS:
+    if label in PERMALINK_SIGNS:
         is_citation = (
             label == "§" and text_after(element).lstrip()[:1].isdigit() and not element.attr("class")
         )
-        return reader.title is not None or not (is_citation or is_in_sentence(reader, element))
+        return not is_citation and (reader.title is not None or not is_in_sentence(reader, element))
     if _PERMALINK_CLASS.search(element.attr("class") or "") or element.select_one("[class*=material-]"):
         return True
     if reader.title:

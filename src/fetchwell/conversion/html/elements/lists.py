@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Axis, Element, Text
 
-from fetchwell.conversion.html.elements.reader import Reader
+from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import NUMBERINGS
+from fetchwell.conversion.html.tree.outlines import OWN_MARK
 from fetchwell.conversion.html.writing.layout import OpenList
 
-_NUMBERING_NAME = lazy_pattern(r"(lower|upper)-?(alpha|latin|roman)")
+_BULLETS = "disc"
+_NUMBERING_NAME = lazy_pattern(
+    r"(lower|upper)-?(alpha|latin|roman)"
+    r"|(?<![\w:-])list-(?:style(?:-type)?: ?)?(?:(decimal)|disc|circle|square)"
+)
+_UNMARKED = lazy_pattern(r"list-style(?:-type)?: ?none|list-(?:unstyled|none)|css-unmarked")
 _INTEGER = lazy_pattern(r"\s*(-?\d{1,8})\s*", re.ASCII)
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
@@ -21,13 +28,14 @@ _ROMAN = (
 
 def item_list(reader: Reader, element: Element) -> None:
     outer, frame, current = reader.open_list, reader.frame, OpenList()
-    if element.tag == "ol":
+    numbering = _numbering(reader, element)
+    if numbering != _BULLETS and (numbering or element.tag == "ol"):
         current.step = 1 if element.attr("reversed") is None else -1
-        first = 1 if current.step > 0 else len(element.select(":scope > li"))
+        first = 1 if current.step > 0 else len(set(element.select(":scope > li")) - reader.hidden)
         current.number = _number(element.attr("start"), first)
-        current.numbering = _numbering(reader, element)
+        current.numbering = numbering
     # Editors put a sublist after the item that it belongs to, not inside it.
-    if outer.last_item and outer.last_item.parent is frame and element.matches("ul > *, ol > *"):
+    if outer.last_item and outer.last_item.parent is frame and element.matches("ul > *, ol > *, li + *"):
         reader.end_piece()
         reader.frame = outer.last_item
     reader.open_list = current
@@ -38,15 +46,9 @@ def item_list(reader: Reader, element: Element) -> None:
 def item(reader: Reader, element: Element) -> None:
     current = reader.open_list
     is_first = current.last_item is None and current is not reader.no_list
-    # The Quill editor writes every list as an `ol`, and says on each item what it really is.
-    if current.number is None or element.attr("data-list") in ("bullet", "checked", "unchecked"):
-        current.last_item = reader.read_framed(element, "- ", is_first)
-        return
-    number = _number(element.attr("value"), current.number)
-    numbering = _numbering(reader, element) or current.numbering
-    current.number = number + current.step
-    if number >= 0 and not (numbering and number):
-        current.last_item = reader.read_framed(element, f"{number}. ", is_first)
+    mark = "" if current.number is None else _next_mark(reader, element, current, current.number)
+    if not mark or (mark[:-1].isdecimal() and mark[-1] == "." and mark.isascii()):
+        current.last_item = reader.read_framed(element, f"{mark or '-'} ", is_first)
         return
     # Markdown's lists have only numbers, so another mark is written as text after a bullet.
     reader.end_piece()
@@ -54,7 +56,87 @@ def item(reader: Reader, element: Element) -> None:
     current.last_item = reader.read_framed(element, "- ", is_first)
     if len(reader.pieces) > start:
         first = reader.pieces[start]
-        first.label = f"{_mark(number, numbering)}. {first.label}".rstrip()
+        first.label = f"{mark} {first.label}".rstrip()
+
+
+def task(done: bool) -> Rule:
+    """For an item, or a box that opens one, on which only a style draws the tick."""
+
+    def read(reader: Reader, element: Element) -> None:
+        mark = "[x]" if done else "[ ]"
+        if element.tag == "li":
+            reader.end_piece()
+            start = len(reader.pieces)
+            item(reader, element)
+            for piece in reader.pieces[start : start + 1]:
+                piece.label = mark
+        else:
+            reader.inline.add_mark(mark)
+            reader.inline.parts.append(" ")
+
+    return read
+
+
+def _next_mark(reader: Reader, element: Element, current: OpenList, number: int) -> str:
+    """What stands before an item of a numbered list, such as `3.` or `(c)`. Empty for a bullet."""
+    # The Quill editor writes every list as an `ol`, and says on each item what it really is.
+    kind = element.attr("data-list")
+    numbering = _numbering(reader, element) or current.numbering
+    if numbering == _BULLETS or kind == "bullet":
+        return ""
+    if kind in ("checked", "unchecked"):
+        return "[x]" if kind == "checked" else "[ ]"
+    number = _number(element.attr("value"), number)
+    current.number = number + current.step
+    mark = _mark(number, numbering)
+    _take_own_mark(reader, element, mark)
+    own = element.attr("data-mark")
+    return f"{mark}." if own is None else own if OWN_MARK.fullmatch(own) else ""
+
+
+def _take_own_mark(reader: Reader, element: Element, due: str) -> None:
+    """Moves a mark that the item's text opens with to `data-mark`, so that it is not numbered twice."""
+    opening = next(element.stripped_strings, "")
+    match = OWN_MARK.match(opening)
+    if not (match or opening == due) or element.attr("data-mark") is not None:
+        return
+    text = next(node for node in element.descendants if type(node) is Text and node.data.strip())
+    if not isinstance(holder := text.parent, Element) or holder.closest("li, pre, code") != element:
+        return
+    if holder in reader.hidden or not element.text.strip().removeprefix(match[0] if match else due):
+        return
+    if match:
+        # Initials and dates look like marks too.
+        is_own = _is_unmarked(reader, element) or (
+            match[0].strip("().[]") == due and _counts_on(element, due)
+        )
+    else:
+        is_own = holder != element and holder.matches(":has(+ :is(p, div, h2, h3, h4, h5, h6))")
+    if is_own and element.select_one("h1, h2, h3, h4, h5, h6") in (holder, *islice(holder.ancestors, 2)):
+        # A heading keeps its number, by which it is found, and its item needs none.
+        element.attrs["data-mark"] = ""
+    elif is_own:
+        element.attrs["data-mark"] = match[0] if match else f"{due}."
+        text.data = text.data.lstrip().removeprefix(match[0] if match else due)
+
+
+def _counts_on(element: Element, due: str) -> bool:
+    """Whether the item before it had a mark of its own, or the one after it opens with the next number."""
+    following = element.find(axis=Axis.NEXT_SIBLINGS)
+    opening = next(following.stripped_strings, "").lstrip("([") if following else ""
+    return element.matches("[data-mark] + *") or (due.isdecimal() and opening.startswith(str(int(due) + 1)))
+
+
+def _is_unmarked(reader: Reader, element: Element) -> bool:
+    holders = (holder for holder in (element, element.parent) if isinstance(holder, Element))
+    return any(_UNMARKED.search(_looks(reader, holder)) for holder in holders)
+
+
+def _looks(reader: Reader, element: Element) -> str:
+    """Its classes and effects, and its own style, which only an element with remarks can have."""
+    if element in reader.remarks:
+        return f"{reader.remarks[element]} {element.attr('style') or ''}"
+    return element.attr("class") or ""
 
 
 def _number(value: str | None, default: int) -> int:
@@ -62,12 +144,12 @@ def _number(value: str | None, default: int) -> int:
 
 
 def _numbering(reader: Reader, element: Element) -> str:
-    """As HTML's `type` names it, from the element's style, its class or that attribute. Empty for digits."""
-    names = reader.remarks.get(element) or element.attr("class")
-    if names and (match := _NUMBERING_NAME.search(names)):
-        return NUMBERINGS[f"{match[1]}-{match[2]}"]
+    """As HTML's `type` names it, from the element's style, class or `type`. Empty if none says."""
+    looks = _looks(reader, element)
+    if ("er" in looks or "list-" in looks) and (match := _NUMBERING_NAME.search(looks)):
+        return NUMBERINGS[f"{match[1]}-{match[2]}"] if match[1] else "1" if match[3] else _BULLETS
     kind = element.attr("type") or ""
-    return kind if kind in ("a", "A", "i", "I") else ""
+    return kind if kind in ("1", "a", "A", "i", "I") else ""
 
 
 def _mark(number: int, numbering: str) -> str:
@@ -76,7 +158,7 @@ def _mark(number: int, numbering: str) -> str:
         while number:
             number, letter = divmod(number - 1, 26)
             mark = chr(ord("a") + letter) + mark
-    elif 0 < number < 4000:
+    elif numbering in ("i", "I") and 0 < number < 4000:
         for value, letters in _ROMAN:
             count, number = divmod(number, value)
             mark += letters * count

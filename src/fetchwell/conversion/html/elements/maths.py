@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from contextlib import suppress
 from itertools import islice
 from urllib.parse import unquote, unquote_plus
 
@@ -14,22 +16,34 @@ from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.escape import one_line
 
 _DELIMITED = lazy_pattern(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$(.*)\$|(\\begin\{.*\})")
-_SOURCE_ATTRIBUTES = ("data-math", "data-latex", "data-tex", "data-formula", "data-expr", "data-equation")
-_TEX_IN_ADDRESS = lazy_pattern(r"//latex\.[^?]{1,60}\.(?:latex|image)\?(.+)|/latex\.php\?latex=([^&]+)")
+_SOURCE_ATTRIBUTES = (
+    "data-math", "data-latex", "data-tex", "data-formula", "data-expr", "data-equation",
+    "data-equation-content",
+)  # fmt: skip
+_COMMENT = lazy_pattern(r"(?<![\\\d])%[^\n%]*(?=\n)")
+_SUBSTACK = lazy_pattern(r'"persistentExpression":("(?:[^"\\]|\\.)*")')
+_BARE = ".math-inline, .math-display, .katex-eq, .wp-katex-eq, .MathJax_Preview, tex-math"
+_TEX_AS_DESCRIPTION = lazy_pattern(
+    r"\$\$?([^$]+)\$\$?|(\{\\(?:display|text)style .*|[^\\]{0,40}\\[a-z]{2,}[{_^].*)"
+)
+_TEX_IN_ADDRESS = lazy_pattern(
+    r"(?://latex\.[^?]{1,60}\.(?:latex|image)|/m(?:ime|ath)tex\.cgi)\?(.+)"
+    r"|/(?:latex\.php\?latex|math\?math|equation\?tex|chart\?cht=tx&chl)=([^&]+)"
+)
 _DISPLAYED = ".katex-display, .math-block, .math-display, mjx-container[display=true], .MathJax_Display"
 
 
 def formula(reader: Reader, element: Element) -> None:
     """For MathML, and for the wrappers of KaTeX, MathJax, Sphinx and MediaWiki."""
     display = element.tag == "div" or element.closest(_DISPLAYED) is not None
-    mathml = element if element.tag == "math" else element.select_one("math")
+    mathml = element if element.tag.rpartition(":")[2] == "math" else element.select_one("math")
     annotation = element.select_one("annotation[encoding*='tex' i]")
     source = annotation.text if annotation else _declared_source(element)
     if mathml is not None:
         remove_unseen(reader, mathml)
         source = source or mathml.attr("alttext") or tex_of(mathml)
         _add(reader, element, source, mathml.attr("display") == "block")
-    elif match := _DELIMITED.fullmatch(one_line(source or element.text)):
+    elif match := _DELIMITED.fullmatch(_without_comments(source or _written(element))):
         _add(reader, element, match[match.lastindex or 0], match.lastindex in (2, 3, 5))
     elif source:
         _add(reader, element, source, display)
@@ -37,7 +51,7 @@ def formula(reader: Reader, element: Element) -> None:
         _add(reader, element, tex_of(element), display)
     elif picture := element if element.tag == "img" else element.select_one("img[alt]"):
         _add(reader, element, picture.attr("alt") or "", display)
-    elif element.matches(".math-inline, .math-display, .katex-eq") and not element.select_one("*"):
+    elif element.matches(_BARE) and not element.select_one("*"):
         _add(reader, element, element.text, display)
     elif element.tag == "div":
         reader.read_block(element)
@@ -47,9 +61,25 @@ def formula(reader: Reader, element: Element) -> None:
 
 def if_it_has_source(rule: Rule) -> Rule:
     def read(reader: Reader, element: Element) -> None:
-        (formula if any(map(element.attr, _SOURCE_ATTRIBUTES)) else rule)(reader, element)
+        is_written = next(element.stripped_strings, "").startswith(("\\(", "\\[", "$$")) and len(element) == 1
+        (formula if is_written or any(map(element.attr, _SOURCE_ATTRIBUTES)) else rule)(reader, element)
 
     return read
+
+
+def _written(element: Element) -> str:
+    return (element.attr("alt") or "") if element.tag == "img" else element.text
+
+
+def _without_comments(tex: str) -> str:
+    """On one line, a comment would swallow the rest of the formula."""
+    return one_line(_COMMENT.sub("", tex) if "%" in tex else tex)
+
+
+def preview(reader: Reader, element: Element) -> None:
+    """MathJax 2 shows this until it has drawn the formula. Without the script, it is all that is left."""
+    if not element.matches(":has(+ script, + [class*=MathJax], + [class*=MJX])"):
+        formula(reader, element)
 
 
 def _declared_source(element: Element) -> str:
@@ -61,6 +91,9 @@ def _declared_source(element: Element) -> str:
         holders.append(wrapper)
     if element.has_class("ql-formula"):
         return element.attr("data-value") or ""
+    if element.has_class("latex-rendered") and (match := _SUBSTACK.search(element.attr("data-attrs") or "")):
+        with suppress(ValueError):
+            return str(json.loads(match[1]))
     sources = (holder.attr(name) for holder in holders for name in _SOURCE_ATTRIBUTES)
     return next(filter(None, sources), "")
 
@@ -80,17 +113,16 @@ def typeset(reader: Reader, element: Element) -> None:
         _add(reader, element, element.text, element.tag == "div")
 
 
-def rendered_by_service(reader: Reader, picture: Element) -> bool:
-    """Reads a picture whose address holds the TeX that a service is to draw. False for any other picture."""
-    match = _TEX_IN_ADDRESS.search(picture.attr("src") or "")
-    if match:
-        _add(
-            reader,
-            picture,
-            unquote(match[1] or "").replace("&space;", " ") or unquote_plus(match[2] or ""),
-            False,
-        )
-    return match is not None
+def read_if_formula(reader: Reader, picture: Element, address: str, description: str) -> bool:
+    """Reads a picture whose description, or whose address at a service, is TeX. False for any other."""
+    if "?" in address and (match := _TEX_IN_ADDRESS.search(address)):
+        tex = unquote(match[1] or "").replace("&space;", " ") or unquote_plus(match[2] or "")
+    elif match := _TEX_AS_DESCRIPTION.fullmatch(description):
+        tex = match[1] or match[2]
+    else:
+        return False
+    _add(reader, picture, tex, False)
+    return True
 
 
 def script(reader: Reader, element: Element) -> None:
@@ -104,7 +136,7 @@ def _add(reader: Reader, element: Element, tex: str, display: bool) -> None:
     if element.tag == "div":
         reader.end_piece()
     reader.note_anchors(element)
-    if tex := one_line(tex):
+    if tex := _without_comments(tex):
         dollars = "$$" if display else "$"
         reader.inline.add_verbatim(f"{dollars}{tex}{dollars}", tex)
     if element.tag == "div":

@@ -60,5 +60,11 @@ def is_in_sentence(reader: Reader, element: Element) -> bool:
     return bool(reader.inline.parts) and type(following) is Text and not following.data.isspace()
 
 
+def is_under_header(reader: Reader) -> bool:
+    """Whether the cell being read is in a table that has a row of headers, and so holds data."""
+    rows = reader.table.rows if reader.table else ()
+    return len(rows) > 1 and bool(rows[0].cells) and rows[0].cells[-1].is_header
+
+
 def is_heading(node: Node | None) -> bool:
     return isinstance(node, Element) and node.tag in HEADINGS

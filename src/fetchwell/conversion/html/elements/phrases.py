@@ -6,7 +6,7 @@ from turbohtml import Element, Node
 
 from fetchwell.conversion.html.elements.code import read_code
 from fetchwell.conversion.html.elements.code_text import code_text
-from fetchwell.conversion.html.elements.neighbours import char_before, text_after
+from fetchwell.conversion.html.elements.neighbours import char_before, is_under_header, text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.escape import SLOT, one_line
@@ -153,7 +153,7 @@ def inline_code(reader: Reader, element: Element) -> None:
         reader.read_block(element)
         return
     code = code_text(reader, element) if marked_up else element.text
-    if "\n" in code.strip() and _stands_alone(element):
+    if "\n" in code.strip() and (_stands_alone(element) or _is_broken_into_lines(reader, element)):
         read_code(reader, element)
         return
     link = element[0] if marked_up and len(element) == 1 else None
@@ -169,6 +169,19 @@ def inline_code(reader: Reader, element: Element) -> None:
         inline.parts.append(" ")
     if opened:
         inline.close()
+
+
+def keys(reader: Reader, element: Element) -> None:
+    """Each key has a box of its own, also where one `kbd` holds those of a shortcut."""
+    if type(before := element.previous_sibling) is Element and before.tag == "kbd":
+        reader.inline.parts.append(" ")
+    (Reader.read_inline if element.matches(":has(> kbd + kbd)") else inline_code)(reader, element)
+
+
+def _is_broken_into_lines(reader: Reader, element: Element) -> bool:
+    """A span of code has only one line, but no fence can stand in a title, a link, an emphasis or a grid."""
+    may_be_fence = not (reader.title or reader.inline.spans or is_under_header(reader))
+    return may_be_fence and element.select_one("br") is not None
 
 
 def _stands_alone(element: Element) -> bool:

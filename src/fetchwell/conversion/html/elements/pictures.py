@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from turbohtml import Element
 
-from fetchwell.conversion.html.elements.maths import rendered_by_service
+from fetchwell.conversion.html.elements.maths import read_if_formula
 from fetchwell.conversion.html.elements.phrases import spaced
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.html.tree.late_loading import is_counter, is_placeholder, source_of
 from fetchwell.conversion.html.writing.escape import SLOT, escape_text, one_line
 from fetchwell.core.markup import clip
 
 _SIZE = lazy_pattern(r"^[\d.]+[wx](?:,|$)")
 _ICON_PIXELS = 48
 _FIGURE_PIXELS = 200
-_EMBED_NAMES = {"iframe": "Embedded page", "video": "Video", "audio": "Audio", "youtube": "Video"}
+_EMBED_NAMES = {
+    **dict.fromkeys(("iframe", "frame"), "Embedded page"),
+    **dict.fromkeys(("video", "youtube", "vimeo", "player"), "Video"),
+    "audio": "Audio",
+}
+_PLAYERS = {"youtube": "https://www.youtube.com/watch?v=", "vimeo": "https://vimeo.com/"}
+_MAX_SOURCES = 5
 _MAX_TITLE_CHARS = 200
 
 
@@ -22,11 +31,13 @@ def image(reader: Reader, element: Element) -> None:
     attr, links, inline = element.attr, reader.links, reader.inline
     if element in reader.remarks and (anchor := attr("id")):
         reader.anchors.append(anchor)
-    if "latex." in (attr("src") or "") and rendered_by_service(reader, element):
+    source, alt = attr("src") or "", attr("alt")
+    may_be_formula = "?" in source or (alt and ("\\" in alt or alt[0] == "$"))
+    if may_be_formula and read_if_formula(reader, element, source, alt or ""):
         return
     if not links.images or attr("width") in ("0", "1"):
         return
-    alt = attr("alt") or (attr("title") if attr("alt") is None else "")
+    alt = attr("title") if alt is None else alt
     description = _as_link_text(alt) if alt else ""
     is_link = inline.in_link and _is_all_of_link(reader, element)
     if links.compact and not is_link and _is_decorative(element, description):
@@ -53,10 +64,8 @@ def _as_link_text(text: str) -> str:
 
 
 def _address(reader: Reader, element: Element) -> str:
-    """A page that loads pictures late puts a placeholder in `src`, or leaves it out."""
-    attr = element.attr
-    source = attr("data-src") or attr("data-lazy-src") or attr("data-original") or attr("src")
-    if source and not source.startswith("data:"):
+    source = source_of(element)
+    if not is_placeholder(source):
         return reader.links.target(source)
     picture = element.closest("picture")
     offered = next(picture.iter_elements(), None) if picture else None
@@ -66,7 +75,7 @@ def _address(reader: Reader, element: Element) -> str:
         words = [word for word in choices.rsplit(maxsplit=3)[-2:] if not _SIZE.fullmatch(word)]
         if words and not choices.startswith("data:"):
             return reader.links.target(_SIZE.sub("", words[-1], 1).strip(","))
-    return ""
+    return "" if not source or source.startswith("data:") else reader.links.target(source)
 
 
 def _width(element: Element) -> int | None:
@@ -97,22 +106,37 @@ def _is_all_of_link(reader: Reader, element: Element) -> bool:
 
 def embed(reader: Reader, element: Element) -> None:
     """What a frame or a player shows cannot be read from the page, so it leaves a link."""
-    attr, inline = element.attr, reader.inline
+    inline = reader.inline
     reader.note_anchors(element)
-    if not reader.links.targets or inline.in_link or {attr("width"), attr("height")} & {"0", "1"}:
+    if not reader.links.targets or is_counter(element):
         return
-    source = attr("data-src") or attr("data-lazy-src") or attr("src") or attr("data")
-    if not source and (inner := element.select_one("source[src], embed[src]")):
-        source = inner.attr("src")
-    if element.tag.endswith("-youtube") and (video := attr("videoid") or attr("data-videoid")):
-        source = f"https://www.youtube.com/watch?v={video}"
-    if source and (target := reader.links.target(source)):
-        title = _as_link_text(clip(attr("title") or attr("aria-label") or "", _MAX_TITLE_CHARS))
+    if inline.in_link:
+        if _is_all_of_link(reader, element):
+            inline.add_verbatim(_name_of_embed(element), "")
+    elif target := next(filter(None, map(reader.links.target, _sources_of_embed(element))), ""):
         if inline.parts:
             inline.parts.append(" ")
-        kind = _EMBED_NAMES.get(element.tag.rpartition("-")[2], "Embedded file")
-        inline.add_mark(f"[{title or kind}]({target})")
+        inline.add_mark(f"[{_name_of_embed(element)}]({target})")
         inline.parts.append(" ")
+
+
+def _name_of_embed(element: Element) -> str:
+    title = _as_link_text(clip(element.attr("title") or element.attr("aria-label") or "", _MAX_TITLE_CHARS))
+    return title or _EMBED_NAMES.get(element.tag.rpartition("-")[2], "Embedded file")
+
+
+def _sources_of_embed(element: Element) -> Iterator[str]:
+    """From the best to the last resort: what a browser without the player shows, and a video's still."""
+    attr = element.attr
+    if (site := _PLAYERS.get(element.tag.rpartition("-")[2])) and (
+        video := attr("videoid") or attr("data-videoid")
+    ):
+        yield site + video
+    inner = element.select("source, embed, param:is([name=movie], [name=src]), a[href]")[:_MAX_SOURCES]
+    offered = (source_of(part) or part.attr("value") or part.attr("href") for part in inner)
+    for source in (source_of(element), attr("data"), *offered, attr("poster")):
+        if source and not source.startswith(("blob:", "about:", "data:")):
+            yield source
 
 
 def drawing(reader: Reader, element: Element) -> None:

@@ -10,7 +10,9 @@ from turbohtml import Element
 from fetchwell.conversion.html.elements.neighbours import text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.writing.escape import SLOT
+from fetchwell.core.budget import spend
 
 CENTS_CLASS = lazy_pattern(r"(?<![a-z])cents?(?![a-z])|price\S{0,20}(?:fraction|decimals)", re.IGNORECASE)
 _CURRENCY = r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|kr|zł)\b)"
@@ -45,6 +47,20 @@ def if_it_holds_cents(rule: Rule) -> Rule:
             reader.inline.parts.append(point + element.text.strip())
 
     return read
+
+
+def follows_amount(reader: Reader, element: Element) -> bool:
+    """Whether raised digits after a decimal point end a price, and are no exponent."""
+    amount = _AMOUNT.search("".join(reader.inline.parts[-8:]).replace(SLOT, "")[-30:])
+    return bool(amount and (amount[1] or _CURRENCY_NEXT.match(text_after(element)) or _is_in_price(element)))
+
+
+def may_be_struck(reader: Reader, element: Element) -> bool:
+    """Whether it holds a figure, and an external sheet could strike it out."""
+    spend()
+    if not any(map(str.isdecimal, element.text)) or element.matches("[style*=text-decoration]"):
+        return False
+    return bool(select_in_page(reader.root, "link[rel~=stylesheet]"))
 
 
 def _is_in_price(element: Element) -> bool:

@@ -10,6 +10,8 @@ from turbohtml import Element
 from fetchwell.conversion.html.elements import (
     code,
     controls,
+    drawn_tables,
+    icons,
     links,
     lists,
     maths,
@@ -52,8 +54,19 @@ def _permalink(reader: Reader, element: Element) -> None:
     (links.permalink if is_sign else links.link)(reader, element)
 
 
+def _former_price(rule: Rule) -> Rule:
+    """Shops strike these out, so the name stands in for a style sheet that we do not have."""
+
+    def read(reader: Reader, element: Element) -> None:
+        (phrases.struck(rule) if prices.may_be_struck(reader, element) else rule)(reader, element)
+
+    return read
+
+
 def _text_area(reader: Reader, element: Element) -> None:
-    if element.attr("readonly") is not None:
+    """A box for typing in is read only if it cannot be typed in, or if an editor is to show its code."""
+    names = f"{element.attr('class')} {element.attr('id')}".lower()
+    if element.matches("[readonly], [disabled]") or ("code" in names and "\n" in element.text.strip()):
         code.read_code(reader, element)
 
 
@@ -76,14 +89,16 @@ _BY_TAG = _by_each_name(
         "td th": tables.cell,
         "a": links.link,
         "img amp-img": pictures.image,
-        "iframe video audio embed object lite-youtube amp-youtube amp-iframe amp-video": pictures.embed,
+        "iframe frame video audio embed object lite-youtube lite-vimeo mux-player amp-youtube amp-iframe "
+        "amp-video amp-audio": pictures.embed,
         "svg": pictures.drawing,
         "tspan": pictures.text_span,
         "br": phrases.line_break,
         "b strong": phrases.emphasis("**"),
         "i em": phrases.emphasis("*"),
         "del s strike": phrases.struck(Reader.read_inline),
-        "code kbd samp tt": phrases.inline_code,
+        "code samp tt": phrases.inline_code,
+        "kbd": phrases.keys,
         "button clipboard-copy": controls.button,
         "label text foreignObject": phrases.spaced,
         "span time small": phrases.span,
@@ -91,24 +106,31 @@ _BY_TAG = _by_each_name(
         "sup": scripts.shifted("^", Reader.read_inline),
         "sub": scripts.shifted("_", Reader.read_inline),
         "input": phrases.checkbox,
-        "math mjx-container math-renderer d-math": maths.formula,
+        "math mml:math m:math mjx-container math-renderer d-math tex-math": maths.formula,
         "script": maths.script,
     }
 )
 
+_ICONS = ("i", "span", "svg")
 # `tag.class`, or `.class` for any tag. An ARIA role counts as the class `role-NAME`.
 _BY_CLASS = _by_each_name(
     {
         f".{HIDDEN}": tables.hidden_element,
-        ".MathJax_Preview i.material-icons span.material-icons span.material-symbols-outlined "
+        "i.material-icons span.material-icons span.material-symbols-outlined "
         "span.material-icons-outlined span.material-symbols-rounded": phrases.skip,
         # Controls that generators put beside headings, signatures and code.
         ".mw-editsection .mw-cite-backlink .viewcode-link a.test-arrow summary.hideme .fn-bracket .copybtn "
-        "div.ttc div.crayon-plain-wrap "
+        "div.ttc div.crayon-plain-wrap div.CodeMirror-measure div.cm-gutters div.margin-view-overlays "
         "div.urvanov-syntax-highlighter-plain-wrap div.enlighter-raw": phrases.skip_but_anchors,
         "button.copy button.copy-button button.copyButton button.md-clipboard": controls.copy_button,
         "div.tools": _where(".dp-highlighter *", phrases.skip_but_anchors),
         "span.num": _where(".frac > *, .sfrac *", scripts.numerator),
+        "span.numerator": _where(":has(+ .denominator)", scripts.numerator),
+        "span.denominator": _where(".numerator + *", scripts.denominator),
+        "span.frac span.fraction": prices.if_it_holds_cents(scripts.fraction),
+        "span.template-chem2-su": scripts.stacked,
+        "span.anchor span.permalink": controls.anchor_sign,
+        ".MathJax_Preview": maths.preview,
         "span.den": _where(".frac > *, .sfrac *", scripts.denominator),
         "img.emoji img.wp-smiley": pictures.emoji,
         "a.src a.srclink": _where("[href*='src/']", phrases.skip_but_anchors),
@@ -125,8 +147,20 @@ _BY_CLASS = _by_each_name(
         ".item-info div.docblock div.impl-items div.memdoc div.method-description": structure.body_if_defined,
         "div.doc": _where("p.src + *", structure.body_if_defined),
         "div.role-heading span.role-heading p.role-heading": structure.heading,
-        "span.where span.notable span.role-p span.role-paragraph span.role-listitem": Reader.read_block,
-        ".role-table .role-grid .role-treegrid": tables.table,
+        "span.where span.notable span.role-p span.role-paragraph": Reader.read_block,
+        "div.role-list span.role-list section.role-list": lists.item_list,
+        "div.role-listitem span.role-listitem p.role-listitem": lists.item,
+        "li.checked": _where(".inline-task-list > *", lists.task(done=True)),
+        "div.checkbox-on": _where(".to-do-list > li > *", lists.task(done=True)),
+        "div.checkbox-off": _where(".to-do-list > li > *", lists.task(done=False)),
+        "span.ltx_tag_item": _where(".ltx_itemize > li > *", phrases.skip),
+        " ".join(f"{tag}.{name}" for name in icons.CROSSES for tag in _ICONS): icons.beside_text(
+            "✗", "li, td, [role$=cell]"
+        ),
+        " ".join(f"{tag}.{name}" for name in icons.TICKS for tag in _ICONS): icons.beside_text(
+            "✓", "td, [role$=cell]"
+        ),
+        ".role-table .role-grid .role-treegrid": drawn_tables.declared_table,
         ".role-row": tables.row,
         ".role-cell .role-gridcell .role-columnheader .role-rowheader": tables.cell,
         "div.admonition div.admonitionblock div.callout div.markdown-alert div.theme-admonition div.notecard "
@@ -140,12 +174,14 @@ _BY_CLASS = _by_each_name(
         "td.code": _where(".syntaxhighlighter *", code.read_code),
         "div.enlighter": _where(".enlighter-code > *, .enlighter-default > *", code.read_code),
         "div.CodeMirror-code div.crayon-pre div.urvanov-syntax-highlighter-pre div.ace_text-layer "
-        "div.w3-code div.codecolorer div.ql-code-block-container div.react-code-lines "
+        "div.w3-code div.codecolorer div.ql-code-block-container div.react-code-lines div.mockup-code "
         "table.js-file-line-container": code.read_code,
         "table.diff-table": _where(":has([data-code-marker])", code.read_code),
         "ol.dp-j ol.dp-c ol.dp-cpp ol.dp-py ol.dp-xml ol.dp-sql ol.linenums": code.read_code,
         "div.view-lines": _where(":has(> .view-line)", code.editor_lines),
         "span.katex span.math div.math img.math img.latex img.tex img.ee_img .arithmatex .mwe-math-element "
+        "img.formulaInl img.formulaDsp img.ql-img-inline-formula img.ql-img-displayed-equation "
+        "img.equation_image span.wp-katex-eq div.latex-rendered "
         ".math-inline .math-block .math-display .ztext-math .katex-eq span.ql-formula": maths.formula,
         "span.MathJax div.MathJax_Display span.MathJax_SVG div.MathJax_SVG_Display span.MathJax_CHTML "
         "span.MJXc-display": maths.typeset,
@@ -157,11 +193,11 @@ _SMALL = "span small b strong i em label time cite code font"
 _BOXES = "div span code p section blockquote td dd li"
 _Restyle = Callable[[Rule], Rule]
 _STYLES: dict[str, tuple[str, _Restyle]] = {
-    f"{effects.STRUCK} line-through text-decoration-line-through strike strikethrough a-text-strike "
-    "old-price price-old was-price price-was compare-at-price": (
+    f"{effects.STRUCK} line-through text-decoration-line-through strike strikethrough a-text-strike": (
         f"{_SMALL} {_BOXES} a bdi u ins h2 h3 h4 h5 h6 dt th tr",
         phrases.struck,
     ),
+    "old-price price-old was-price price-was compare-at-price": (f"{_SMALL} {_BOXES} bdi", _former_price),
     f"{effects.PREFORMATTED} whitespace-pre": (
         "div span code p section samp tt",
         partial(code.if_it_holds_code, preformatted=True),
@@ -170,7 +206,8 @@ _STYLES: dict[str, tuple[str, _Restyle]] = {
         _BOXES,
         code.keeping_lines,
     ),
-    effects.MONOSPACED: ("div p", code.if_it_is_indented),
+    f"{effects.MONOSPACED} font-mono font-monospace": ("div p", code.if_it_is_indented),
+    "css-table": ("div section ul dl", drawn_tables.if_it_has_rows),
     f"{effects.IN_LINE} inline d-inline": (
         "div p",
         lambda rule: phrases.spaced if rule is Reader.read_block else rule,
@@ -181,6 +218,12 @@ _STYLES: dict[str, tuple[str, _Restyle]] = {
         partial(scripts.shifted, "^"),
     ),
     f"{effects.LOWERED} align-sub subscript": ("span small font", partial(scripts.shifted, "_")),
+    "sub": ("span", partial(scripts.if_it_is_a_mark, "_")),
+    "footnote footnote-number footnote-marker footnote-link footnote-anchor footnote-button fn fn-ref fnref "
+    "noteref note-ref ref reference citation cite super": (
+        "span a cite small button",
+        partial(scripts.if_it_is_a_mark, "^"),
+    ),
 }
 _BY_STYLE = {
     name: (tags.split(), restyle) for names, (tags, restyle) in _STYLES.items() for name in names.split()
@@ -214,10 +257,12 @@ def _by_known_names(rule: Rule, tag: str, names: list[str]) -> Rule:
 
 def _by_words_in_classes(rule: Rule, tag: str, classes: str) -> Rule:
     """For kinds of element to which each site gives a name of its own."""
-    if "opy" in classes or "role-button" in classes:
+    if "opy" in classes or "lipboard" in classes or "role-button" in classes:
         return controls.unless_it_only_copies(rule)
     if tag == "div" and ("ode" in classes or "hljs" in classes) and code.CODE_CLASS.search(classes):
         return code.if_it_holds_code(rule, preformatted=False)
+    if tag == "div" and "able" in classes and drawn_tables.TABLE_NAME.search(classes):
+        return drawn_tables.if_it_has_rows(rule)
     if "math" in classes or "latex" in classes or "equation" in classes or "formula" in classes:
         return maths.if_it_has_source(rule)
     if tag == "span" and ("cent" in classes or "price" in classes) and prices.CENTS_CLASS.search(classes):

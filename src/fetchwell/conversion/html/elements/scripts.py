@@ -11,17 +11,24 @@ import re
 from turbohtml import Element
 
 from fetchwell.conversion.html.elements.neighbours import char_before, text_after
-from fetchwell.conversion.html.elements.prices import decimal_point
+from fetchwell.conversion.html.elements.prices import decimal_point, follows_amount
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.html.tree.effects import LOWERED, RAISED
+from fetchwell.conversion.html.tree.visibility import HIDDEN
 from fetchwell.conversion.html.writing.escape import SLOT
 
 _SIMPLE = lazy_pattern(r"[-+−]?(?:\d+(?:[.,]\d+)?|[^\W_]+)")
-_NEEDS_NO_SIGN = lazy_pattern(r"\[.*\]|[^\w+−-]*|[.,]\d\d", re.DOTALL)
+_NEEDS_NO_SIGN = lazy_pattern(r"\[[^/+]*\]|[^\w+−-]*", re.DOTALL)
 _TRADEMARKS = {"TM": "™", "SM": "℠"}
 _OPERAND = lazy_pattern(r"[-+−]\w(?![^\W\d])")
 _ORDINAL = lazy_pattern(r"st|nd|rd|th|[èe]re?s?|[èe]mes?|re|nde|º|ª", re.IGNORECASE)
-_ROMANCE = "[lang|=fr], [lang|=es], [lang|=it], [lang|=pt], [lang|=ca], [lang|=nl]"
+_ABBREVIATIONS = ("M-me", "M-lle", "M-gr", "D-r", "S-te")
+_LAST_WORD = lazy_pattern(r"[^\W_]+$")
+_ROMAN = lazy_pattern(r"[IVX]+|[ivx]{2,}")
+_NOUN = lazy_pattern(r"\s(?:s\.|[^\W\d]{4})")
+_MARK = lazy_pattern(r"\d{1,3}|[a-z]")
+_CENTS = lazy_pattern(r"[.,]\d\d")
 _SMALL_PRINT_CHARS = 40
 
 
@@ -37,6 +44,9 @@ def shifted(sign: str, rule: Rule) -> Rule:
         if element.tag not in ("sup", "sub") and element.select_one(":scope > sup, :scope > sub"):
             rule(reader, element)
             return
+        if type(below := element.next_sibling) is Element and below.matches("sup + br:has(+ sub)"):
+            # The break only stacks the two indices of one letter.
+            reader.remarks[below] = HIDDEN
         start, pieces, footnotes = len(parts), len(reader.pieces), reader.footnote_marks
         spaced_before = bool(parts) and not before
         rule(reader, element)
@@ -59,6 +69,32 @@ def shifted(sign: str, rule: Rule) -> Rule:
     return read
 
 
+def if_it_is_a_mark(sign: str, rule: Rule) -> Rule:
+    """For a class that is also given to whole notes and subtitles. A mark is short, and touches its word."""
+
+    def read(reader: Reader, element: Element) -> None:
+        touches = char_before(reader) not in ("", "(", "[", "#", "-", "–", "/") and not element.closest(
+            "sup, sub"
+        )
+        is_mark = touches and _MARK.fullmatch(element.text) and not element.matches("[href^='#']")
+        (shifted(sign, rule) if is_mark else rule)(reader, element)
+
+    return read
+
+
+def stacked(reader: Reader, element: Element) -> None:
+    """MediaWiki's chemical formulas put a charge over a count."""
+    for index, effect in zip(element.select(":scope > span"), (RAISED, LOWERED), strict=False):
+        reader.remarks[index] = effect
+    reader.read_inline(element)
+
+
+def fraction(reader: Reader, element: Element) -> None:
+    if char_before(reader).isdigit() and "/" in element.text.replace("⁄", "/"):
+        reader.inline.parts.append(" ")
+    reader.read_inline(element)
+
+
 def _as_plain_text(reader: Reader, element: Element) -> str:
     """A trademark sign or the cents of a price, which are raised only for their looks. Otherwise empty."""
     if element in reader.holders_of_hidden:
@@ -66,6 +102,8 @@ def _as_plain_text(reader: Reader, element: Element) -> str:
     text = element.text
     if text.strip() in _TRADEMARKS:
         return text.replace(text.strip(), _TRADEMARKS[text.strip()])
+    if _CENTS.fullmatch(text.strip()) and follows_amount(reader, element):
+        return text
     point = decimal_point(reader, element)
     return "" if point is None else point + text.lstrip()
 
@@ -104,7 +142,7 @@ def signs(sign: str, element: Element, before: str, text: str, following: str) -
         and _is_in_fraction(element)
     ):
         return " " if sign == "^" and before.isalnum() else "", ""
-    if sign == "^" and before.isalnum() and not runs_on and _is_ordinal(element, before, text):
+    if sign == "^" and before.isalnum() and not runs_on and _is_ordinal(element, before, text, following):
         return "", ""
     simple = _SIMPLE.fullmatch(text) or text in ("+", "-", "−")
     # Without braces, 2^n-1 could be read as 2 to the power of n-1.
@@ -119,11 +157,19 @@ def _is_in_fraction(element: Element) -> bool:
     return element.matches("sup:has(+ sub), sup + sub")
 
 
-def _is_ordinal(element: Element, before: str, text: str) -> bool:
-    if (before, text) in (("M", "me"), ("M", "lle"), ("M", "gr")):
+def _is_ordinal(element: Element, before: str, text: str, following: str) -> bool:
+    """The single letters of other languages are also exponents and the marks of footnotes."""
+    if _ORDINAL.fullmatch(text) and (before.isdigit() or text == "th" or text[0] in "èÈ"):
         return True
-    if text in ("e", "es", "o", "a"):
-        return element.closest(_ROMANCE) is not None and element.closest("[lang]") == element.closest(
-            _ROMANCE
-        )
-    return (before.isdigit() or text == "th" or text[0] in "èÈ") and _ORDINAL.fullmatch(text) is not None
+    previous = element.previous_sibling
+    word = "".join(_LAST_WORD.findall(previous.text[-12:])) if previous else before
+    if f"{word}-{text}" in _ABBREVIATIONS:
+        return True
+    declared = element.closest("[lang]")
+    language = (declared.attr("lang") or "")[:2].lower() if declared else ""
+    if text in ("o", "a"):
+        return (word.isdigit() or word in ("n", "N")) and language in ("es", "it", "pt", "ca")
+    if text not in ("e", "es", "er", "re") or not (word.isdigit() or _ROMAN.fullmatch(word)):
+        return False
+    is_plain = text in ("er", "re") or (len(word) > 1 and word.isalpha())
+    return is_plain or language in ("fr", "nl") or _NOUN.match(following) is not None

@@ -23,13 +23,16 @@ from fetchwell.core.budget import spend
 
 _MAX_SPAN = 65_534
 _MAX_NUMBERED_COLUMNS = 100
+_MAX_COLUMNS = 20_000
+"""To bound memory, the rest of a longer row is written as a table of its own."""
 _MAX_CELL_PIECES = 8
 _MAX_PIECES = 50_000
 """To bound memory, a longer table is written as several, each under the same header."""
 _HEADER_ROLES = ("columnheader", "rowheader")
-_NOT_AN_ICON = (
-    "img[alt]:not([alt='']), a[href] img, input:not([type=checkbox]), select, iframe, video, td, [role$=cell]"
-)
+_NOT_AN_ICON = "img[alt]:not([alt='']), a[href] img, iframe, video, td, [role$=cell]"
+_FIRST_GLYPH = "\ue000"
+"""Fonts of icons use the characters that Unicode leaves for private use."""
+_NO_VALUE = lazy_pattern(r"\^\S{1,5}|\[\w{1,3}\]|[*†‡]{1,3}|[\ue000-\uf8ff]")
 _POST = lazy_pattern(r"post|comment|message|comtr|fatitem|pid\d", re.IGNORECASE)
 
 
@@ -66,6 +69,11 @@ def row(reader: Reader, element: Element) -> None:
         current.rows.append(Row([], opens_group=element.tag == "tr" and group != current.group))
         current.group = group
     reader.read_block(element)
+    if current and current.rows and isinstance(current.group, Element) and current.group.tag == "thead":
+        # One cell alone there is the title of a box.
+        cells = current.rows[-1].cells
+        for header in cells if len(cells) > 1 else ():
+            header.is_header = True
     if current and len(reader.pieces) - current.start > _MAX_PIECES:
         _settle(reader, current)
 
@@ -74,8 +82,8 @@ def cell(reader: Reader, element: Element) -> None:
     reader.end_piece()
     pieces, start = reader.pieces, len(reader.pieces)
     reader.read_block(element)
-    if (len(pieces) == start or not pieces[start].text) and not any(piece.text for piece in pieces[start:]):
-        _name_icon(reader, element)
+    if len(pieces) == start or not pieces[start].text[:1].isalnum():
+        _name_icon(reader, element, start)
     _add_cell(reader, element, start, is_hidden=False)
 
 
@@ -87,12 +95,21 @@ def hidden_element(reader: Reader, element: Element) -> None:
         _add_cell(reader, element, len(reader.pieces), is_hidden=True)
 
 
-def _name_icon(reader: Reader, element: Element) -> None:
-    """An image with a description has been written already, and a control is no value."""
-    if not reader.table or not (len(element) or element.attr("aria-label") or element.attr("title")):
+def _name_icon(reader: Reader, element: Element, start: int) -> None:
+    """For a cell with no text but the mark of a footnote. An image's description has been written already."""
+    written = [piece for piece in reader.pieces[start:] if piece.text]
+    if not reader.table or len(written) > 1 or not (len(element) or element.attrs):
         return
-    if not element.select_one(_NOT_AN_ICON) and (name := icon_name(reader, element)):
+    if written and not (_NO_VALUE.fullmatch(written[0].text) and element.select_one("svg, i, img")):
+        return
+    if element.select_one(_NOT_AN_ICON) or not (name := icon_name(reader, element)):
+        return
+    if not written:
         reader.add_piece("text", escape_text(name), name, 0)
+    elif written[0].text[0] >= _FIRST_GLYPH:
+        written[0].markdown, written[0].text = escape_text(name), name
+    else:
+        written[0].markdown, written[0].text = escape_text(name) + written[0].markdown, name + written[0].text
 
 
 def _add_cell(reader: Reader, element: Element, start: int, is_hidden: bool) -> None:
@@ -110,6 +127,9 @@ def _add_cell(reader: Reader, element: Element, start: int, is_hidden: bool) -> 
     if height > 1:
         current.has_row_spans = True
     current.rows[-1].cells.append(Cell(start, len(reader.pieces), width, height, is_header, is_hidden))
+    if len(current.rows[-1].cells) == _MAX_COLUMNS:
+        _settle(reader, current)
+        current.rows, current.header = [Row([], opens_group=True)], None
 
 
 def _fill_skipped_columns(current: Table, column: int, start: int) -> None:
@@ -128,8 +148,11 @@ def _span(value: str | None) -> int:
 
 
 def _settle(reader: Reader, current: Table) -> None:
-    pieces = reader.pieces[current.start :]
     filled = [row for row in current.rows if row.is_filled]
+    if filled and current.element.tag != "table":
+        # What stands before the first row of such a table is its caption.
+        current.start = filled[0].cells[0].start
+    pieces = reader.pieces[current.start :]
     if filled and not reader.title and not _is_layout(current, filled, reader.pieces):
         if {piece.kind for piece in pieces} & {"code", "table"}:
             _label_cells(reader.pieces, filled)
@@ -157,12 +180,23 @@ def _is_layout(current: Table, rows: list[Row], all_pieces: list[Piece]) -> bool
     if len(rows) > 1 and rows[0].is_header:
         is_title = len(rows[0].cells) == 1 and not kinds.isdisjoint(("code", "table"))
         return is_title or (largest > _MAX_CELL_PIECES and "heading" in kinds)
-    if largest > _MAX_CELL_PIECES or kinds & {"heading", "code", "table"} or element.select_one("table"):
+    if largest > _MAX_CELL_PIECES or kinds & {"code", "table"} or element.select_one("table"):
+        return True
+    if "heading" in kinds and not _has_headings_for_header(rows, all_pieces):
         return True
     if largest > 1 and (len(sizes) == 1 or _POST.search(f"{element.attr('id')} {element.attr('class')}")):
         return True
     one_column = all(sum(map(bool, row)) < 2 for row in sizes)
     return one_column or max(lengths) > (300 if len(sizes) == 1 else 1500)
+
+
+def _has_headings_for_header(rows: list[Row], pieces: list[Piece]) -> bool:
+    """As in a table of prices: several headings in the first row, and rows of short values below it."""
+    if len(rows) < 3 or len(rows[0].cells) != len(rows[1].cells):
+        return False
+    first, end = rows[0].cells[0].start, rows[0].cells[-1].end
+    headings = sum(piece.kind == "heading" for piece in pieces[first:end])
+    return headings > 1 and all(piece.kind == "text" and len(piece.text) < 200 for piece in pieces[end:])
 
 
 def _size(pieces: list[Piece], cell: Cell) -> int:

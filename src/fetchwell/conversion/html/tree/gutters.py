@@ -11,14 +11,14 @@ from fetchwell.conversion.html.patterns import lazy_pattern
 
 GUTTERS = (
     "linenos", "lineno", "linenodiv", "gutter", "rouge-gutter", "line-numbers-rows", "lnt", "ln", "blob-num",
-    "hljs-ln-numbers", "react-syntax-highlighter-line-number", "linenumber", "crayon-nums", "cm-gutters",
+    "hljs-ln-numbers", "react-syntax-highlighter-line-number", "linenumber", "crayon-nums",
     "src-line-numbers", "code-line-number", "line-number", "line-numbers-wrapper", "CodeMirror-gutters",
     "CodeMirror-gutter-wrapper", "ace_gutter", "pre-numbering",
 )  # fmt: skip
 _NAMED = ", ".join(f".{name}" for name in (*GUTTERS, "line-numbers"))
 _UNSELECTABLE = (
     "[style*=user-select], .select-none, [aria-hidden=true], [unselectable], [class*=linenum i], "
-    "[class*=line-num i], [class*=line_num i], [class*=gutter i]"
+    "[class*=line-num i], [class*=line_num i], [class*=line-no i], [class*=lineno i], [class*=gutter i]"
 )
 _NUMBERS = lazy_pattern(r"[\d\s.:|]*")
 _NUMBER = lazy_pattern(r"\s*(\d{1,6})[.:|]?\s*")
@@ -34,14 +34,28 @@ def holds_only_numbers(element: Element) -> bool:
 
 def remove_gutters_in(block: Element) -> None:
     numbered = next(block.stripped_strings, "")[:1].isdigit()
+    lines = []
     for gutter in block.select(f"{_NAMED}, {_UNSELECTABLE}" if numbered else _NAMED):
         # A line that holds just a number may have the same class as the others, and it is code.
         is_line = gutter.matches(".line, .code-line, .token-line, code, [style*='user-select:text']")
         if holds_only_numbers(gutter) and not is_line:
+            lines.append(gutter.next_sibling)
             gutter.extract()
+    _remove_separators(lines)
     if numbered:
         for number in _unnamed_numbers(block):
             number.extract()
+
+
+def _remove_separators(openings: list[Node | None]) -> None:
+    """Takes off the one space that some highlighters put after each number, outside its element."""
+    texts = [node for node in openings if type(node) is Text]
+    starts = [text.data[:2] for text in texts]
+    is_spaced = len(texts) == len(openings) and all(start[:1] in (" ", "\xa0") for start in starts)
+    # Where every line has two spaces or more, those may be the code's own.
+    if is_spaced and any(start[1:] not in (start[0], "\n") for start in starts):
+        for text in texts:
+            text.data = text.data[1:]
 
 
 def _unnamed_numbers(block: Element) -> list[Element]:

@@ -6,20 +6,20 @@ Each leaves alone a tree that it has already repaired, since recovery reads a pa
 from __future__ import annotations
 
 import re
-from itertools import islice
 
-from turbohtml import Element, Node, Text, parse
+from turbohtml import Element, Node, Text
 
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.gutters import remove_gutter_beside
+from fetchwell.conversion.html.tree.late_loading import restore_from
+from fetchwell.conversion.html.tree.outlines import nest_lists
 from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.tree.tabs import label_panels
 from fetchwell.core.budget import spend
 
 _SIDE_NOTES = ("ltx_role_footnote", "sidenote")
 _NOTE_MARKS = ".ltx_note_mark, .ltx_tag_note, .ltx_note_type"
-_MAX_NOSCRIPT_CHARS = 10_000
 _TYPESETTERS = ("mathjax", "katex", "auto-render")
 _TEX = lazy_pattern(
     r"(\\\((?:(?!\\\().){1,2000}?\\\)|\\\[(?:(?!\\\[).){1,2000}?\\\]|\$\$[^$]{1,2000}\$\$"
@@ -34,13 +34,22 @@ def repair(root: Element, classes: ClassIndex) -> None:
             element.replace_with(Text(address))
     if not classes.names.isdisjoint(_SIDE_NOTES):
         _move_side_notes(root)
+    for line in classes.having(["de1"]):
+        # GeSHi numbers its lines with a list, and may put no `pre` around it.
+        if (
+            line.matches("ol > li > div")
+            and (listing := line.closest("ol"))
+            and not listing.has_class("linenums")
+        ):
+            listing.attrs["class"] = f"{listing.attr('class') or ''} linenums"
     label_panels(root, classes)
+    nest_lists(root, classes)
     top = root.closest("html") or root
     blocks, noscripts, scripts = (select_in_page(top, tag) for tag in ("pre", "noscript", "script"))
     for block in blocks:
         remove_gutter_beside(block)
     for noscript in noscripts:
-        _restore_picture(noscript)
+        restore_from(noscript)
     script_names = " ".join([script.attr("src") or script.attr("type") or "" for script in scripts]).lower()
     if any(name in script_names for name in _TYPESETTERS):
         _mark_tex(root)
@@ -75,34 +84,6 @@ def _move_side_notes(root: Element) -> None:
             paragraph.append(body)
         else:
             paragraph.insert_after(body)
-
-
-def _restore_picture(noscript: Element) -> None:
-    """A picture that a script loads late has its real address in a `noscript`, often beside a placeholder."""
-    markup = noscript.text
-    if "<img" not in markup or len(markup) > _MAX_NOSCRIPT_CHARS or noscript.parent is None:
-        return
-    placeholder = _picture_beside(noscript)
-    if placeholder and (placeholder.attr("data-src") or placeholder.attr("data-lazy-src")):
-        return
-    spend()
-    content = parse(markup, positions=False)
-    picture = content.select_one("img[src]")
-    if picture is None or content.text.strip():
-        return
-    if placeholder:
-        placeholder.attrs["src"] = picture.attr("src")
-    # A counter's pixel has no description, and no size to speak of.
-    elif picture.attr("alt") or len(picture.attr("width") or "") > 1 or noscript.closest("figure"):
-        noscript.replace_with(picture)
-
-
-def _picture_beside(noscript: Element) -> Element | None:
-    for siblings in (noscript.previous_siblings, noscript.next_siblings):
-        node = next((node for node in islice(siblings, 3) if isinstance(node, Element)), None)
-        if node and node.tag in ("img", "picture"):
-            return node if node.tag == "img" else node.select_one("img")
-    return None
 
 
 def _mark_tex(root: Element) -> None:
