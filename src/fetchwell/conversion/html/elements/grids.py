@@ -112,10 +112,7 @@ def cell_text(pieces: list[Piece]) -> str:
 
 
 def _in_cell(piece: Piece) -> str:
-    """A cell can hold no heading, so a heading loses its number signs."""
-    if piece.label:
-        return f"{piece.label} {piece.markdown}"
-    return piece.markdown[piece.level + 1 :] if piece.level else piece.markdown
+    return f"{piece.label} {piece.markdown}" if piece.label else piece.markdown
 
 
 def markdown_of(grid: list[list[str]]) -> str:

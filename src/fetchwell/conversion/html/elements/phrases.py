@@ -208,5 +208,5 @@ def open_link(reader: Reader, href: str | None) -> bool:
             "Ask for scope=raw to read it as it was served.",
         )
     written = reader.links.targets and href != "#" and reader.repeated_chars <= _MAX_REPEATED_CHARS
-    inline.open_link(reader.links.target(href) if written else "")
+    inline.open_link(href if written else None)
     return True

@@ -11,7 +11,8 @@ from fetchwell.conversion.html.elements.phrases import spaced
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.late_loading import is_counter, is_placeholder, source_of
-from fetchwell.conversion.html.writing.escape import SLOT, escape_text, one_line
+from fetchwell.conversion.html.writing.escape import one_line
+from fetchwell.conversion.html.writing.marks import as_link_text, picture_mark
 from fetchwell.core.markup import clip
 
 _SIZE = lazy_pattern(r"^[\d.]+[wx](?:,|$)")
@@ -38,17 +39,18 @@ def image(reader: Reader, element: Element) -> None:
     if not links.images or attr("width") in ("0", "1"):
         return
     alt = attr("title") if alt is None else alt
-    description = _as_link_text(alt) if alt else ""
+    description = one_line(alt) if alt else ""
     is_link = inline.in_link and _is_all_of_link(reader, element)
     if links.compact and not is_link and _is_decorative(element, description):
         return
-    target = _address(reader, element) if links.targets else ""
-    if target and (description or is_link or not inline.in_link or not _is_icon(element)):
-        description = f"![{description}]({target})"
-    if description and is_link:
-        inline.add_verbatim(description, "")
-    elif description:
-        inline.add_mark(description)
+    is_shown = links.targets and (description or is_link or not inline.in_link or not _is_icon(element))
+    reference = _reference(element) if is_shown else ""
+    if not reference and not description:
+        return
+    if is_link:
+        inline.add_verbatim(picture_mark(reference, description), "")
+    else:
+        inline.add_mark(picture_mark(reference, description))
 
 
 def emoji(reader: Reader, element: Element) -> None:
@@ -59,14 +61,10 @@ def emoji(reader: Reader, element: Element) -> None:
         image(reader, element)
 
 
-def _as_link_text(text: str) -> str:
-    return escape_text(SLOT + one_line(text))[1:]
-
-
-def _address(reader: Reader, element: Element) -> str:
+def _reference(element: Element) -> str:
     source = source_of(element)
     if not is_placeholder(source):
-        return reader.links.target(source)
+        return source
     picture = element.closest("picture")
     offered = next(picture.iter_elements(), None) if picture else None
     for holder in filter(None, (element, offered)):
@@ -74,8 +72,8 @@ def _address(reader: Reader, element: Element) -> str:
         # The last choice is usually the largest. An address may hold commas, but no spaces.
         words = [word for word in choices.rsplit(maxsplit=3)[-2:] if not _SIZE.fullmatch(word)]
         if words and not choices.startswith("data:"):
-            return reader.links.target(_SIZE.sub("", words[-1], 1).strip(","))
-    return "" if not source or source.startswith("data:") else reader.links.target(source)
+            return _SIZE.sub("", words[-1], 1).strip(",")
+    return "" if not source or source.startswith("data:") else source
 
 
 def _width(element: Element) -> int | None:
@@ -121,7 +119,7 @@ def embed(reader: Reader, element: Element) -> None:
 
 
 def _name_of_embed(element: Element) -> str:
-    title = _as_link_text(clip(element.attr("title") or element.attr("aria-label") or "", _MAX_TITLE_CHARS))
+    title = as_link_text(clip(element.attr("title") or element.attr("aria-label") or "", _MAX_TITLE_CHARS))
     return title or _EMBED_NAMES.get(element.tag.rpartition("-")[2], "Embedded file")
 
 

@@ -47,7 +47,7 @@ from turbohtml import Element, Node, Text
 from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.tree.visibility import Survey
 from fetchwell.conversion.html.writing.inline import Inline
-from fetchwell.conversion.html.writing.layout import Frame, Layout, OpenList, Piece, Table, box_of
+from fetchwell.conversion.html.writing.layout import Frame, Layout, OpenList, Piece, Source, Table, box_of
 from fetchwell.conversion.html.writing.urls import Links
 from fetchwell.core.blocks import BlockKind
 from fetchwell.core.budget import spend
@@ -82,7 +82,7 @@ class Reader:
         """How many of the open elements were examined as menus. Each search covers all that they hold."""
         self.layout = Layout()
         self.pieces = self.layout.pieces
-        self.inline = Inline()
+        self.inline = Inline(links)
         self.frame: Frame | None = None
         self.depth = 0
         self.anchors: list[str] = []
@@ -199,12 +199,12 @@ class Reader:
 
     def end_piece(self) -> None:
         if self._parts:
-            markdown, text, link_chars = self.inline.take()
-            if markdown:
-                self.add_piece("text", markdown, text, link_chars)
+            source, text, link_chars = self.inline.take()
+            if text or source:
+                self.add_piece("text", source, text, link_chars)
 
-    def add_piece(self, kind: BlockKind, markdown: str, text: str, link_chars: int) -> None:
-        spend(len(markdown))
+    def add_piece(self, kind: BlockKind, source: Source, text: str, link_chars: int) -> None:
+        spend()
         anchors: tuple[str, ...] = ()
         if self.anchors:
             anchors = tuple(self.anchors)
@@ -212,19 +212,17 @@ class Reader:
         if text:
             self._read = len(self._elements)
             self._texts += 1
-        self.pieces.append(
-            Piece(kind, markdown, text, link_chars, self.frame, self.depth, anchors, self._read)
-        )
+        self.pieces.append(Piece(kind, source, text, link_chars, self.frame, self.depth, anchors, self._read))
 
     def add_box_of_one_piece(self) -> None:
         """Notes the element that has just opened as the box of the next piece."""
         self.layout.boxes.append(box_of((self._elements[-1], self._texts, self._texts + 1, None)))
 
-    def merge(self, start: int, markdown: str) -> Piece:
+    def merge(self, start: int, source: Source) -> Piece:
         """Makes one piece of those from `start` on."""
         pieces, boxes = self.pieces[start:], self.layout.boxes
         merged = pieces[0]
-        merged.markdown, merged.frame, merged.depth = markdown, self.frame, self.depth
+        merged.source, merged.frame, merged.depth = source, self.frame, self.depth
         if len(pieces) > 1:
             texts = [piece.text for piece in pieces if piece.text]
             before = self._texts - len(texts)

@@ -7,7 +7,7 @@ from turbohtml import Element
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.escape import LINE_BREAK, code_span
-from fetchwell.conversion.html.writing.layout import QUOTE, Piece
+from fetchwell.conversion.html.writing.layout import QUOTE, Piece, Source
 
 _MAX_TITLE_PIECES = 6
 _MAX_SIGNATURE_PIECES = 100
@@ -36,11 +36,6 @@ def heading(reader: Reader, element: Element) -> None:
         title.kind = "heading"
         level = element.attr("aria-level") or element.tag[1:]
         title.level = int(level) if level in ("1", "2", "3", "4", "5", "6") else 2
-        # Closing number signs would be taken for decoration.
-        text = (
-            title.markdown[:-1] + "\\#" if f" {title.markdown}".rstrip("#").endswith(" ") else title.markdown
-        )
-        title.markdown = f"{'#' * title.level} {text}"
         _dissolve_lists_around(title)
 
 
@@ -106,9 +101,7 @@ def _read_title(reader: Reader, element: Element, most_pieces: int = _MAX_TITLE_
         pieces = reader.pieces[start : start + _MAX_SIGNATURE_PIECES + 1]
         kinds = [piece.kind for piece in pieces if piece.text]
         if len(pieces) <= _MAX_SIGNATURE_PIECES and 0 < kinds.count("text") == len(kinds) <= most_pieces:
-            title = reader.merge(
-                start, " ".join([piece.markdown for piece in pieces]).replace(LINE_BREAK, " ")
-            )
+            title = reader.merge(start, _on_one_line(pieces))
 
     outer, reader.title, reader.permalink = reader.title, element, ""
     reader.read_block(element, join)
@@ -121,6 +114,13 @@ def _read_title(reader: Reader, element: Element, most_pieces: int = _MAX_TITLE_
         best = [reader.permalink] if reader.permalink in nearest else []
         title.anchors = tuple(dict.fromkeys(best + nearest))
     return title
+
+
+def _on_one_line(pieces: list[Piece]) -> Source:
+    source = pieces[0].source
+    if len(pieces) == 1 and LINE_BREAK not in (source or ""):
+        return source
+    return " ".join([piece.markdown for piece in pieces]).replace(LINE_BREAK, " ")
 
 
 def _is_generated(anchor: str) -> bool:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from fetchwell.conversion.html.selection.landmarks import Landmarks
 from fetchwell.conversion.html.selection.text_layout import TextLayout
 from fetchwell.conversion.html.tree.metadata import Head
-from fetchwell.conversion.html.writing.escape import escape_text
 from fetchwell.conversion.html.writing.layout import Box, Piece
 from fetchwell.core.lazy import cached_property
 
@@ -76,7 +75,4 @@ class Draft:
 
 def own_piece(text: str, level: int = 0) -> Piece:
     """A paragraph, or with a level a heading, that the page does not have."""
-    markdown = f"{'#' * level} {escape_text(text)}".lstrip()
-    if level and markdown.endswith("#"):
-        markdown = f"{markdown[:-1]}\\#"
-    return Piece("heading" if level else "text", markdown, text, 0, None, 0, (), 0, level)
+    return Piece("heading" if level else "text", None, text, 0, None, 0, (), 0, level)

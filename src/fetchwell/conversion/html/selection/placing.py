@@ -11,12 +11,12 @@ from fetchwell.conversion.html.writing.layout import Piece, unfolded
 def apply_to_layout(draft: Draft, *, only_kept: bool) -> tuple[list[bool], int | None]:
     """Whether each of the layout's pieces is kept, and the piece at which the closing furniture starts.
 
-    Menus give way to their own pieces, but with `only_kept` the dropped ones stay folded.
+    Folded furniture gives way to its own pieces, but with `only_kept` what is dropped stays folded.
     """
     layout, kept = draft.text.layout, draft.kept
     closing = None if only_kept else _closing_furniture(draft)
-    # The kept menus are read first, so that they cannot depend on whether the others are read at all.
-    unfolded(compress(draft.text.pieces, kept))
+    # The kept furniture is read first, so that it cannot depend on whether the rest is read at all.
+    unfolded([piece for piece in compress(draft.text.pieces, kept) if piece.unfold])
     pieces: list[Piece] = []
     flags: list[bool] = []
     closing_piece = None
@@ -46,8 +46,8 @@ def apply_to_layout(draft: Draft, *, only_kept: bool) -> tuple[list[bool], int |
     insert(place)
     layout.pieces[:] = pieces
     if closing_piece is not None:
-        # A menu that turned out to show nothing gives no block.
-        shown = [not piece.unfold for piece in pieces]
+        # Furniture or a picture that turned out to show nothing gives no block.
+        shown = [bool(piece.markdown) for piece in pieces]
         closing_piece = sum(shown[:closing_piece]) if any(shown[closing_piece:]) else None
     return flags, closing_piece
 

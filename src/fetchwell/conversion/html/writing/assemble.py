@@ -22,14 +22,16 @@ def assemble(layout: Layout, kept: Sequence[bool], *, only_kept: bool = False) -
     layout.pieces.reverse()
     for keep in kept:
         piece = layout.pieces.pop()
-        if piece.unfold or (only_kept and not keep):
+        if (only_kept and not keep) or not (markdown := piece.markdown):
             if piece.frame:
                 # A cut can take an item's marker with it, which changes how the rest of the item is written.
                 _framed("", piece, previous, keep, opened)
             previous, after_cut = piece, True
             continue
-        markdown, gap, kind = piece.markdown, "\n\n", "definition" if piece.is_term else piece.kind
-        if kind == "text" or kind == "definition":
+        gap, kind = "\n\n", "definition" if piece.is_term else piece.kind
+        if kind == "heading":
+            markdown = _heading(markdown, piece.level)
+        elif kind == "text" or kind == "definition":
             markdown = escape_line_start(markdown)
         if piece.label:
             markdown = escape_line_start(piece.label) + (" " if piece.kind == "text" else "\n") + markdown
@@ -48,6 +50,13 @@ def assemble(layout: Layout, kept: Sequence[bool], *, only_kept: bool = False) -
         blocks.append(block_of((kind, start, length, piece.level, piece.depth, anchors, title, not keep)))
         previous = piece
     return "".join(parts), blocks
+
+
+def _heading(markdown: str, level: int) -> str:
+    # Closing number signs would be taken for decoration.
+    if markdown[-1] == "#" and f" {markdown}".rstrip("#").endswith(" "):
+        markdown = markdown[:-1] + "\\#"
+    return f"{'#' * level} {markdown}"
 
 
 def _framed(

@@ -1,33 +1,24 @@
-"""Gathers one block's text and inline markup, and writes them as Markdown.
-
-Markup is kept apart from the text until the end, so that the text is escaped once, in its context.
-"""
+"""Gathers one block's text and inline markup. marks.py writes them as Markdown, if the block is returned."""
 
 from __future__ import annotations
 
 from itertools import repeat
 
-from fetchwell.conversion.html.writing.emphasis import workable_emphasis
-from fetchwell.conversion.html.writing.escape import (
-    LINE_BREAK,
-    SLOT,
-    code_span,
-    escape_line_start,
-    escape_text,
-    one_line,
-)
+from fetchwell.conversion.html.writing.escape import LINE_BREAK, SLOT, code_span, one_line
+from fetchwell.conversion.html.writing.layout import Source
+from fetchwell.conversion.html.writing.marks import LINK_END, fill
+from fetchwell.conversion.html.writing.urls import Links
 
 Span = tuple[str, str, int, int]
 """A link or an emphasis that is still open: its opener and closer, and its first part and mark."""
 
 _LONGEST_JOINED_CODE = 1000
 """Joining without end would take quadratic time."""
-_FEW_MARKS = 4
-"""Up to here, copying a block's text once for each mark is quicker than splitting it."""
 
 
 class Inline:
-    def __init__(self) -> None:
+    def __init__(self, links: Links) -> None:
+        self._links = links
         self.parts: list[str] = []
         """Text, with a SLOT for each of the marks."""
         self.spans: list[Span] = []
@@ -84,9 +75,10 @@ class Inline:
     def open(self, delimiter: str) -> None:
         self.spans.append((delimiter, delimiter, len(self.parts), len(self._marks)))
 
-    def open_link(self, target: str) -> None:
-        """With no target, its text still counts as a link's."""
-        self.spans.append(("[" if target else "", f"]({target})", len(self.parts), len(self._marks)))
+    def open_link(self, reference: str | None) -> None:
+        """With no reference it is not written as a link, but its text still counts as a link's."""
+        opener, closer = ("", LINK_END) if reference is None else ("[", LINK_END + reference)
+        self.spans.append((opener, closer, len(self.parts), len(self._marks)))
         self.in_link = True
 
     def close(self) -> None:
@@ -109,28 +101,31 @@ class Inline:
             self._marks.insert(first_mark, opener)
             self._marks.append(closer)
 
-    def take(self) -> tuple[str, str, int]:
-        """Ends the block. Returns its Markdown, its plain text, and how much of that lies in links."""
+    def take(self) -> tuple[Source, str, int]:
+        """Ends the block. Returns what it is written from, its plain text, and how much lies in links."""
         if self.spans:
             self._suspend_spans()
+        parts, marks = self.parts, self._marks
         # Most text has only single spaces and newlines between its words, and need not be split.
-        text = "".join(self.parts).strip().replace("\n", " ")
-        self.parts.clear()
-        plain = text.replace(SLOT, "")
+        text = plain = "".join(parts).strip().replace("\n", " ")
+        parts.clear()
+        if marks:
+            plain = text.replace(SLOT, "")
         if "  " in text or not plain.isprintable():
             text = one_line(text)
             plain = text.replace(SLOT, "")
-        markdown = escape_text(text)
-        if marks := self._marks:
-            markdown = self._write(markdown, marks)
-            if verbatim := self._verbatim:
-                plain = _fill(text, [*map(verbatim.get, marks, repeat(""))])
-            if "  " in plain or (verbatim and not plain.isprintable()):
-                plain = one_line(plain)
-            marks.clear()
-            verbatim.clear()
         link_chars, self._link_chars = self._link_chars, 0
-        return markdown, plain.strip(), link_chars
+        if not marks:
+            return None, plain, link_chars
+        source = (text, self._links, self._has_doubtful_emphasis, *marks)
+        if verbatim := self._verbatim:
+            plain = one_line(fill(text, [*map(verbatim.get, marks, repeat(""))]))
+            verbatim.clear()
+        else:
+            plain = one_line(plain) if "  " in plain else plain.strip()
+        marks.clear()
+        self._has_doubtful_emphasis = False
+        return source, plain, link_chars
 
     def _suspend_spans(self) -> None:
         """Spans go on into the next block, but a link around many blocks is written only once."""
@@ -148,39 +143,3 @@ class Inline:
             resumed.insert(0, (opener, closer, 0, 0))
         self.spans += resumed
         self.in_link = in_link
-
-    def _write(self, text: str, marks: list[str]) -> str:
-        if self._has_doubtful_emphasis:
-            self._has_doubtful_emphasis = False
-            marks = workable_emphasis(text.split(SLOT), marks)
-        if "!" in text:
-            text = _with_image_marks_escaped(text, marks)
-        markdown = _fill(text, marks)
-        if LINE_BREAK not in self._verbatim:
-            return markdown
-        lines = list(filter(None, map(str.strip, markdown.split("\n"))))
-        return LINE_BREAK.join((*lines[:1], *map(escape_line_start, lines[1:])))
-
-
-def _fill(text: str, marks: list[str]) -> str:
-    """Puts each mark in its SLOT."""
-    if len(marks) <= _FEW_MARKS:
-        for mark in marks:
-            text = text.replace(SLOT, mark, 1)
-        return text
-    both = [""] * (2 * len(marks) + 1)
-    both[::2], both[1::2] = text.split(SLOT), marks
-    return "".join(both)
-
-
-def _with_image_marks_escaped(text: str, marks: list[str]) -> str:
-    """An exclamation mark just before a link would make it an image."""
-    segments = text.split(SLOT)
-    link_follows = False
-    for index in range(len(marks) - 1, -1, -1):
-        link_follows = marks[index][:1] == "[" or (
-            link_follows and not marks[index] and not segments[index + 1]
-        )
-        if link_follows and segments[index].endswith("!"):
-            segments[index] = f"{segments[index][:-1]}\\!"
-    return SLOT.join(segments)

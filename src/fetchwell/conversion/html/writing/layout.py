@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from turbohtml import Element, Node
 
+from fetchwell.conversion.html.writing.escape import escape_text
+from fetchwell.conversion.html.writing.marks import write_marked
 from fetchwell.core.blocks import BlockKind
 
 QUOTE = "> "
 SENTENCE_CHARS = 40
 """Shorter pieces are labels and menu entries."""
+Source = str | tuple[Any, ...] | None
+"""A piece's finished Markdown, the arguments for `write_marked`, or None where it has only its text."""
 
 
 @dataclass(slots=True, eq=False)
@@ -33,7 +37,7 @@ class Piece:
     """A block before it has its place in the document."""
 
     kind: BlockKind
-    markdown: str
+    source: Source
     text: str
     """What a reader sees: no marks, link targets or image descriptions."""
     link_chars: int
@@ -48,7 +52,19 @@ class Piece:
     is_term: bool = False
     """It is a definition list's term. Its kind is "definition" only where it looks like an API's."""
     unfold: Callable[[tuple[str, ...]], list[Piece]] | None = None
-    """Only for a menu, which has no Markdown of its own: given its anchors, reads its pieces."""
+    """Only for folded furniture, which has no Markdown of its own: given its anchors, reads its pieces."""
+
+    @property
+    def markdown(self) -> str:
+        """Written when it is first asked for. A heading's number signs are not part of it."""
+        source = self.source
+        if not isinstance(source, str):
+            source = self.source = write_marked(*source) if source else escape_text(self.text)
+        return source
+
+    @markdown.setter
+    def markdown(self, markdown: str) -> None:
+        self.source = markdown
 
 
 def unfolded(pieces: Iterable[Piece]) -> list[Piece]:

@@ -319,5 +319,4 @@ def _demote(pieces: list[Piece], level: int) -> None:
     headings = [piece for piece in pieces if piece.level]
     shift = max(level + 1 - min((piece.level for piece in headings), default=7), 0)
     for piece in headings:
-        deeper = min(piece.level + shift, 6)
-        piece.markdown, piece.level = "#" * (deeper - piece.level) + piece.markdown, deeper
+        piece.level = min(piece.level + shift, 6)
