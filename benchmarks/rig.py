@@ -30,6 +30,8 @@ http {{
   uwsgi_temp_path {folder}; scgi_temp_path {folder};
   server {{
     listen 127.0.0.1:{port}; root {folder}/pages;
+    error_page 405 =200 $uri;
+    location ~ ^/copy/[0-9]+/(.*) {{ alias {folder}/pages/$1; }}
     location /unique/ {{ alias {folder}/pages/;
       sub_filter_types application/pdf application/rss+xml;
       sub_filter '</channel>' '<!--$request_id--></channel>';
@@ -91,26 +93,33 @@ def real_pages(corpus: Path) -> dict[str, bytes]:
 class Origin:
     def __init__(self, port: int, folder: Path) -> None:
         self.url = f"http://127.0.0.1:{port}"
-        self._log = folder / "access.log"
+        self._folder = folder
+
+    def add(self, name: str, content: bytes) -> None:
+        path = self._folder / "pages" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
     @property
     def requests(self) -> int:
-        return self._log.read_bytes().count(b"\n")
+        return (self._folder / "access.log").read_bytes().count(b"\n")
 
 
 @contextmanager
 def origin(pages: Mapping[str, bytes]) -> Iterator[Origin]:
-    """nginx on loopback. `/unique/NAME` serves a page with other text each time, so nothing can be reused."""
+    """nginx on loopback. `/unique/NAME` serves a page with other text each time, so nothing can be reused.
+
+    `/copy/NUMBER/` holds all the pages again. A POST gets the file too, so that a file can play an API.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()
-        (folder / "pages").mkdir()
+        served = Origin(port, folder)
         for page, content in pages.items():
-            (folder / "pages" / page).parent.mkdir(exist_ok=True)
-            (folder / "pages" / page).write_bytes(content)
+            served.add(page, content)
         (folder / "nginx.conf").write_text(_NGINX.format(folder=folder, port=port))
         nginx = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin") or sys.exit("Install nginx.")
         with serving([nginx, "-c", str(folder / "nginx.conf")], port):
-            yield Origin(port, folder)
+            yield served
 
 
 @contextmanager
