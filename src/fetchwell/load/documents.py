@@ -13,8 +13,8 @@ from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
 from fetchwell.core.download import Download
 from fetchwell.core.errors import Note
-from fetchwell.core.single_flight import SingleFlight
 from fetchwell.core.threads import in_thread_if_large
+from fetchwell.load.shared_work import SharedWork
 from fetchwell.version import __version__
 from fetchwell.workers.scheduler import Scheduler
 
@@ -66,7 +66,7 @@ class Documents:
     def __init__(self, cache: Cache, scheduler: Scheduler) -> None:
         self.scheduler = scheduler
         self._cache = cache
-        self._in_flight: SingleFlight[Converted] = SingleFlight()
+        self._in_flight: SharedWork[Converted] = SharedWork()
         self._recent: OrderedDict[DocumentKey, Converted] = OrderedDict()
         self._chars = 0
 
@@ -87,7 +87,7 @@ class Documents:
                 self._recent.move_to_end(candidate)
                 return converted
         return await self._in_flight.join(
-            (key, download.content is None), lambda: self._make(keys, download, deadline, store)
+            (key, download.content is None), lambda: self._make(keys, download, deadline, store), deadline
         )
 
     async def items_for(self, download: Download, converted: Converted | None) -> dict[str, bytes]:

@@ -34,11 +34,11 @@ from fetchwell.core.body import ConversionOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
-from fetchwell.core.single_flight import SingleFlight
 from fetchwell.load.copies import Copies, is_worth_keeping
 from fetchwell.load.documents import Converted, Documents, UnusableCopyError
 from fetchwell.load.request import PageRequest, Variant
 from fetchwell.load.robots import Robots, RobotsRules
+from fetchwell.load.shared_work import SharedWork
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url
 
@@ -66,8 +66,6 @@ class Obtained(NamedTuple):
     replaced: Download | None = None
     walls: tuple[Note, ...] = ()
     """What converting the page itself showed it to be, if that is not its content."""
-    deadline: Deadline | None = None
-    """That of the read which made the request."""
 
 
 class Loaded(NamedTuple):
@@ -102,7 +100,7 @@ class Loader:
         self._downloader = downloader
         # A service would follow redirects out of sight of the rules.
         self._hosted = hosted and not policy.has_rules
-        self._in_flight: SingleFlight[Obtained] = SingleFlight()
+        self._in_flight: SharedWork[Obtained] = SharedWork()
         self._last_windows: OrderedDict[str, Download] = OrderedDict()
 
     async def load(self, url: Url, options: ReadOptions, conversion: ConversionOptions, call: Call) -> Loaded:
@@ -124,24 +122,21 @@ class Loader:
             self._request(url, options, ConversionOptions(raw=True), call), options, with_content
         )
 
-    async def cached(
-        self, url: Url, options: ReadOptions, conversion: ConversionOptions, call: Call
-    ) -> Loaded | None:
-        """Any stored copy that this reader may see, however old. The page is not requested."""
-        request, deadline = self._request(url, options, conversion, call), Deadline(self._settings.timeout)
-        with contextlib.suppress(FetchwellError, UnusableCopyError), self._documents.scheduler.reading():
-            if copy := await self._copies.find(request):
-                await self._check(copy, request, deadline)
-                return await self._open(request, options, Obtained(copy, cached=True), deadline)
-        return None
-
     async def stored(self, url: Url, options: ReadOptions, call: Call) -> Download | None:
-        """As `cached`, but only the record of the download, so that nothing is converted or decoded."""
+        """The record of any stored copy that this reader may see, however old. The page is not requested."""
         request = self._request(url, options, ConversionOptions(), call)
         with contextlib.suppress(FetchwellError):
             if copy := await self._copies.find(request):
                 await self._check(copy, request, Deadline(self._settings.timeout))
                 return copy
+        return None
+
+    async def open_stored(self, copy: Download, conversion: ConversionOptions) -> Loaded | None:
+        """The document of a copy that `stored` gave. None if its body is gone, or is not the content."""
+        deadline = Deadline(self._settings.timeout)
+        with contextlib.suppress(FetchwellError, UnusableCopyError), self._documents.scheduler.reading():
+            converted = await self._documents.of(copy, conversion, deadline, store=True)
+            return None if converted.walls else Loaded(copy, converted, True, None, copy.notes, deadline)
         return None
 
     async def converted_again(self, loaded: Loaded, conversion: ConversionOptions) -> Loaded:
@@ -196,9 +191,9 @@ class Loader:
         # A call with hooks or validators of its own shares its download with no other.
         own = (call.before_request, call.after_response, call.validators)
         flight = (self._copies.key(request), fresh, request.robots, own)
-        obtained = await self._in_flight.join(flight, lambda: self._obtain(request, fresh, deadline))
-        if obtained.deadline:
-            deadline.queued = max(deadline.queued, obtained.deadline.queued)
+        obtained = await self._in_flight.join(
+            flight, lambda: self._obtain(request, fresh, deadline), deadline
+        )
         return await use(request, options, obtained, deadline)
 
     async def _check(self, copy: Download, request: PageRequest, deadline: Deadline) -> None:
@@ -226,7 +221,7 @@ class Loader:
                 await self._cache.put_download(key, download, await self._documents.items_for(download, page))
             elif stored:
                 await self._cache.drop(key)
-        return Obtained(download, revalidated, kept, stored, walls, deadline)
+        return Obtained(download, revalidated, kept, stored, walls)
 
     async def _open(
         self, request: PageRequest, options: ReadOptions, obtained: Obtained, deadline: Deadline

@@ -12,7 +12,7 @@ from fetchwell.config.settings import Settings
 from fetchwell.core.body import Hop
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError
-from fetchwell.core.single_flight import SingleFlight
+from fetchwell.load.shared_work import SharedWork
 from fetchwell.policy.urls import Url, reparse_url
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Robots:
         self._settings = settings
         self._cache = cache
         self._network = network
-        self._in_flight: SingleFlight[RobotsRules] = SingleFlight()
+        self._in_flight: SharedWork[RobotsRules] = SharedWork()
         self._recent: dict[tuple[str, str], tuple[float, RobotsRules]] = {}
 
     async def check(self, url: Url, deadline: Deadline, public: bool = False) -> None:
@@ -93,7 +93,7 @@ class Robots:
         if rules and time.monotonic() < until:
             return rules
         file = url._replace(path="/robots.txt", query="")
-        return await self._in_flight.join(origin, lambda: self._read(file, deadline, public))
+        return await self._in_flight.join(origin, lambda: self._read(file, deadline, public), deadline)
 
     async def _read(self, file: Url, deadline: Deadline, public: bool) -> RobotsRules:
         key = cache_key("robots", str(file), self._settings.user_agent)

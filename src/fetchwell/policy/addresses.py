@@ -6,6 +6,7 @@ It follows IANA's special-purpose address registries.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 Address = IPv4Address | IPv6Address
@@ -41,6 +42,7 @@ def address_in(host: str) -> Address | None:
         return None
 
 
+@lru_cache(maxsize=1024)
 def non_public_kind(address: Address) -> str | None:
     """Such as "loopback"; None for an address that is globally routable."""
     kinds = (kind for inner in _judged_as(address) for network, kind in _RANGES if inner in network)

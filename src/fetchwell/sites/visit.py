@@ -158,9 +158,6 @@ class Visit:
             self._check_hops(download)
         return download
 
-    async def cached(self, url: Url) -> Loaded | None:
-        return await self.stages.loader.cached(url, _READ, self.stages.conversion("inline"), self._page_call)
-
     async def index(self, url: Url, *, fresh: bool = False) -> Download:
         """The body of a file that lists pages. It may lie outside the site's folder, but on its host."""
         self._check(url)

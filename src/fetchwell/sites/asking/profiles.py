@@ -12,6 +12,7 @@ from fetchwell.core.budget import spend
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
 from fetchwell.core.download import Download
+from fetchwell.core.json_bytes import json_bytes
 from fetchwell.core.markup import LINK
 from fetchwell.load.documents import Converted
 from fetchwell.load.loader import Loaded
@@ -45,7 +46,7 @@ async def profile_of(stages: Stages, page: Loaded, deadline: Deadline) -> Profil
     work = partial(_profile, page.converted, content, download)
     profile = await stages.scheduler.look_up(work, len(page.converted.whole.markdown), deadline)
     if cache.may_store(download):
-        record = json.dumps(profile[:-1]).encode() + b"\n" + profile.words.to_bytes()
+        record = json_bytes(profile[:-1]) + b"\n" + profile.words.to_bytes()
         await cache.put({_key(download): record}, cache.kept_seconds)
     return profile
 
@@ -57,7 +58,7 @@ async def stored_profile(stages: Stages, download: Download) -> Profile | None:
     try:
         *facts, mentions = json.loads(head)
         return Profile._make([*facts, list(map(Mention._make, mentions)), PageIndex.from_bytes(words)])
-    except (ValueError, TypeError, EOFError):
+    except (ValueError, TypeError):
         return None
 
 

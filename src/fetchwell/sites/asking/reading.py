@@ -180,7 +180,7 @@ class SiteReading:
                 return
             if profile := await stored_profile(visit.stages, download):
                 await atlas.add_read(number, download, profile)
-            elif page := await visit.cached(atlas.known.urls[number]):
+            elif page := await visit.stages.loader.open_stored(download, visit.stages.conversion("inline")):
                 await self.take(number, page, holds=False)
             else:
                 return

@@ -6,7 +6,6 @@ million words, and nothing has to be sorted or merged when a page is added to a 
 
 from __future__ import annotations
 
-import io
 from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -59,17 +58,20 @@ class PageIndex(NamedTuple):
         return sum(column.nbytes for column in self[1:])
 
     def to_bytes(self) -> bytes:
-        """Only the same version of fetchwell can read them."""
-        file = io.BytesIO()
-        for column in self:
-            np.save(file, column)
-        return file.getvalue()
+        """A line with the language and each array's type and length, and then the arrays."""
+        head = " ".join([self.language, *(f"{column.dtype.str}:{len(column)}" for column in self[1:])])
+        return b"".join([head.encode(), b"\n", *(column.tobytes() for column in self[1:])])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> PageIndex:
-        file = io.BytesIO(data)
-        language, *columns = (np.load(file) for _ in cls._fields)
-        return cls(str(language), *columns)
+        """Raises ValueError or TypeError for other bytes."""
+        offset = data.index(b"\n") + 1
+        language, *shapes = data[:offset].decode().split()
+        columns = []
+        for kind, _, length in (shape.partition(":") for shape in shapes):
+            columns.append(np.frombuffer(data, kind, int(length), offset).copy())
+            offset += columns[-1].nbytes
+        return cls(language, *columns)
 
     def between(self, start: int, end: int) -> PageIndex:
         """The index of a stretch of the document."""
@@ -125,12 +127,14 @@ def _build(document: Document, chunks: Iterable[Chunk], *, with_titles: bool = F
     with_titles = with_titles and document.format != "csv"
     for start, end, text, kind, opens in chunks:
         spend()
-        terms += packed_terms(unescaped(text) if is_json else text, language)
+        own, titles = packed_terms(unescaped(text) if is_json else text, language), b""
         if opens == OPENS_TOPIC:
             has_prose = False
             if with_titles:
-                title_terms += packed_terms(" ".join(titles_at(document, start)), language)
-        rows.extend((start, end, opens, len(text), len(terms), len(title_terms)))
+                titles = packed_terms(" ".join(titles_at(document, start)), language)
+        terms += own
+        title_terms += titles
+        rows.extend((start, end, opens, len(text), len(own), len(titles)))
         # Whatever the question, answers tend to open a paragraph or a section.
         if kind != "text":
             prior = _KIND_WEIGHTS.get(kind, _TITLE_WEIGHT)
@@ -144,16 +148,15 @@ def _build(document: Document, chunks: Iterable[Chunk], *, with_titles: bool = F
         else:
             prior = _ITEM_WEIGHT
         priors.append(prior + _CONTENTS_WEIGHT if _DOT_LEADER in text.replace(". ", ".") else prior)
-    starts, ends, openings, lengths, *totals = np.array(rows, np.int32).reshape(-1, 6).T
-    term_counts, title_counts = np.diff(totals, prepend=np.int32(0)) // TERM_BYTES
+    starts, ends, openings, lengths, term_bytes, title_bytes = np.array(rows, np.int32).reshape(-1, 6).T
     return PageIndex(
         language,
         starts.copy(),
         ends.copy(),
         openings.astype(np.int8),
         (priors + _LENGTH_WEIGHT * np.log(lengths + 50)).astype(np.float32),  # Short ones cost less room.
-        term_counts,
-        title_counts,
+        term_bytes // TERM_BYTES,
+        title_bytes // TERM_BYTES,
         np.frombuffer(bytes(terms), "<u4"),
         np.frombuffer(bytes(title_terms), "<u4"),
     )
