@@ -5,6 +5,9 @@ import sys
 import psutil
 import pytest
 
+import fetchwell
+from fetchwell.workers import scheduler
+from tests.conversion import files
 from tests.rig.interfaces import failure, local_client
 from tests.rig.pages import GUIDE, html, long_page
 from tests.rig.programs import wait_until
@@ -13,6 +16,7 @@ pytestmark = pytest.mark.anyio
 
 LARGE = long_page(1000)
 SLOW = html("<div><p><b>a</b> <a href='b'>c</a></p></div>" * 100_000)
+BOOK = files.pdf(*(files.lines(f"Leaf {'x' * (n % 7)} holds fact {n}.") for n in range(1, 101)))
 
 
 def workers():
@@ -61,6 +65,35 @@ async def test_a_killed_worker_is_a_clear_error_and_the_next_call_works(origin):
         worker.kill()
         assert (await failure(reading)).code == "unreadable"
         assert "Fact 599" in (await web.fetch(origin.page("/next", LARGE))).content
+
+
+async def test_a_long_pdf_is_shared_among_free_cores_and_reads_the_same(origin, monkeypatch):
+    monkeypatch.setattr(scheduler, "_cores", lambda: 8)
+    url, before = origin.page("/", BOOK, "application/pdf"), set(workers())
+    async with local_client() as web:
+        await web.fetch(url, section="page=1-59")
+        assert len(set(workers()) - before) == 1
+        page = await web.fetch(url)
+        assert len(set(workers()) - before) == 3
+    assert page.content == fetchwell.convert(BOOK, url).markdown and "holds fact 100." in page.content
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "helper killed"])
+async def test_a_shared_conversion_that_is_cut_short_leaves_no_worker(origin, monkeypatch, ending):
+    monkeypatch.setattr(scheduler, "_cores", lambda: 2)
+    before = set(workers())
+    async with local_client() as web:
+        reading, first = await converting(web, origin.page("/", BOOK, "application/pdf"))
+        first.resume()
+        await asyncio.to_thread(wait_until, lambda: len(set(workers()) - before) == 2)
+        (helper,) = set(workers()) - before - {first}
+        if ending == "cancelled":
+            reading.cancel()
+            await asyncio.wait([reading])
+        else:
+            helper.kill()
+            assert (await failure(reading)).code == "unreadable"
+        assert not first.is_running() and not helper.is_running()
 
 
 def test_it_starts_from_an_unguarded_script_in_a_folder_with_misleading_names(origin, tmp_path):

@@ -1,4 +1,4 @@
-"""The child side of pool.py: converts the jobs on standard input until its parent closes it."""
+"""The child side of pool.py: does the work on standard input until its parent closes it."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ import os
 import pickle
 import signal
 import sys
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, BinaryIO
 
-from fetchwell.conversion.convert import convert_body
 from fetchwell.core.budget import Budget, OutOfTime
-from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError
+from fetchwell.core.shares import Helpers
 
 _MEMORY_LIMIT_BYTES = 2 * 2**30
 _GRACE_SECONDS = 5
@@ -32,19 +33,25 @@ def main() -> None:
             request = pickle.load(sys.stdin.buffer)
             if request is None:
                 _load_html_converter()
-            outcome = request and _convert(*request)
-            gc.collect(0)
-            pickle.dump(pickle.dumps(outcome), results)
-            results.flush()
+            outcome = request and _run(results, *request)
+            _send(results, pickle.dumps(outcome))
             del request, outcome
+            gc.collect(0)
 
 
-def _convert(job: tuple[Any, ...], seconds: float, slice_seconds: float | None) -> Document | BaseException:
+def _send(results: BinaryIO, message: bytes | list[bytes]) -> None:
+    pickle.dump(message, results)
+    results.flush()
+
+
+def _run(
+    results: BinaryIO, work: Callable[[], object] | bytes, seconds: float, slice_seconds: float, helpers: int
+) -> object:
     # This ends a stuck conversion whose parent has been killed, and so cannot.
     faulthandler.dump_traceback_later(max(seconds, 0) + _GRACE_SECONDS, exit=True)
     try:
-        with Budget(slice_seconds or seconds).applied():
-            return convert_body(*job)
+        with Budget(slice_seconds or seconds).applied(), Helpers(helpers, partial(_share, results)).offered():
+            return pickle.loads(work)() if isinstance(work, bytes) else work()
     except (FetchwellError, OutOfTime) as stop:
         return stop.with_traceback(None)
     except MemoryError:
@@ -56,7 +63,21 @@ def _convert(job: tuple[Any, ...], seconds: float, slice_seconds: float | None) 
         faulthandler.cancel_dump_traceback_later()
 
 
+def _share(results: BinaryIO, calls: Sequence[Callable[[], Any]]) -> list[Any]:
+    _send(results, [pickle.dumps(call) for call in calls[1:]])
+    try:
+        own = calls[0]()
+    finally:  # The parent's answer must not be taken for the next job.
+        answers = pickle.load(sys.stdin.buffer)
+    outcomes = [own, *map(pickle.loads, answers)]
+    for outcome in outcomes:
+        if isinstance(outcome, BaseException):
+            raise outcome
+    return outcomes
+
+
 def _load_html_converter() -> None:
+    import fetchwell.conversion.convert
     import fetchwell.conversion.html.convert  # noqa: F401
     from fetchwell.conversion.html.selection.scoring.network import load_model
 

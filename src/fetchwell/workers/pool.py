@@ -3,6 +3,9 @@
 They are started as `python -m`, not through multiprocessing, which would run the caller's unguarded
 script again and cannot start from a notebook. Threads talk to them, since not every event loop can run
 a subprocess. child.py is their side of the exchange.
+
+A child gets its work and its limits, and answers with the pickled outcome. Before that it may answer with
+a list of pickled shares of its work (see core/shares.py). It gets their outcomes from other children.
 """
 
 from __future__ import annotations
@@ -13,9 +16,11 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from fetchwell.conversion.convert import convert_body
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import OutOfTime
 from fetchwell.core.document import Document
@@ -47,12 +52,13 @@ class _Child:
             env=os.environ | variables,
         )
 
-    def exchange(self, request: object) -> bytes:
-        """The outcome, still pickled, so that the child's memory can be freed before ours grows."""
+    def exchange(self, request: object) -> bytes | list[bytes]:
+        """The answer is still pickled, so that the child's memory can be freed before ours grows."""
         assert self.process.stdin and self.process.stdout
         pickle.dump(request, self.process.stdin)
         self.process.stdin.flush()
-        return bytes(pickle.load(self.process.stdout))
+        answer: bytes | list[bytes] = pickle.load(self.process.stdout)
+        return answer
 
     def stop(self) -> None:
         self.process.kill()
@@ -71,6 +77,10 @@ class ProcessPool:
     def idle(self) -> int:
         return len(self._idle)
 
+    @property
+    def working(self) -> int:
+        return self._working
+
     def start(self, count: int) -> None:
         """Start children in the background, until there are `count` that can convert HTML at once."""
         for _ in range(count - len(self._idle) - self._working - len(self._starting)):
@@ -84,14 +94,39 @@ class ProcessPool:
         while self._starting and not self._idle:
             await asyncio.wait(self._starting, return_when=asyncio.FIRST_COMPLETED)
 
-    async def convert(self, job: Job, seconds: float, slice_seconds: float | None = None) -> Document:
-        """Raises OutOfTime if the job overruns `slice_seconds`."""
+    async def convert(self, job: Job, seconds: float, slice_seconds: float = 0, helpers: int = 0) -> Document:
+        """Raises OutOfTime if the job overruns `slice_seconds`. It may have so many other children help."""
+        is_reusable = len(job.content) < _RETIRE_AFTER_BYTES
+        pickled = await self._run(partial(convert_body, *job), is_reusable, seconds, slice_seconds, helpers)
+        outcome: Document | FetchwellError | OutOfTime = await in_thread_if_large(
+            len(pickled), partial(pickle.loads, pickled)
+        )
+        if isinstance(outcome, BaseException):
+            raise outcome
+        return outcome
+
+    async def _run(
+        self,
+        work: Callable[[], object] | bytes,
+        is_reusable: bool,
+        seconds: float,
+        slice_seconds: float = 0,
+        helpers: int = 0,
+    ) -> bytes:
         child, keep = None, False
         self._working += 1
         try:
             child = self._take()
-            pickled = await in_thread(partial(child.exchange, (tuple(job), seconds, slice_seconds)))
-            keep = len(job.content) < _RETIRE_AFTER_BYTES
+            answer = await in_thread(partial(child.exchange, (work, seconds, slice_seconds, helpers)))
+            while isinstance(answer, list):
+                shares = (self._run(share, is_reusable, seconds) for share in answer)
+                outcomes = await asyncio.gather(*shares, return_exceptions=True)
+                for outcome in outcomes:
+                    if isinstance(outcome, BaseException):
+                        raise outcome
+                answer = await in_thread(partial(child.exchange, outcomes))
+            keep = is_reusable
+            return answer
         except _BROKEN:
             raise FetchwellError(
                 "unreadable",
@@ -102,12 +137,6 @@ class ProcessPool:
             self._working -= 1
             if child:
                 self._release(child, keep)
-        outcome: Document | FetchwellError | OutOfTime = await in_thread_if_large(
-            len(pickled), partial(pickle.loads, pickled)
-        )
-        if isinstance(outcome, BaseException):
-            raise outcome
-        return outcome
 
     async def _warm_up(self, child: _Child) -> None:
         keep = False

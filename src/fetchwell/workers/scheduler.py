@@ -43,6 +43,7 @@ _WORTH_STARTING_SECONDS = 0.05
 _WORTH_STARTING_READS = 32
 """Children take a while to start, so that waits until a busy spell is this long on the loop, or this big."""
 _MOST_PROCESSES = 8
+_MOST_LARGE_JOBS = 4
 _SMALL_TEXT_CHARS = 200_000
 _LOOKUPS_AT_ONCE = 2
 
@@ -71,7 +72,7 @@ class Scheduler:
         self._pool = ProcessPool()
         # Brief jobs have their own queue, so that they never wait behind a huge one.
         self._brief_slots = asyncio.Semaphore(self._cores)
-        self._large_slots = asyncio.Semaphore(min(4, max(2, self._cores)))
+        self._large_slots = asyncio.Semaphore(min(_MOST_LARGE_JOBS, max(2, self._cores)))
         self._lookup_slots = asyncio.Semaphore(_LOOKUPS_AT_ONCE)
         self._reads = 0
         self._busy_seconds = 0.0
@@ -118,12 +119,17 @@ class Scheduler:
         async with deadline.queue(self._large_slots), deadline.stage("converting the body"):
             await self._pool.started()
             with contextlib.suppress(OutOfTime):
-                return await self._pool.convert(job, deadline.remaining)
+                return await self._pool.convert(job, deadline.remaining, helpers=self._free_cores)
             raise TimeoutError
 
     @property
     def _is_busy(self) -> bool:
         return self._reads >= _BUSY_READS and self._cores > 1
+
+    @property
+    def _free_cores(self) -> int:
+        """Beside the one that the next conversion takes."""
+        return 0 if self._is_busy else max(min(self._cores, _MOST_LARGE_JOBS) - self._pool.working - 1, 0)
 
     def _convert_here(self, job: Job) -> Document:
         began, modules = time.monotonic(), len(sys.modules)

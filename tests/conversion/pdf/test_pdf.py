@@ -3,6 +3,7 @@ import pytest
 from fetchwell.config.options import ReadOptions
 from fetchwell.conversion.convert import convert, convert_body
 from fetchwell.core.body import ConversionOptions
+from fetchwell.core.shares import Helpers
 from fetchwell.view.excerpt import excerpt
 from fetchwell.view.locate import page_range
 from tests.conversion.files import lines, pdf
@@ -81,6 +82,14 @@ def test_a_word_split_over_lines_is_found_and_keeps_its_hyphen(options):
 def test_a_file_without_text_says_why(content, code):
     document = convert(content, content_type="application/pdf")
     assert (document.kind, document.format, document.notes[0].code) == ("file", "pdf", code)
+
+
+def test_the_limit_on_text_holds_over_all_shares(monkeypatch):
+    monkeypatch.setattr("fetchwell.conversion.pdf.convert.MAX_TEXT_CHARS", 400)
+    book = pdf(*[lines("Abcdefghij")] * 90)
+    with Helpers(2, lambda calls: [call() for call in calls]).offered():
+        shared = convert(book)
+    assert "stops before page 42" in shared.notes[0].message and shared.markdown == convert(book).markdown
 
 
 def test_text_past_the_limit_is_reported(monkeypatch):

@@ -14,7 +14,9 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -38,10 +40,13 @@ from fetchwell.core.budget import spend
 from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
 from fetchwell.core.note_codes import NoteCode
+from fetchwell.core.shares import in_shares
 
 MAX_TEXT_CHARS = 20_000_000
 # liteparse opens the file anew for each batch, and a batch's characters are all in memory at once.
 _BATCH_PAGES = 100
+# Fewer pages take less time than another process needs to start.
+_PAGES_WORTH_A_CORE = 30
 _RANGES_NAMED = 40
 # How far before a page range the header of its first table is looked for.
 _PAGES_BACK = 10
@@ -62,7 +67,7 @@ if sys.platform != "win32":
 
 def convert_pdf(payload: Payload, conversion: ConversionOptions) -> Document:
     try:
-        with _pdfium_lock, closing(pdfium.PdfDocument(payload.content)) as pdf:
+        with _pdfium_lock, _opened(payload.content) as pdf:
             return _convert(pdf, payload, conversion)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -70,13 +75,19 @@ def convert_pdf(payload: Payload, conversion: ConversionOptions) -> Document:
         return unread_file("pdf", "broken_file", "The PDF is damaged or incomplete, or is not a PDF.")
 
 
+@contextmanager
+def _opened(content: bytes) -> Iterator[pdfium.PdfDocument]:
+    with closing(pdfium.PdfDocument(content)) as pdf:
+        if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
+            pdf.init_forms()
+        yield pdf
+
+
 def _convert(pdf: pdfium.PdfDocument, payload: Payload, conversion: ConversionOptions) -> Document:
-    if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
-        pdf.init_forms()
     count = len(pdf)
     first, last = conversion.pages or (1, count)
     numbers = range(max(first, 1), min(last, count) + 1) or range(1, count + 1)
-    reader = _PdfReader(pdf, payload.content)
+    reader = _PdfReader(payload.content)
     reader.read(numbers)
     reader.read_scans(conversion.ocr_data)
     pages, notes = list(reader.pages.values()), reader.notes
@@ -102,54 +113,71 @@ def _convert(pdf: pdfium.PdfDocument, payload: Payload, conversion: ConversionOp
     return document
 
 
-class _PdfReader:
-    def __init__(self, pdf: pdfium.PdfDocument, content: bytes) -> None:
-        self._pdf = pdf
-        self._content = content
-        self._scans: dict[int, PageText] = {}
+class _Share:
+    """Consecutive pages, laid out. It stops once it has MAX_TEXT_CHARS."""
+
+    def __init__(self, content: bytes, numbers: range) -> None:
         self.pages: dict[int, PdfPage] = {}
-        self.notes: list[Note] = []
-
-    def read(self, numbers: range) -> None:
-        characters = 0
+        self.scans: dict[int, PageText] = {}
+        self.characters: dict[int, int] = dict.fromkeys(numbers, 0)
         batch: dict[int, PageText] = {}
-        for number in numbers:
-            spend()
-            if characters > MAX_TEXT_CHARS:
-                words = f"The text stops before page {number}; section=page=N reads any page."
-                self.notes.append(Note("truncated", words))
-                break
-            self.pages[number] = PdfPage(number, None, [])
-            try:
-                batch[number] = read_page(self._pdf, number)
-            except pdfium.PdfiumError:
-                continue
-            characters += sum(len(span.text) for span in batch[number].spans)
-            if len(batch) == _BATCH_PAGES:
-                self._lay_out(batch)
-                batch = {}
-        self._lay_out(batch)
-        damaged = [page.number for page in self.pages.values() if page.view is None]
-        self._note("broken_file", "These pages are damaged, and their text is missing", damaged)
+        total = 0
+        with _opened(content) as pdf:
+            for number in numbers:
+                spend()
+                if total > MAX_TEXT_CHARS:
+                    break
+                self.pages[number] = PdfPage(number, None, [])
+                try:
+                    batch[number] = read_page(pdf, number)
+                except pdfium.PdfiumError:
+                    continue
+                self.characters[number] = sum(len(span.text) for span in batch[number].spans)
+                total += self.characters[number]
+                if len(batch) == _BATCH_PAGES:
+                    self._lay_out(content, batch)
+                    batch = {}
+        self._lay_out(content, batch)
 
-    def _lay_out(self, batch: dict[int, PageText]) -> None:
+    def _lay_out(self, content: bytes, batch: dict[int, PageText]) -> None:
         found = {number: PageTables(text.spans, text.strokes) for number, text in batch.items()}
         unsure = {number: batch[number].turns for number, page in found.items() if page.wants_suggestions}
-        for number, suggestions in parse_pages(self._content, unsure, extract_blocks=True).items():
+        for number, suggestions in parse_pages(content, unsure, extract_blocks=True).items():
             found[number].take_suggested(suggestions)
         for number, text in batch.items():
             spend()
             beyond = lay_out(PageTables(text.beyond_edges, [])) if text.beyond_edges else ()
             self.pages[number] = PdfPage(number, text.view, lay_out(found[number]), beyond)
             if text.is_scan:
-                self._scans[number] = text
+                self.scans[number] = text
+
+
+class _PdfReader:
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        self._scans: dict[int, PageText] = {}
+        self.pages: dict[int, PdfPage] = {}
+        self.notes: list[Note] = []
+
+    def read(self, numbers: range) -> None:
+        shares = in_shares(partial(_Share, self._content), numbers, least=_PAGES_WORTH_A_CORE)
+        total = 0
+        for number, share in {number: each for each in shares for number in each.characters}.items():
+            if total > MAX_TEXT_CHARS:
+                words = f"The text stops before page {number}; section=page=N reads any page."
+                self.notes.append(Note("truncated", words))
+                break
+            total += share.characters[number]
+            self.pages[number] = share.pages[number]
+            if number in share.scans:
+                self._scans[number] = share.scans[number]
+        damaged = [page.number for page in self.pages.values() if page.view is None]
+        self._note("broken_file", "These pages are damaged, and their text is missing", damaged)
 
     def find_earlier_header(self, page: PdfPage, pages_back: int) -> None:
         """A page range may start in the middle of a table."""
         if page.number > 1 and pages_back and opening_table(page):
-            earlier = _PdfReader(self._pdf, self._content)
-            earlier.read(range(page.number - 1, page.number))
-            before = earlier.pages[page.number - 1]
+            (before,) = _Share(self._content, range(page.number - 1, page.number)).pages.values()
             self.find_earlier_header(before, pages_back - 1)
             repeat_header(before, page)
 
