@@ -26,7 +26,7 @@ from fetchwell.conversion.html.elements import (
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects, gutters
-from fetchwell.conversion.html.tree.tabs import LABEL_CLASS
+from fetchwell.conversion.html.tree.tabs import LABEL_CLASS, label_panels_in
 from fetchwell.conversion.html.tree.visibility import HIDDEN
 
 
@@ -63,6 +63,11 @@ def _former_price(rule: Rule) -> Rule:
     return read
 
 
+def _tab_group(reader: Reader, element: Element) -> None:
+    label_panels_in(element)
+    reader.read_block(element)
+
+
 def _text_area(reader: Reader, element: Element) -> None:
     """A box for typing in is read only if it cannot be typed in, or if an editor is to show its code."""
     names = f"{element.attr('class')} {element.attr('id')}".lower()
@@ -84,6 +89,7 @@ _BY_TAG = _by_each_name(
         "blockquote": structure.quotation,
         "pre xmp listing plaintext": code.read_code,
         "textarea": _text_area,
+        "sl-tab-group": _tab_group,
         "table": tables.table,
         "tr": tables.row,
         "td th": tables.cell,

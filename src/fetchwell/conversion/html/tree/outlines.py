@@ -17,18 +17,19 @@ OWN_MARK = lazy_pattern(
 """The mark of an item where it is written out as text, such as `2.`, `(b)` or `1.4`."""
 # Quill and Draft.js give the level to an item, and Google Docs to a list of the items that share it.
 _LEVEL_CLASS = lazy_pattern(r"(?:ql-indent-|DraftStyleDefault-depth|lst-kix_\w+-)(\d)\b")
+_SECOND_LEVEL = ("ql-indent-1", "ql-indent-2", "public-DraftStyleDefault-depth1")
 _WORD_CLASSES = (
     "MsoListParagraph", "MsoListParagraphCxSpFirst", "MsoListParagraphCxSpMiddle", "MsoListParagraphCxSpLast",
     "MsoListBullet", "MsoListNumber", "MsoNormal",
 )  # fmt: skip
 _WORD_LEVEL = lazy_pattern(r"mso-list:\s*l\d+\s+level(\d)")
 _WORD_MARK = "[style*='mso-list:Ignore'], [style*='mso-list: Ignore']"
-_MAX_NAMES = 200
 
 
 def nest_lists(root: Element, classes: ClassIndex) -> None:
-    names = [name for name in classes.names if name.startswith(("ql-indent", "public-Draft", "lst-kix"))]
-    levelled = classes.having(sorted(names)[:_MAX_NAMES]) + select_in_page(root, "li[aria-level='2']")
+    levelled = classes.having(_SECOND_LEVEL) + select_in_page(root, "li[aria-level='2']")
+    if "li-bullet-0" in classes.names:
+        levelled += root.select(":is(ul, ol)[class*=lst-kix_]")
     paragraphs = dict.fromkeys(filter(_word_level, classes.having(_WORD_CLASSES)))
     holders = [element.parent for element in levelled if element.tag in ("li", "ul", "ol")]
     for parent in dict.fromkeys(paragraph.parent for paragraph in paragraphs):

@@ -29,15 +29,18 @@ _STRIP_CLASS = lazy_pattern(
     re.IGNORECASE,
 )
 _PANEL_CLASS = lazy_pattern(
-    r"(?:\S*[-_])?tabs?[-_]*(?:pane|panel|content)s?(?:__\S+)?|tabbertab|uk-switcher", re.IGNORECASE
+    r"(?:\S*[-_])?tabs?[-_]*(?:pane|panel|content)s?(?:__\S+)?|tabbertab", re.IGNORECASE
 )
 _PANEL_NAME = lazy_pattern(r"tab(?!le)|pane|blocks|code-?block|switcher", re.IGNORECASE)
 _CONDITIONS = ("x-show", "x-show.transition", "v-show", "v-if", "v-else-if", "ng-show", "ng-if")
 """Alpine.js, Vue and AngularJS show an element while the condition in one of these attributes holds."""
-# The tabs of Shoelace get their roles only from a script.
-_MARKED = (
-    "[role^=tab], sl-tab-group, [x-show], [x-show\\.transition], [v-show], [ng-show], [data-tabs-target], "
-    "[data-tab]"
+# Each search is for one tag, which the parser has an index of. A strip of another tag is found by its panels.
+_MARKS = "[role^=tab], [x-show], [x-show\\.transition], [v-show], [ng-show], [data-tabs-target], [data-tab]"
+_MARKED = (f"div:is({_MARKS})", f"section:is({_MARKS})", "ul[role=tablist]", "nav[role=tablist]")
+_RADIOS = "input[type=radio]:is(:not(form *), [class*=tab], [name*=tab], [id*=tab])"
+_BUTTONS = (
+    "button + button:is([role=tab], [class*=tab i], [class*=Tabs] > *, [onclick*='('], [data-tab], "
+    "[data-lang], [data-language], [data-os], [data-platform]):last-of-type"
 )
 _REFERENCES = ("aria-controls", "data-bs-target", "data-target", "href", "data-tab", "data-tab-target")
 _TITLES = ("data-title", "data-tab-title", "data-label", "title")
@@ -52,17 +55,18 @@ _MAX_WRAPPERS = 4
 
 
 def label_panels(root: Element, classes: ClassIndex) -> None:
-    names = sorted(name for name in classes.names if "ab" in name or "pills" in name or "switcher" in name)
+    names = sorted(name for name in classes.names if "tab" in name or "Tab" in name or "pills" in name)
     strips, panels = (
         classes.having(islice(filter(pattern.fullmatch, names), _MAX_TABS))
         for pattern in (_STRIP_CLASS, _PANEL_CLASS)
     )
-    marked = root.select(_MARKED)
-    declared = dict.fromkeys(box for box in marked if box.matches("[role=tablist], sl-tab-group"))
+    marked = [element for selector in _MARKED for element in select_in_page(root, selector)]
+    declared = dict.fromkeys(box for box in marked if box.attr("role") == "tablist")
+    panels += classes.having(["uk-switcher"])
     panels += (panel for panel in marked if _is_marked_panel(panel))
-    radios = select_in_page(root, "input[type=radio]")
+    radios = select_in_page(root, _RADIOS)
     # jQuery UI's tabs have only this id until its script runs.
-    controls = (*select_in_page(root, "[id=tabs] > ul"), *select_in_page(root, "button + button"), *radios)
+    controls = (*select_in_page(root, "[id=tabs] > ul"), *select_in_page(root, _BUTTONS), *radios)
     controls += tuple(tab for tab in marked if tab.matches("[role=tab]:not([role=tablist] *)"))
     finder = _PanelFinder(root)
     for radio in radios:
@@ -79,6 +83,11 @@ def label_panels(root: Element, classes: ClassIndex) -> None:
         title = next(filter(None, map(panel.attr, _TITLES)), "")
         if title and not finder.has_dealt_with(panel) and _has_its_like_beside_it(panel):
             finder.move(Element("span", None, [Text(title[:_MAX_LABEL_CHARS])]), panel)
+
+
+def label_panels_in(group: Element) -> None:
+    """For a custom element that holds both tabs and panels, which get their roles only from a script."""
+    _PanelFinder(group).label(*_strip_and_tabs(group))
 
 
 def _label_in_place(finder: _PanelFinder, radio: Element) -> None:
