@@ -7,6 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
+from fetchwell.conversion.html.elements import code_runs
 from fetchwell.conversion.html.elements.code_text import code_text, remove_unseen
 from fetchwell.conversion.html.elements.languages import WELL_KNOWN, language_of
 from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
@@ -32,6 +33,7 @@ _MAX_LABEL_CHARS = 120
 _MAX_LINE_CHARS = 200
 _NOT_IN_CODE = "pre, h1, h2, h3, h4, h5, h6, table, img, blockquote, dl, ul, iframe"
 _PREFORMATTED_LINE = ":scope > div + div:is(.whitespace-pre, :has(> .whitespace-pre))"
+_NUMBER_CELL = ".line-no, .lineno, .line-num, .line-number, .gutter, table.code td"
 _TOP = lazy_pattern(r"top: ?(\d{1,9})")
 
 
@@ -44,7 +46,11 @@ def read_code(reader: Reader, element: Element) -> None:
             language = language or label.lower()
         else:
             reader.add_piece("text", escape_text(label), label, 0)
-    code = without_invisible(code_text(reader, element))
+    _add_fence(reader, code_text(reader, element), language)
+
+
+def _add_fence(reader: Reader, text: str, language: str) -> None:
+    code = without_invisible(text)
     code = code.replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n").lstrip("\n").rstrip()
     if not code:
         return
@@ -114,10 +120,12 @@ def is_listing(table: Element) -> bool:
     first = table.select_one("td, th")
     if first is None or first.tag == "th" or not (first.text.strip() or "0").isdecimal():
         return False
-    numbers = []
+    numbers, is_named = [], first.matches(_NUMBER_CELL)
     for row in table.iter_elements("tr"):
         cells = [cell for cell in row if isinstance(cell, Element)]
-        if len(cells) != 2 or not cells[1].matches("[class*=code i], [class*=line i], :has(> pre)"):
+        if len(cells) != 2 or not (
+            is_named or cells[1].matches("[class*=code i], [class*=line i], :has(> pre)")
+        ):
             return False
         if "\n" in cells[1].text.strip():
             return False
@@ -134,6 +142,8 @@ def if_it_holds_code(rule: Rule, preformatted: bool) -> Rule:
     """For an element whose class speaks of code, or whose style is `preformatted`, but that is no `pre`."""
 
     def read(reader: Reader, element: Element) -> None:
+        if preformatted and _read_run_of_lines(reader, element, code_runs.is_preformatted):
+            return
         if element.select_one(_NOT_IN_CODE) or not _has_lines_of_code(element, preformatted):
             rule(reader, element)
         elif element.tag == "div" or _is_all_of_its_block(element):
@@ -143,6 +153,17 @@ def if_it_holds_code(rule: Rule, preformatted: bool) -> Rule:
             keeping_lines(rule)(reader, element)
 
     return read
+
+
+def _read_run_of_lines(reader: Reader, first: Element, is_line: code_runs.LineTest) -> bool:
+    if text := code_runs.take_run(reader, first, is_line):
+        _add_fence(reader, text, language_of(first))
+    return bool(text)
+
+
+def line_in_pre(reader: Reader, element: Element) -> None:
+    if not _read_run_of_lines(reader, element, code_runs.is_preformatted):
+        read_code(reader, element)
 
 
 def _has_lines_of_code(element: Element, preformatted: bool) -> bool:
@@ -163,10 +184,15 @@ def _has_lines_of_code(element: Element, preformatted: bool) -> bool:
     return lines or element.select_one("br") is not None or bool(declared and element.text.strip())
 
 
-def if_it_is_indented(rule: Rule) -> Rule:
-    """For a box in a monospace font. Code that is pasted into one is indented with no-break spaces."""
+def in_monospace(rule: Rule) -> Rule:
+    """Code that is pasted in this font is indented with no-break spaces, in a box or a paragraph a line."""
 
     def read(reader: Reader, element: Element) -> None:
+        if element.tag == "span":
+            line = element.parent if element.previous_sibling is None and not reader.inline.spans else None
+            if not (isinstance(line, Element) and _read_run_of_lines(reader, line, code_runs.is_monospaced)):
+                rule(reader, element)
+            return
         is_indented = "\xa0\xa0" in (text := element.text) or "\xa0 \xa0" in text
         is_indented = is_indented or bool(element.select_one(_PREFORMATTED_LINE))
         is_code = is_indented and element.select_one("br, div") and not element.select_one(_NOT_IN_CODE)

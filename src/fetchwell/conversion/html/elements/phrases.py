@@ -181,7 +181,7 @@ def keys(reader: Reader, element: Element) -> None:
 def _is_broken_into_lines(reader: Reader, element: Element) -> bool:
     """A span of code has only one line, but no fence can stand in a title, a link, an emphasis or a grid."""
     may_be_fence = not (reader.title or reader.inline.spans or is_under_header(reader))
-    return may_be_fence and element.select_one("br") is not None
+    return may_be_fence and element.select_one("br, div + div") is not None
 
 
 def _stands_alone(element: Element) -> bool:

@@ -175,7 +175,8 @@ _BY_CLASS = _by_each_name(
         "p.admonition-title p.markdown-alert-title p.custom-block-title p.starlight-aside__title "
         f"div.callout-title p.rubric p.blockquote-tag-title div.{LABEL_CLASS}": structure.caption,
         # Highlighters and editors that use no `pre`, or one for each line.
-        "div.fragment": _where(":has(> div.line)", code.read_code),
+        "div.fragment div.highlight": _where(":has(> div.line)", code.read_code),
+        "pre.line pre.code-line": code.line_in_pre,
         "div.cm-content": _where(":has(> div.cm-line)", code.read_code),
         "td.code": _where(".syntaxhighlighter *", code.read_code),
         "div.enlighter": _where(".enlighter-code > *, .enlighter-default > *", code.read_code),
@@ -212,7 +213,7 @@ _STYLES: dict[str, tuple[str, _Restyle]] = {
         _BOXES,
         code.keeping_lines,
     ),
-    f"{effects.MONOSPACED} font-mono font-monospace": ("div p", code.if_it_is_indented),
+    f"{effects.MONOSPACED} font-mono font-monospace": ("div p span", code.in_monospace),
     "css-table": ("div section ul dl", drawn_tables.if_it_has_rows),
     f"{effects.IN_LINE} inline d-inline": (
         "div p",

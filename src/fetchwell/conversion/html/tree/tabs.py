@@ -40,7 +40,8 @@ _MARKED = (f"div:is({_MARKS})", f"section:is({_MARKS})", "ul[role=tablist]", "na
 _RADIOS = "input[type=radio]:is(:not(form *), [class*=tab], [name*=tab], [id*=tab])"
 _BUTTONS = (
     "button + button:is([role=tab], [class*=tab i], [class*=Tabs] > *, [onclick*='('], [data-tab], "
-    "[data-lang], [data-language], [data-os], [data-platform]):last-of-type"
+    "[data-lang], [data-language], "
+    "[data-os], [data-platform], [\\@click], [x-on\\:click]):last-of-type"
 )
 _REFERENCES = ("aria-controls", "data-bs-target", "data-target", "href", "data-tab", "data-tab-target")
 _TITLES = ("data-title", "data-tab-title", "data-label", "title")
@@ -136,7 +137,8 @@ def _strip_before(panel: Element) -> tuple[Element, list[Element]]:
     """For a strip with no mark of its own: a row of controls just before the panel or one of its wrappers."""
     spend()
     for holder in (panel, *islice(panel.ancestors, _MAX_WRAPPERS)):
-        for strip in islice(filter(_has_text, _shown(holder.previous_siblings)), 1):
+        before = (other for other in _shown(holder.previous_siblings) if not other.matches(_HEADING))
+        for strip in islice(filter(_has_text, before), 1):
             tabs = [] if strip.attr("role") == "tabpanel" else _tabs_in(strip)
             return strip, tabs if len(tabs) > 1 and all(map(_is_control, tabs)) else []
     return panel, []
@@ -170,7 +172,7 @@ def _tabs_in(strip: Element) -> list[Element]:
         return [tab for tab in tabs[:_MAX_TABS] if tab.closest("[role=tablist]") == strip]
     tabs = list(filter(_has_text, _children(strip)))
     for _ in range(_MAX_WRAPPERS):
-        if len(tabs) == 1 and tabs[0].tag in ("ul", "ol", "nav", "div"):
+        if len(tabs) == 1 and tabs[0].matches("ul, ol, nav, div, [role=tablist]"):
             tabs = list(filter(_has_text, _children(tabs[0])))
     if any(tab.select_one("p, pre, ul, table") or len(one_line(tab.text)) > _MAX_LABEL_CHARS for tab in tabs):
         return []
@@ -241,7 +243,7 @@ def _are_mere_buttons(tabs: list[Element]) -> bool:
 
 def _speaks_of_tabs(button: Element) -> bool:
     holders = (holder for holder in (button, *islice(button.ancestors, 2)) if isinstance(holder, Element))
-    names = ("class", "role", "data-toggle", "data-bs-toggle", "data-tab", "data-tab-target")
+    names = ("class", "role", "data-toggle", "data-bs-toggle", "data-tab", "data-tab-target", "onclick")
     words = " ".join(f"{name} {word}" for holder in holders for name in names if (word := holder.attr(name)))
     return re.search(r"tab(?!le|s?[-_]*(?:pane|content))|pill", words, re.IGNORECASE) is not None
 
