@@ -1,6 +1,10 @@
 import asyncio
+import pickle
+import signal
 import subprocess
 import sys
+import time
+from functools import partial
 
 import psutil
 import pytest
@@ -107,3 +111,11 @@ def test_it_starts_from_an_unguarded_script_in_a_folder_with_misleading_names(or
     command = [sys.executable, "scripts/read.py", origin.page("/", LARGE)]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("once\nGuide\n", "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It ends by a signal.")
+def test_a_stuck_worker_ends_itself_when_no_parent_does():
+    script = "from fetchwell.workers import child\nchild._GRACE_SECONDS = 0.1\nchild.main()"
+    stuck = pickle.dumps((partial(time.sleep, 100), 0.1, 0, 0))
+    done = subprocess.run([sys.executable, "-c", script], input=stuck, capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout) == (-signal.SIGALRM, b"")

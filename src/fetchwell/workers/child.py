@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import faulthandler
 import gc
+import math
 import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -47,10 +48,9 @@ def _send(results: BinaryIO, message: bytes | list[bytes]) -> None:
 def _run(
     results: BinaryIO, work: Callable[[], object] | bytes, seconds: float, slice_seconds: float, helpers: int
 ) -> object:
-    # This ends a stuck conversion whose parent has been killed, and so cannot.
-    faulthandler.dump_traceback_later(max(seconds, 0) + _GRACE_SECONDS, exit=True)
+    budget, sharing = Budget(slice_seconds or seconds), Helpers(helpers, partial(_share, results))
     try:
-        with Budget(slice_seconds or seconds).applied(), Helpers(helpers, partial(_share, results)).offered():
+        with _ending_after(max(seconds, 0) + _GRACE_SECONDS), budget.applied(), sharing.offered():
             return pickle.loads(work)() if isinstance(work, bytes) else work()
     except (FetchwellError, OutOfTime) as stop:
         return stop.with_traceback(None)
@@ -59,8 +59,22 @@ def _run(
         return FetchwellError(
             "too_large", words, "Ask for scope=raw, or read some of a PDF with section=page=1-20."
         )
+
+
+@contextlib.contextmanager
+def _ending_after(seconds: float) -> Iterator[None]:
+    """Ends this process if it is stuck while its parent has been killed, and so cannot."""
+    if sys.platform == "win32":
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        cancel = faulthandler.cancel_dump_traceback_later
+    else:  # That starts and joins a thread, which costs as much as the rest of a hand-over.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(math.ceil(min(seconds, 2**30)))
+        cancel = partial(signal.alarm, 0)
+    try:
+        yield
     finally:
-        faulthandler.cancel_dump_traceback_later()
+        cancel()
 
 
 def _share(results: BinaryIO, calls: Sequence[Callable[[], Any]]) -> list[Any]:

@@ -96,7 +96,9 @@ def _address(reference: str, base: str) -> str:
 def _children(entry: Element, tags: tuple[str, ...]) -> Iterator[Element]:
     """The children with each of these tags, in the order of `tags`."""
     children = [*entry, *(inner for child in entry if child.tag == "media:group" for inner in child)]
-    return (child for tag in tags for child in children if child.tag == tag)
+    return iter(
+        sorted((each for each in children if each.tag in tags), key=lambda each: tags.index(each.tag))
+    )
 
 
 def _first_text(entry: Element, tags: tuple[str, ...]) -> str:

@@ -17,9 +17,10 @@ _CDATA_OR_AMPERSAND = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w{1,32};)?", re.DOTALL
 )
 # XML allows no control characters but tab and line ends, not even written as numbers.
+# One class of characters comes first, so that a search skips quickly over all others.
 _NOT_XML = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
-    "|&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);|&#x0*(?:[0-8bcefBCEF]|1[0-9a-fA-F]);"
+    "[&\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+    "(?:(?<!&)|#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);|#x0*(?:[0-8bcefBCEF]|1[0-9a-fA-F]);)"
 )
 
 
