@@ -34,6 +34,7 @@ def _complete_rows(reader: Reader, group: Element, depth: int) -> None:
     for child in _children(group):
         spend()
         if child.attr("role") == "row":
+            _sort_cells(child)
             for part in _children(child):
                 if not part.matches(_CELL) and not part.select_one(_CELL) and _shows_text(reader, part):
                     _wrap(reader, part, "cell")
@@ -47,6 +48,13 @@ def _complete_rows(reader: Reader, group: Element, depth: int) -> None:
         else:
             continue
         has_rows = True
+
+
+def _sort_cells(row: Element) -> None:
+    """A grid that a script scrolls adds cells as they come into view, and places them by style."""
+    places = {cell: cell.attr("aria-colindex") or "" for cell in _children(row)}
+    if all(place.isdecimal() and len(place) < 6 for place in places.values()):
+        row.extend(sorted(places, key=lambda cell: int(places[cell])))
 
 
 def if_it_has_rows(rule: Rule) -> Rule:

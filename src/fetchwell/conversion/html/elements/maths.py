@@ -18,11 +18,12 @@ from fetchwell.conversion.html.writing.escape import one_line
 _DELIMITED = lazy_pattern(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$(.*)\$|(\\begin\{.*\})")
 _SOURCE_ATTRIBUTES = (
     "data-math", "data-latex", "data-tex", "data-formula", "data-expr", "data-equation",
-    "data-equation-content",
+    "data-equation-content", "data-katex",
 )  # fmt: skip
 _COMMENT = lazy_pattern(r"(?<![\\\d])%[^\n%]*(?=\n)")
 _SUBSTACK = lazy_pattern(r'"persistentExpression":("(?:[^"\\]|\\.)*")')
-_BARE = ".math-inline, .math-display, .katex-eq, .wp-katex-eq, .MathJax_Preview, tex-math"
+_MAX_NAME_CHARS = 300
+_BARE = ".math-inline, .math-display, .katex-eq, .katex-error, .wp-katex-eq, .MathJax_Preview, tex-math"
 _TEX_AS_DESCRIPTION = lazy_pattern(
     r"\$\$?([^$]+)\$\$?|(\{\\(?:display|text)style .*|[^\\]{0,40}\\[a-z]{2,}[{_^].*)"
 )
@@ -42,17 +43,19 @@ def formula(reader: Reader, element: Element) -> None:
     if mathml is not None:
         remove_unseen(reader, mathml)
         source = source or mathml.attr("alttext") or tex_of(mathml)
-        _add(reader, element, source, mathml.attr("display") == "block")
+        add_formula(reader, element, source, mathml.attr("display") == "block")
     elif match := _DELIMITED.fullmatch(_without_comments(source or _written(element))):
-        _add(reader, element, match[match.lastindex or 0], match.lastindex in (2, 3, 5))
+        add_formula(reader, element, match[match.lastindex or 0], match.lastindex in (2, 3, 5))
     elif source:
-        _add(reader, element, source, display)
+        add_formula(reader, element, source, display)
     elif element.tag == "mjx-container" or (element.has_class("katex") and element.select_one(".katex-html")):
-        _add(reader, element, tex_of(element), display)
+        add_formula(reader, element, tex_of(element), display)
     elif picture := element if element.tag == "img" else element.select_one("img[alt]"):
-        _add(reader, element, picture.attr("alt") or "", display)
+        add_formula(reader, element, picture.attr("alt") or "", display)
     elif element.matches(_BARE) and not element.select_one("*"):
-        _add(reader, element, element.text, display)
+        add_formula(reader, element, element.text, display)
+    elif not element.text.strip() and (name := element.attr("aria-label") or element.attr("title")):
+        add_formula(reader, element, name[:_MAX_NAME_CHARS], display)
     elif element.tag == "div":
         reader.read_block(element)
     else:
@@ -107,10 +110,10 @@ def typeset(reader: Reader, element: Element) -> None:
     if mathml := element.select_one("math") or (
         holder and parse(holder.attr("data-mathml") or "").find("math")
     ):
-        _add(reader, element, tex_of(mathml), element.tag == "div")
+        add_formula(reader, element, tex_of(mathml), element.tag == "div")
     else:
         remove_unseen(reader, element)
-        _add(reader, element, element.text, element.tag == "div")
+        add_formula(reader, element, element.text, element.tag == "div")
 
 
 def read_if_formula(reader: Reader, picture: Element, address: str, description: str) -> bool:
@@ -121,7 +124,7 @@ def read_if_formula(reader: Reader, picture: Element, address: str, description:
         tex = match[1] or match[2]
     else:
         return False
-    _add(reader, picture, tex, False)
+    add_formula(reader, picture, tex, False)
     return True
 
 
@@ -129,10 +132,10 @@ def script(reader: Reader, element: Element) -> None:
     """MathJax 2 keeps its TeX in scripts. No other script is for reading."""
     kind = element.attr("type")
     if kind and kind.startswith("math/tex"):
-        _add(reader, element, element.text, "display" in kind)
+        add_formula(reader, element, element.text, "display" in kind)
 
 
-def _add(reader: Reader, element: Element, tex: str, display: bool) -> None:
+def add_formula(reader: Reader, element: Element, tex: str, display: bool) -> None:
     if element.tag == "div":
         reader.end_piece()
     reader.note_anchors(element)

@@ -10,26 +10,10 @@ from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.writing.escape import SLOT
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_INLINE = frozenset(
-    (
-        "a",
-        "b",
-        "i",
-        "em",
-        "strong",
-        "span",
-        "var",
-        "code",
-        "font",
-        "small",
-        "u",
-        "ins",
-        "del",
-        "s",
-        "bdi",
-        "mark",
-    )
-)
+_INLINE = frozenset((
+    "a", "b", "i", "em", "strong", "span", "var", "code", "font", "small", "u", "ins", "del", "s", "bdi",
+    "mark", "abbr", "cite", "data", "dfn", "kbd", "nobr", "samp", "time", "tt", "wbr",
+))  # fmt: skip
 _REACH = 4
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.elements.maths import read_if_formula
+from fetchwell.conversion.html.elements.maths import add_formula, read_if_formula
 from fetchwell.conversion.html.elements.phrases import spaced
 from fetchwell.conversion.html.elements.reader import Reader
+from fetchwell.conversion.html.elements.scripts import shifted
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.late_loading import is_counter, is_placeholder, source_of
 from fetchwell.conversion.html.writing.escape import one_line
@@ -24,6 +25,7 @@ _EMBED_NAMES = {
     "audio": "Audio",
 }
 _PLAYERS = {"youtube": "https://www.youtube.com/watch?v=", "vimeo": "https://vimeo.com/"}
+_SHIFTS = {"super": "^", "sub": "_"}
 _MAX_SOURCES = 5
 _MAX_TITLE_CHARS = 200
 
@@ -139,7 +141,10 @@ def _sources_of_embed(element: Element) -> Iterator[str]:
 
 def drawing(reader: Reader, element: Element) -> None:
     """Most SVG is an icon, with no text. A chart or a diagram has labels."""
-    if element.select_one("text, foreignObject"):
+    words = element.select_one("text, foreignObject, title[id^=MathJax]")
+    if words and words.tag == "title":
+        add_formula(reader, element, words.text, False)
+    elif words:
         # Of the children of a `switch`, a browser draws the first that it can.
         element.remove("switch > * ~ *, [display=none], [visibility=hidden]")
         spaced(reader, element)
@@ -147,6 +152,9 @@ def drawing(reader: Reader, element: Element) -> None:
 
 def text_span(reader: Reader, element: Element) -> None:
     """SVG text has no line breaks: a `tspan` with a place of its own stands for one."""
+    if sign := _SHIFTS.get(element.attr("baseline-shift") or ""):
+        shifted(sign, Reader.read_inline)(reader, element)
+        return
     if reader.inline.parts and (element.attr("y") or element.attr("dy") or element.attr("x")):
         reader.inline.parts.append(" ")
     reader.read_inline(element)

@@ -188,7 +188,7 @@ _BY_CLASS = _by_each_name(
         "div.view-lines": _where(":has(> .view-line)", code.editor_lines),
         "span.katex span.math div.math img.math img.latex img.tex img.ee_img .arithmatex .mwe-math-element "
         "img.formulaInl img.formulaDsp img.ql-img-inline-formula img.ql-img-displayed-equation "
-        "img.equation_image span.wp-katex-eq div.latex-rendered "
+        "img.equation_image span.wp-katex-eq span.katex-error div.latex-rendered "
         ".math-inline .math-block .math-display .ztext-math .katex-eq span.ql-formula": maths.formula,
         "span.MathJax div.MathJax_Display span.MathJax_SVG div.MathJax_SVG_Display span.MathJax_CHTML "
         "span.MJXc-display": maths.typeset,

@@ -7,12 +7,13 @@ turns them back into plain digits.
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
 from fetchwell.conversion.html.elements.neighbours import char_before, text_after
 from fetchwell.conversion.html.elements.prices import decimal_point, follows_amount
-from fetchwell.conversion.html.elements.reader import Reader, Rule
+from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import LOWERED, RAISED
 from fetchwell.conversion.html.tree.visibility import HIDDEN
@@ -30,6 +31,7 @@ _NOUN = lazy_pattern(r"\s(?:s\.|[^\W\d]{4})")
 _MARK = lazy_pattern(r"\d{1,3}|[a-z]")
 _CENTS = lazy_pattern(r"[.,]\d\d")
 _SMALL_PRINT_CHARS = 40
+_MAX_RUNS = 8
 
 
 def shifted(sign: str, rule: Rule) -> Rule:
@@ -37,6 +39,7 @@ def shifted(sign: str, rule: Rule) -> Rule:
 
     def read(reader: Reader, element: Element) -> None:
         parts, before = reader.inline.parts, char_before(reader)
+        _join_runs(element)
         if sign == "^" and before and (plain := _as_plain_text(reader, element)):
             reader.note_anchors(element)
             parts.append(plain)
@@ -67,6 +70,16 @@ def shifted(sign: str, rule: Rule) -> Rule:
                 parts += filter(None, (closer, " " if read[-1:].isspace() else ""))
 
     return read
+
+
+def _join_runs(element: Element) -> None:
+    """A word processor may split one exponent, as in `10<sup>-</sup><sup>3</sup>`."""
+    if element.tag not in ("sup", "sub") or not len(element) or has_markup(element):
+        return
+    for run in islice(element.next_siblings, _MAX_RUNS):
+        if type(run) is not Element or run.tag != element.tag or run.attrs or has_markup(run):
+            break
+        element.extend(list(run))
 
 
 def if_it_is_a_mark(sign: str, rule: Rule) -> Rule:

@@ -17,6 +17,7 @@ from fetchwell.conversion.html.elements.grids import (
 from fetchwell.conversion.html.elements.icons import icon_name
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.html.tree.outlines import OWN_MARK
 from fetchwell.conversion.html.writing.escape import escape_text
 from fetchwell.conversion.html.writing.layout import Cell, Piece, Row, Table
 from fetchwell.core.budget import spend
@@ -29,10 +30,11 @@ _MAX_CELL_PIECES = 8
 _MAX_PIECES = 50_000
 """To bound memory, a longer table is written as several, each under the same header."""
 _HEADER_ROLES = ("columnheader", "rowheader")
-_NOT_AN_ICON = "img[alt]:not([alt='']), a[href] img, iframe, video, td, [role$=cell]"
+_NOT_AN_ICON = "img[alt]:not([alt='']), img[title]:not([alt]), a[href] img, iframe, video, td, [role$=cell]"
 _FIRST_GLYPH = "\ue000"
 """Fonts of icons use the characters that Unicode leaves for private use."""
 _NO_VALUE = lazy_pattern(r"\^\S{1,5}|\[\w{1,3}\]|[*†‡]{1,3}|[\ue000-\uf8ff]")
+_BULLETS = ("•", "·", "●", "▪", "—", "–")
 _POST = lazy_pattern(r"post|comment|message|comtr|fatitem|pid\d", re.IGNORECASE)
 
 
@@ -152,18 +154,43 @@ def _settle(reader: Reader, current: Table) -> None:
     if filled and current.element.tag != "table":
         # What stands before the first row of such a table is its caption.
         current.start = filled[0].cells[0].start
+    if _opens_with_title(filled):
+        current.rows = current.rows[current.rows.index(filled[1]) :]
+        current.start, filled = filled[1].cells[0].start, filled[1:]
     pieces = reader.pieces[current.start :]
-    if filled and not reader.title and not _is_layout(current, filled, reader.pieces):
+    if len(filled) == 1 and not reader.title and _is_marked_paragraph(pieces):
+        reader.merge(current.start, " ".join(piece.markdown for piece in pieces))
+    elif filled and not reader.title and not _is_layout(current, filled, reader.pieces):
         if {piece.kind for piece in pieces} & {"code", "table"}:
             _label_cells(reader.pieces, filled)
         elif grid := grid_of(reader.pieces, current.rows):
             grid = [line for line, row in zip(grid, current.rows, strict=True) if row.is_filled]
+            if not current.header and current.element.select_one(":scope > thead") in reader.hidden:
+                current.header = [""] * len(grid[0])
             grid = [current.header, *grid] if current.header else with_one_header(grid, filled)
             current.header = grid[0]
             markdown = markdown_of(grid)
             spend(len(markdown) - sum([len(piece.markdown) for piece in pieces]))
             reader.merge(current.start, markdown).kind = "table"
     current.start, current.rows = len(reader.pieces), []
+
+
+def _opens_with_title(rows: list[Row]) -> bool:
+    """One cell above the row of headers names the table, and no column."""
+    if len(rows) < 3 or len(rows[0].cells) > 1 or rows[0].cells[0].rows > 1:
+        return False
+    return len(rows[1].cells) > 1 and rows[1].is_header and rows[1].cells[-1].is_header
+
+
+def _is_marked_paragraph(pieces: list[Piece]) -> bool:
+    """Laws, filings and papers use a table of one row to set a mark or a number beside its text."""
+    if len(pieces) != 2 or any(piece.kind != "text" or piece.label for piece in pieces):
+        return False
+    first, second = pieces
+    is_numbered_formula = first.markdown.startswith("$") and second.text.startswith("(")
+    return (
+        bool(OWN_MARK.fullmatch(second.text if is_numbered_formula else first.text)) or first.text in _BULLETS
+    )
 
 
 def _is_layout(current: Table, rows: list[Row], all_pieces: list[Piece]) -> bool:
@@ -186,8 +213,10 @@ def _is_layout(current: Table, rows: list[Row], all_pieces: list[Piece]) -> bool
         return True
     if largest > 1 and (len(sizes) == 1 or _POST.search(f"{element.attr('id')} {element.attr('class')}")):
         return True
-    one_column = all(sum(map(bool, row)) < 2 for row in sizes)
-    return one_column or max(lengths) > (300 if len(sizes) == 1 else 1500)
+    # A page's banner and footer span the one row that holds its menu and its content.
+    in_columns = [sum(map(bool, row)) > 1 for row in sizes]
+    is_page = in_columns == [False, True, False] and len(rows[0].cells) == len(rows[-1].cells) == 1
+    return is_page or not any(in_columns) or max(lengths) > (300 if len(sizes) == 1 else 1500)
 
 
 def _has_headings_for_header(rows: list[Row], pieces: list[Piece]) -> bool:
