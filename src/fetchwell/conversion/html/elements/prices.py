@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from turbohtml import Element
+from turbohtml import Axis, Element
 
 from fetchwell.conversion.html.elements.neighbours import text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.writing.escape import SLOT
 from fetchwell.core.budget import spend
 
@@ -18,6 +17,7 @@ CENTS_CLASS = lazy_pattern(r"(?<![a-z])cents?(?![a-z])|price\S{0,20}(?:fraction|
 _CURRENCY = r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|kr|zł)\b)"
 _CURRENCY_NEXT = lazy_pattern(rf"\s*{_CURRENCY}")
 _AMOUNT = lazy_pattern(rf"({_CURRENCY}\s?)?(?<![\d.,])(\d+(?:[.,]\d{{3}})*)([.,€]?)$")
+_MAX_HEAD_NODES = 500
 _TWO_DIGITS = lazy_pattern(r"(\d\d)(\s?€)?")
 _USUAL_CENTS = lazy_pattern(r"0\d|[4-9][059]|9\d")
 
@@ -60,7 +60,9 @@ def may_be_struck(reader: Reader, element: Element) -> bool:
     spend()
     if not any(map(str.isdecimal, element.text)) or element.matches("[style*=text-decoration]"):
         return False
-    return bool(select_in_page(reader.root, "link[rel~=stylesheet]"))
+    head = (reader.root.closest("html") or reader.root).find(axis=Axis.CHILDREN)
+    nodes = islice(head or (), _MAX_HEAD_NODES)
+    return any(type(node) is Element and node.matches("link[rel~=stylesheet]") for node in nodes)
 
 
 def _is_in_price(element: Element) -> bool:
