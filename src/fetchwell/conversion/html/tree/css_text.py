@@ -1,72 +1,89 @@
-"""Searches the text of a style sheet for rules and selectors, which is much quicker than parsing it."""
+"""Reads the text of selectors and declarations, as far as is needed to pass over those that do not matter."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+import sys
+from collections import defaultdict
+from string import ascii_lowercase, ascii_uppercase, whitespace
+
+from turbohtml import Element
 
 from fetchwell.conversion.html.patterns import lazy_pattern
 
-CLASS_OR_ID = lazy_pattern(r"([.#])((?:[\w-]++|\\.)++)")
-_MAX_SELECTOR_CHARS = 300
-_COMMENT = lazy_pattern(r"/\*.*?(?:\*/|$)", re.DOTALL)
-_SELECTOR = lazy_pattern(r"(?:[^,()]++|\((?:[^()]++|\([^()]*+\))*+\))++")
-_ARGUMENTS = lazy_pattern(r"\([^()]*\)+|\[[^\[\]]*\]")
-# These match a pseudo-element, a passing state, or the page as it is only until its scripts have run.
-_TEMPORARY = lazy_pattern(r"::|:(?:before|after|hover|empty)|:defined|cloak|no-?js|loading|\[hidden")
-# A rule for one of these tags alone restates a browser's defaults, or hides the page while it loads.
-_RESET = lazy_pattern(
-    r"(?:html|body|img|svg|input|select|textarea|button|audio|video|iframe|template|script|style|dialog|pre"
-    r"|code|del|sub|sup|summary|details|article|aside|figure|figcaption|header|footer|main|nav|section|menu"
-    r"|hgroup|canvas|picture|progress|legend|address|hr)(?::not)*"
+_LETTERS = r"(?:[\w\-\x80-\U0010ffff]++|\\[0-9a-fA-F]{1,6} ?|\\[^}])"
+_NAME = lazy_pattern(rf"[.#]{_LETTERS}++")
+_KEY = lazy_pattern(
+    rf"(?:[^,}}\s>+~\\]*+(?:\\[^}}]\w*+(?:(?<=\d) )?[^,}}\s>+~\\]*+)*+[\s>+~]++(?![,}}]))*+"
+    rf"(?:[\w-]*+(?=[.#]))?([.#]?{_LETTERS}*+)[^,}}]*+([,}}])"
 )
+_SELECTOR = lazy_pattern(
+    r"(?:[^,(\[\\]++|\\.|\[[^\[\]]*+\]|\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\))++"
+)
+_ARGUMENTS = lazy_pattern(
+    r"\((?<!\\\()(?:[^()}]++|\((?:[^()}]++|\([^()}]*+\))*+\))*+\)|\[(?<!\\\[)[^\[\]}]*+\]"
+)
+_LAST_COMPOUND = lazy_pattern(r"(?:((?:[^\s>+~\\]++|\\[0-9a-fA-F]{1,6} ?|\\.)++)[\s>+~]*+)*+")
+_ESCAPED_LETTER = lazy_pattern(r"\\(?:(0{0,4}[4-7][0-9a-fA-F])(?![0-9a-fA-F])|([g-zG-Z]))")
+_ESCAPE = lazy_pattern(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
+_LOWER = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
+_SPACES = whitespace.encode()
 
 
-class CssRule(NamedTuple):
-    selectors: str
-    declarations: str
-    start: int
-    """Where its declarations open in the sheet."""
-
-    def __str__(self) -> str:
-        return f"{self.selectors}{{{self.declarations}}}"
+def squeezed(declarations: str) -> str:
+    """In lower case and without spaces or escapes, so that a search needs to know only one spelling."""
+    declarations = _ESCAPED_LETTER.sub(_character, declarations) if "\\" in declarations else declarations
+    return declarations.encode("ascii", "ignore").translate(_LOWER, _SPACES).decode()
 
 
-def without_comments(css: str) -> str:
-    return _COMMENT.sub("", css) if "/*" in css else css
+def unescaped(css: str) -> str:
+    return _ESCAPE.sub(_character, css) if "\\" in css else css
 
 
-def rules_with(pattern: re.Pattern[str], css: str) -> Iterator[CssRule]:
-    """Each rule in whose declarations the pattern is found."""
-    done = 0
-    while (match := pattern.search(css, done)) and (end := css.find("}", match.end())) > 0:
-        opening = css.rfind("{", done, end)
-        if done <= opening < match.start():
-            start = max(css.rfind("}", done, opening) + 1, done)
-            yield CssRule(css[start:opening].rpartition(";")[2], css[opening + 1 : end], opening)
-        done = end + 1
+def _character(escape: re.Match[str]) -> str:
+    character = escape[2] or chr(min(int(escape[1], 16), sys.maxunicode))
+    # A brace would pass for the end of a rule.
+    return "" if character in "{}" else character
 
 
 def split_selectors(selectors: str) -> list[str]:
-    return _SELECTOR.findall(selectors) if "(" in selectors else selectors.split(",")
+    if "," not in selectors:
+        return [selectors]
+    return _SELECTOR.findall(selectors) if "(" in selectors or "[" in selectors else selectors.split(",")
 
 
 def without_arguments(selector: str) -> str:
-    return _ARGUMENTS.sub("", selector) if "(" in selector or "[" in selector else selector
+    """A bar stands for whatever was in brackets."""
+    return _ARGUMENTS.sub("|", selector) if "(" in selector or "[" in selector else selector
+
+
+def names_in(selector: str) -> list[str]:
+    """The classes and ids that a selector cannot match without, each with its dot or number sign."""
+    names = _NAME.findall(without_arguments(selector))
+    return list(map(unescaped, names)) if "\\" in selector else names
 
 
 def subject_of(selector: str) -> str:
     """The last part of a selector, which describes the matched element itself."""
-    return without_arguments(selector).replace(">", " ").replace("+", " ").strip().rpartition(" ")[2]
+    match = _LAST_COMPOUND.match(without_arguments(selector))
+    return (match and match[1]) or ""
 
 
-def may_match(selector: str, classes: Collection[str], ids: Collection[str]) -> bool:
-    """Most rules are about classes that the page does not use, and that is quick to see."""
-    if len(selector) > _MAX_SELECTOR_CHARS:
-        return False
-    bare = without_arguments(selector)
-    for sign, name in CLASS_OR_ID.findall(bare):
-        if name.replace("\\", "") not in (classes if sign == "." else ids):
-            return False
-    return not _TEMPORARY.search(selector) and not _RESET.fullmatch(bare.strip())
+def subject_keys(selectors: dict[int, str]) -> dict[str, list[int]]:
+    """Each rule, given with its selectors, under keys of which an element that it matches must have one.
+
+    A key is a class, an id or a tag of a selector's subject. It is empty where the subject has none.
+    """
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    rules, place = list(selectors), 0
+    for key, end in _KEY.findall(without_arguments("}".join([*selectors.values(), ""]))):
+        places[key].append(rules[place])
+        place += end == "}"
+    for key in [key for key in places if "\\" in key or (key[:1].isalpha() and not key.islower())]:
+        places[unescaped(key) if "\\" in key else key.lower()] += places.pop(key)
+    return places
+
+
+def keys_of(element: Element) -> list[str]:
+    names = [f".{name}" for name in (element.attr("class") or "").split()]
+    return [*names, f"#{element.attr('id')}", element.tag.lower(), ""]

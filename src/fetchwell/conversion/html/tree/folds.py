@@ -17,18 +17,28 @@ _OPENABLE = lazy_pattern(
 _SHOWN_BY_CHOICE = lazy_pattern(r"==|tab|open|expand", re.IGNORECASE)
 """Alpine.js shows an element while the condition in its `x-show` attribute holds."""
 _OPENER = ":is([aria-expanded], button[type=button], button[onclick])"
+_MENU_LINKS = 3
+_SAMPLE = 30
+"""Only so many links and texts are looked at, as menus may nest deeply."""
 _INLINE_TAGS = ("span", "a", "input", "img", "svg", "button", "label", "iframe")
 
 
 class Folds:
     def __init__(self, root: Element) -> None:
         self._root = root
+        self.controlled_ids: set[str] = set()
+        """Filled by the survey of visibility, from each `aria-controls`."""
         self._named: dict[Element, bool] = {}
 
     @cached_property
-    def _controlled_ids(self) -> set[str]:
-        controls = self._root.select("[aria-controls]")
-        return {name for control in controls for name in (control.attr("aria-controls") or "").split()}
+    def _targets(self) -> set[str | None]:
+        buttons = self._root.select("[popovertarget], [commandfor]")
+        return {button.attr("popovertarget") or button.attr("commandfor") for button in buttons}
+
+    def has_control(self, element: Element) -> bool:
+        """For a dialog or a popover: whether a control names it."""
+        anchor = element.attr("id")
+        return bool(anchor) and (anchor in self.controlled_ids or anchor in self._targets)
 
     def can_be_opened(self, element: Element, ancestors: int) -> bool:
         """Whether a control names it or stands just before it, or it is a tab, an accordion or the like.
@@ -36,7 +46,7 @@ class Folds:
         The names of its nearest ancestors count too, and `ancestors` says how many of them.
         """
         attr = element.attr
-        if (anchor := attr("id")) and anchor in self._controlled_ids:
+        if (anchor := attr("id")) and anchor in self.controlled_ids:
             return True
         if (condition := attr("x-show")) and _SHOWN_BY_CHOICE.search(condition):
             return True
@@ -54,6 +64,15 @@ class Folds:
 
     def _has_openable_name(self, element: Element) -> bool:
         if element not in self._named:
-            names = f"{element.attr('class')} {element.attr('id')}".lower()
+            names = f"{element.tag} {element.attr('class')} {element.attr('id')}".lower()
             self._named[element] = element.tag not in ("body", "html") and bool(_OPENABLE.search(names))
         return self._named[element]
+
+
+def is_menu(element: Element) -> bool:
+    """Whether it has several links and little else."""
+    links = list(islice(element.iter_elements("a"), _SAMPLE))
+    if len(links) < _MENU_LINKS:
+        return False
+    linked = sum(len(text) for link in links for text in islice(link.stripped_strings, _SAMPLE))
+    return 2 * linked > sum(map(len, islice(element.stripped_strings, _SAMPLE)))

@@ -1,43 +1,46 @@
-"""Resolves the conditional parts of a style sheet for one reader: a wide screen with a light theme."""
+"""Decides a sheet's conditions for one reader: a current browser, a wide screen and a light theme."""
 
 from __future__ import annotations
 
-import re
-
 from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.tree.effects import pixels
+from fetchwell.conversion.html.tree.declarations import pixels
 
-_WIDTH = 1280
-_CONDITIONAL = lazy_pattern(
-    r"@(media|supports|layer|container)([^{};@]*+)\{((?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+)\}",
-    re.IGNORECASE,
-)
-_BOUND = lazy_pattern(r"(?:(min|max)-(?:device-)?width ?:|width ?([<>])=?) ?([\d.]+[a-z]*)")
+_SCREEN = {"width": 1280, "height": 720}
+_SIZE = r"(?:device-)?(width|height)"
+_LENGTH = r"(\d{0,9}\.?\d{1,9}[a-z]{0,4})"
+_BOUND = lazy_pattern(rf"(?:(min|max)-{_SIZE}:|{_SIZE}([<>])=?)(?:calc\()?{_LENGTH}")
+_BOUND_BEFORE = lazy_pattern(rf"\({_LENGTH}([<>])=?{_SIZE}")
 _OTHER_READERS = lazy_pattern(
-    r"print|speech|handheld|dark|reduce|portrait|coarse|forced|contrast|max-height|: ?none|resolution|ratio"
+    r"print|speech|aural|braille|handheld|projection|tty|tv|dark|:reduce|motion\)|portrait|coarse|active|more|less|resolution|ratio"
+    r"|standalone|(?:hover|pointer|scripting):none|colors\)|\\|-ms-|-moz-"
 )
-
-
-def for_wide_screen(css: str) -> str:
-    """The sheet with the blocks that apply unwrapped, and the others taken out."""
-    return _CONDITIONAL.sub(_resolve, css) if "@" in css else css
+_OTHER_BROWSERS = lazy_pattern(r"-ms-|-moz-|-o-|-webkit-touch|-apple-")
+_ALTERNATIVES = lazy_pattern(r",|\bor\b")
 
 
 def holds_on_wide_screen(queries: str | None) -> bool:
-    return not queries or any(map(_holds, queries.lower().split(",")))
+    return not queries or any(map(_holds, _ALTERNATIVES.split(queries.lower())))
 
 
-def _resolve(block: re.Match[str]) -> str:
-    kind, condition = block[1].lower(), block[2]
-    # A container is taken to be as wide as the screen.
-    is_query = kind in ("media", "container")
-    applies = holds_on_wide_screen(condition) if is_query else not condition.strip().startswith("not")
-    return for_wide_screen(block[3]) if applies else ""
+def is_supported(condition: str) -> bool:
+    """For `@supports`. Every feature is taken to be there, unless it belongs to another browser."""
+    parts = _ALTERNATIVES.split(condition.lower())
+    return any(_is_negated(part) == bool(_OTHER_BROWSERS.search(part)) for part in parts)
+
+
+def _is_negated(condition: str) -> bool:
+    return condition.lstrip("( \t\r\n").startswith("not")
 
 
 def _holds(query: str) -> bool:
+    query = "".join(query.split())
+    bounds = [
+        (limited or compared, limit == "min" or sign == ">", length)
+        for limit, limited, compared, sign, length in _BOUND.findall(query)
+    ]
+    bounds += ((side, sign == "<", length) for length, sign, side in _BOUND_BEFORE.findall(query))
     holds = not _OTHER_READERS.search(query)
-    for limit, sign, length in _BOUND.findall(query):
-        width = pixels(length) or 0
-        holds = holds and (width <= _WIDTH if limit == "min" or sign == ">" else width >= _WIDTH)
-    return holds != query.lstrip().startswith("not ")
+    for side, is_least, length in bounds:
+        room = _SCREEN[side] - (pixels(length) or 0)
+        holds = holds and (room >= 0 if is_least else room <= 0)
+    return holds != _is_negated(query)

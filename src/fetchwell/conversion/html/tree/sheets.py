@@ -1,248 +1,250 @@
-"""A page's own style sheets: the elements that they may affect, and the library's cascade for each of those.
-
-The library skips `@media` blocks, applies sheets that are meant for print, and knows only some properties.
-So while it is being asked, the page's sheets are replaced by one that suits it.
-"""
+"""A page's own style sheets, and the elements that their rules may affect."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 
-from turbohtml import Element
-from turbohtml.cssom import computed_style
+from turbohtml import Axis, Element
 
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
+from fetchwell.conversion.html.tree.cascade import Cascade
 from fetchwell.conversion.html.tree.classes import ClassIndex
+from fetchwell.conversion.html.tree.colours import WHITE, colour, look_alike
 from fetchwell.conversion.html.tree.css_text import (
-    CLASS_OR_ID,
-    CssRule,
-    may_match,
-    rules_with,
-    split_selectors,
+    keys_of,
+    names_in,
+    subject_keys,
     subject_of,
     without_arguments,
-    without_comments,
 )
-from fetchwell.conversion.html.tree.media_queries import for_wide_screen, holds_on_wide_screen
+from fetchwell.conversion.html.tree.declarations import Declared, Style, pixels
+from fetchwell.conversion.html.tree.media_queries import holds_on_wide_screen
 from fetchwell.conversion.html.tree.search import select_in_page
-from fetchwell.conversion.html.tree.themes import Theme
-from fetchwell.core.budget import spend
+from fetchwell.conversion.html.tree.states import States
+from fetchwell.conversion.html.tree.style_rules import StyleRules
+from fetchwell.conversion.html.tree.variables import FOLLOWED, IN_FOLLOWED_PROPERTY, Variables
 from fetchwell.core.lazy import cached_property
 
-_STAND_INS = {
-    "clip": "clear",
-    "clip-path": "z-index",
-    "transform": "float",
-    "text-decoration": "box-sizing",
-    "text-decoration-line": "box-sizing",
-    "font-family": "caption-side",
-}
-"""The library ignores the properties on the left, so each is renamed to one that we never use."""
-_SHORTHANDS = {"background": "background-color", "list-style": "list-style-type"}
-_THEME_CHARS = 20_000
-"""A longer sheet is a whole theme or framework, and themes.py picks the few rules of it that are read."""
-_MAX_CHARS = 100_000
-_MAX_SELECTORS = 200
-_FIRST_CLASS = lazy_pattern(r"\s*\.([\w-]++)(?!\\)")
-_TEXT_COLOUR = lazy_pattern(r"color:(?<![-\w]color:)")
-_DECLARATIONS = lazy_pattern(r"\{[^{}]*\}")
-_SHOWING = lazy_pattern(
-    r":(?:(?<=display:)(?!none)|visible(?<=ity:visible)|1(?<=opacity:1)|(?<=max-height:)(?!0))"
-)
-_STATE = lazy_pattern(
-    r":(?:hover|focus|checked|target)|open|active|show|visible|expand|select|current|loaded|anim|view|ready"
-    r"|reveal|toggle|[.-](?:js|in|on)\b"
-)
-_DISPLAYS = lazy_pattern(r"display:(?!none)")
-_OVERRIDES = lazy_pattern(r"(?:display:(?!none)|visibility:v|opacity:1)[\w -]*!important")
-_ANIMATED = ("transition", "animation", "animation-name", "transition-property", "will-change")
 INLINE_TAGS = frozenset(("span", "small", "b", "strong", "i", "em", "label", "time", "cite", "code"))
+_SHIFTED = INLINE_TAGS | {"font", "a"}
+_ONLY_TAGS = {
+    effects.OWN_LINE: INLINE_TAGS,
+    effects.IN_LINE: frozenset(("div", "p")),
+    effects.UNMARKED: frozenset(("ol", "li")),
+    effects.RAISED: _SHIFTED,
+    effects.LOWERED: _SHIFTED,
+}
+"""These effects are common, and make no difference to other elements."""
+_TEXT_COLOUR = lazy_pattern(r";color:")
+_SAME_COLOURS = (
+    lazy_pattern(r";color:([^;}!]++)[^;}]*+(?:;[^;}]*+){0,20}?;background(?:-color)?:\1[;}!]"),
+    lazy_pattern(r";background(?:-color)?:([^;}!]++)[^;}]*+(?:;[^;}]*+){0,20}?;color:\1[;}!]"),
+)
+_NO_MARKERS = lazy_pattern(r";list-style(?:-type)?:(?:none|inside|outside)")
+_BACKGROUND = lazy_pattern(r";background(?:-color)?:")
+_DISPLAYS = lazy_pattern(r";display:(?!none)")
+_OVERRIDES = lazy_pattern(r";(?:display:(?!none)|visibility:v|opacity:1)[\w-]*!important")
+# These match a pseudo-element, a passing state, or the page as it is only until its scripts have run.
+_TEMPORARY = lazy_pattern(r":(?:hover|empty|defined)|cloak|no-?js|loading|\[hidden")
+# A rule for one of these tags alone restates a browser's defaults, unless it hides them.
+_RESET = frozenset((
+    "*", "html", "body", "img", "svg", "input", "select", "textarea", "button", "audio", "video", "iframe",
+    "template", "script", "style", "pre", "code", "del", "sub", "sup", "canvas", "picture", "progress", "hr",
+))  # fmt: skip
+_CUSTOM_TAG = lazy_pattern(r"\w+-")
+_MAX_UNSTYLED_CLASSES = 50
+_ANIMATED = ("transition", "animation", "animation-name", "transition-property", "will-change")
 
 
 class Sheets:
-    """Use it in a `with` block, and change nothing in the tree inside that block."""
-
-    def __init__(self, root: Element, classes: ClassIndex) -> None:
-        self._root, self._classes = root, classes
-        self._top = root.closest("html") or root
-        self._sheets = {sheet: sheet.text for sheet in select_in_page(self._top, "style")}
-        self.wanted: set[str] = set()
-        """The effects that `style` will be asked about. Rules about nothing else are left out, for speed."""
-        self._replaced = self._has_theme = False
-        self._can_open: dict[str, bool] = {}
-        self.css = ""
-
-    def load(self) -> None:
-        """Reads the sheets. The index must have the page's ids by now."""
-        texts = [text for sheet, text in self._sheets.items() if holds_on_wide_screen(sheet.attr("media"))]
-        room = _MAX_CHARS
-        for index, text in enumerate(texts):
-            if len(text) > min(_THEME_CHARS, room):
-                self._has_theme, texts[index] = True, Theme(text, self._classes).rules_to_read()
-            else:
-                room, texts[index] = room - len(text), without_comments(text)
-        self.css = _normalised(for_wide_screen("\n".join(texts)[: 2 * _MAX_CHARS]))
-
-    def __enter__(self) -> Sheets:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._replaced:
-            for sheet, text in self._sheets.items():
-                sheet.text = text
+    def __init__(self, root: Element, classes: ClassIndex, inline: str) -> None:
+        """The index must have the page's ids by now. `inline` has the `style` attributes, squeezed."""
+        self._classes, self._top = classes, root.closest("html") or root
+        sheets = filter(_applies, select_in_page(self._top, "style"))
+        self.rules = StyleRules((sheet.text for sheet in sheets), classes)
+        self._variables = Variables(self.rules.text + inline, classes)
+        self._cascade = Cascade(self.rules, classes)
+        self.style = self._cascade.style
+        self.backgrounds = {WHITE}
+        """The colours that are known to be a background somewhere on the page."""
 
     @cached_property
     def incomplete(self) -> bool:
         """Whether the page may have styles that we cannot see."""
-        outside = "link[rel~=stylesheet i], link[as=style], script[src]"
-        return self._has_theme or self._top.select_one(outside) is not None or "@import" in self.css
+        outside = ("link[rel~=stylesheet i], link[as=style]", "script[src]")
+        if self.rules.has_imports or any(select_in_page(self._top, selector) for selector in outside):
+            return True
+        # Classes that no rule names are meant for a sheet or a script that has been left out.
+        names = self._classes.names
+        return len(names) > _MAX_UNSTYLED_CLASSES and len(names - self.rules.classes) > _MAX_UNSTYLED_CLASSES
 
     def may_override_inline_style(self, element: Element) -> bool:
-        """Whether an `!important` rule that shows elements names this one."""
-        if not self._names_in_overrides:
-            return False
-        names = (*(element.attr("class") or "").split(), element.attr("id"), element.tag)
-        return not self._names_in_overrides.isdisjoint(names)
+        """Whether an `!important` rule that shows elements may match this one."""
+        return bool(self._overridden) and not self._overridden.isdisjoint(keys_of(element))
+
+    @cached_property
+    def _overridden(self) -> set[str]:
+        return set(subject_keys({rule: self.rules.written(rule) for rule in self.rules.search(_OVERRIDES)}))
 
     def displayed_despite(self, hiding_classes: set[str]) -> set[Element]:
         """The elements that a rule for a class that usually hides, such as `hidden`, displays instead."""
-        selectors = (
-            selector
-            for name in sorted(hiding_classes)
-            if f".{name}" in self.css
-            for rule in self._showing_rules
-            if f".{name}" in rule.selectors and _DISPLAYS.search(rule.declarations)
-            for selector in split_selectors(rule.selectors)
-            if (".", name) in CLASS_OR_ID.findall(subject_of(selector)) and "::" not in selector
-        )
-        return {
-            shown
-            for selector in islice(selectors, _MAX_SELECTORS)
-            for shown in self._classes.select(selector)
-        }
+        names = {f".{name}" for name in hiding_classes if name in self.rules.all_selectors}
+        rules = self.rules.search(_DISPLAYS) if names else ()
+        naming = (rule for rule in rules if any(name in self.rules.written(rule) for name in names))
+        selectors = (found for found in self._selectors(naming) if names & {*names_in(subject_of(found))})
+        return {shown for selector in selectors for shown in self._classes.select(selector)}
 
-    @cached_property
-    def _names_in_overrides(self) -> set[str]:
-        rules = (selectors for selectors, body, _ in self._showing_rules if _OVERRIDES.search(body))
-        return {name for selectors in rules for name in re.findall(r"[\w-]+", selectors)}
-
-    @cached_property
-    def _showing_rules(self) -> list[CssRule]:
-        return list(rules_with(_SHOWING, self.css))
+    def _selectors(self, rules: Iterable[int]) -> Iterator[str]:
+        return (selector for rule in rules for selector in self.rules.present_selectors(rule))
 
     def candidates(self) -> Iterator[tuple[Element, set[str]]]:
         """Each element that a rule with an effect matches. Another rule may yet win over that one."""
-        tried, classes = 0, self._classes
-        for selectors, declarations, _ in self._rules_worth_parsing():
-            present = [
-                part for part in split_selectors(selectors) if may_match(part, classes.names, classes.ids)
-            ]
-            if not present or not (found := self._effects_of_rule(declarations)):
+        rules = self.rules
+        if not rules.declarations:
+            return
+        states = States(rules, self._classes, self.incomplete)
+        if not self.incomplete:
+            for rule in filter(rules.present_selectors, rules.search(_BACKGROUND)):
+                self.note_background(rules.declared(rule), self._top)
+        patterns = (effects.MAY_HAVE_EFFECT, *(_SAME_COLOURS if self.incomplete else [_TEXT_COLOUR]))
+        if select_in_page(self._top, "ol"):
+            patterns += (_NO_MARKERS,)
+        using = filter(rules.present_selectors, rules.search(IN_FOLLOWED_PROPERTY))
+        varying = {rule for rule in using if self.may_vary(rules.texts[rule])}
+        for rule in sorted(varying.union(*map(rules.search, patterns))):
+            selectors = [found for found in rules.present_selectors(rule) if not _TEMPORARY.search(found)]
+            if not selectors or self._waits_for_its_elements(rule):
                 continue
-            if (tried := tried + len(present)) > _MAX_SELECTORS:
-                return
-            only_tags = INLINE_TAGS if found == {effects.OWN_LINE} else None
-            matches = {selector: classes.select(selector, only_tags) for selector in present}
-            hides = not found.isdisjoint(effects.HIDING) and not any(map(_hides_the_page, matches.values()))
-            for selector, elements in matches.items():
-                stays = hides and elements and not self._opens(selector, found)
-                if lasting := found if stays else found - effects.HIDING:
-                    yield from ((element, lasting) for element in elements)
+            for selector, found, matches in self._outcomes(selectors, rules.declared(rule), rule in varying):
+                elements = [element for element in matches if _may_matter(element, found)]
+                hides = not found.isdisjoint(effects.HIDING) and not self._holds_the_page(elements)
+                for element in elements:
+                    lasts = hides and not states.may_show(element, selector, found)
+                    if lasting := found if lasts else found - effects.HIDING:
+                        yield element, lasting
 
-    def style(self, element: Element) -> effects.Style:
-        spend()
-        if not self._replaced:
-            self._replace_sheets()
-        inline = effects.declared(element.attr("style") or "")
-        try:
-            computed = computed_style(element)
-        except ValueError:
-            # The library gives up on selectors that take too much work.
-            return inline
+    def _waits_for_its_elements(self, rule: int) -> bool:
+        """Pages make custom elements invisible until a script has defined them."""
+        is_veil = self.incomplete and self.rules.declared(rule).get("visibility") == "hidden"
+        return is_veil and any(_CUSTOM_TAG.match(subject_of(found)) for found in self.rules.selectors(rule))
 
-        def value(name: str) -> str:
-            if name in _STAND_INS:
-                aliases = (other for other in _STAND_INS if _STAND_INS[other] == _STAND_INS[name])
-                return next(filter(None, map(inline, aliases)), "") or computed[_STAND_INS[name]].lower()
-            cascaded = computed.get(name)
-            return inline(name) if cascaded is None else cascaded.lower()
+    def note_background(self, declared: Declared, element: Element) -> None:
+        if paper := declared["background-color"]:
+            is_needed = "var(" in paper and not self.incomplete
+            self.backgrounds.add(colour(self._cascade.resolve(paper, element) if is_needed else paper))
 
-        return value
+    def may_vary(self, text: str) -> bool:
+        """Whether a variable may give these squeezed declarations an effect."""
+        return self._variables.may_matter(text, colours=not self.incomplete)
 
-    def _may_apply(self, selectors: str) -> bool:
-        # The first rule in a block such as `@keyframes` has its opening brace, which would swallow the rest.
-        if "{" in selectors:
-            return False
-        first = _FIRST_CLASS.match(selectors)
-        return not first or first[1] in self._classes.names or "," in selectors
+    def _outcomes(
+        self, selectors: list[str], declared: Declared, varies: bool
+    ) -> Iterator[tuple[str, set[str], list[Element]]]:
+        """Each selector of a rule, with a set of effects and the elements that it gives them to."""
+        fixed = set() if varies else self._effects_of_rule(declared)
+        for selector in selectors:
+            if varies:
+                matches = list(filter(_has_text, self._classes.select(selector)))
+                for resolved, elements in self.by_values(declared, matches):
+                    yield selector, self._effects_of_rule(resolved), elements
+            elif found := fixed and self._beyond_resets(selector, fixed):
+                yield selector, found, self._classes.select(selector, only_tags(found))
 
-    def _rules_worth_parsing(self) -> Iterator[CssRule]:
-        yield from rules_with(effects.MAY_HAVE_EFFECT, self.css)
-        if self.css and not self.incomplete:
-            yield from rules_with(_TEXT_COLOUR, self.css)
+    def _beyond_resets(self, selector: str, found: set[str]) -> set[str]:
+        if without_arguments(selector).removesuffix("|").removesuffix(":not") in _RESET:
+            return set() if selector in ("*", "html", "body") else found & {effects.UNDISPLAYED}
+        # A reset such as `ol, ul` is usually undone for the content, perhaps by a sheet that we lack.
+        if effects.UNMARKED in found and self.incomplete and not names_in(subject_of(selector)):
+            return found - {effects.UNMARKED}
+        return found
 
-    def _effects_of_rule(self, declarations: str) -> set[str]:
-        found, style = effects.effects_in(declarations)
+    def by_values(self, declared: Declared, elements: list[Element]) -> list[tuple[Declared, list[Element]]]:
+        """The declarations with their variables replaced, and the elements for which they come out so."""
+        names = [
+            name
+            for name in declared
+            if "var(" in declared[name] and (name in FOLLOWED or name == "background-color")
+        ]
+        groups: dict[tuple[str, ...], list[Element]] = {}
+        for element in elements if self._classes.afford(10 * len(elements)) else ():
+            values = tuple(self._cascade.resolve(declared[name], element) for name in names)
+            groups.setdefault(values, []).append(element)
+        return [
+            (declared.replaced(zip(names, values, strict=True)), group) for values, group in groups.items()
+        ]
+
+    def _effects_of_rule(self, declared: Declared) -> set[str]:
+        found, style = effects.effects_in(declared), declared.__getitem__
         # Nearly every real sheet that makes text transparent does so for a script to fade it in.
         if effects.FADED in found and self.incomplete and style("position") != "absolute":
             found.remove(effects.FADED)
-        if (text_colour := style("color")) and not self.incomplete:
-            backgrounds = (effects.WHITE, effects.colour(effects.background(style)))
-            found |= {effects.COLOURLESS} if effects.colour(text_colour) in backgrounds else set()
-        # The overflow that a box of no height needs to hide its text may come from another rule.
-        if effects.pixels(style("height") or style("max-height")) == 0:
+        if self.may_be_colourless(declared) if not self.incomplete else _has_same_colours(declared):
+            found.add(effects.COLOURLESS)
+        # The overflow that a box of no size needs to hide its text may come from another rule.
+        if any(pixels(declared[name]) == 0 for name in ("height", "max-height", "width") if name in declared):
             found.add(effects.COLLAPSED)
-        if effects.COLOURLESS in found and "background-clip:text" in self.css:
-            found.remove(effects.COLOURLESS)
-        if is_animated(style):
+        if not found.isdisjoint(effects.HIDING) and is_animated(style):
             found -= effects.HIDING
         return found
 
-    def _opens(self, selector: str, found: set[str]) -> bool:
-        """Whether another rule shows the same elements in some state, such as `.open` or `:hover`."""
-        if effects.CLIPPED in found:
-            return False
-        names = CLASS_OR_ID.findall(without_arguments(selector))
-        name = "".join(names[-1]) if names else selector
-        if name not in self._can_open:
-            self._can_open[name] = bool(re.search(re.escape(name) + r"(?![\w-])", self._stateful_selectors))
-        return self._can_open[name] or bool(":not(" in selector and _STATE.search(selector))
+    def may_be_colourless(self, declared: Declared) -> bool:
+        ink = colour(declared["color"])
+        return bool(ink) and (
+            ink in self.backgrounds or look_alike(ink, WHITE) or _has_same_colours(declared)
+        )
+
+    def _holds_the_page(self, elements: list[Element]) -> bool:
+        """A rule that hides the page's title is there to keep the page from flickering while it loads."""
+        return bool(elements) and not self._around_the_title.isdisjoint(elements)
 
     @cached_property
-    def _stateful_selectors(self) -> str:
-        return ",".join(filter(_STATE.search, (selectors for selectors, _, _ in self._showing_rules)))
-
-    def _replace_sheets(self) -> None:
-        wanted = (effects.EFFECTS[name] for name in self.wanted)
-        names = {name for effect in wanted for name in f"{effect.causes} {effect.conditions}".split()}
-        ends = "|".join(sorted(f"(?<=[{{;\\s]{name}:)" for name in names))
-        rules = rules_with(re.compile(f":(?:{ends})"), self.css)
-        css = "".join(f"{selectors}{{{body}}}" for selectors, body, _ in rules if self._may_apply(selectors))
-        for stand_in in set(_STAND_INS.values()):
-            css = css.replace(f"{stand_in}:", "unread:")
-        for name, stand_in in (_STAND_INS | _SHORTHANDS).items():
-            css = css.replace(f"{name}:", f"{stand_in}:")
-        for sheet in self._sheets:
-            sheet.text, css = css, ""
-        self._replaced = True
+    def _around_the_title(self) -> set[object]:
+        titles, mains = select_in_page(self._top, "h1"), select_in_page(self._top, "main")
+        around = {outer for main in mains[:1] for outer in (main, *main.ancestors)}
+        return around | (set(titles[0].ancestors) & set(titles[-1].ancestors) if titles else set())
 
 
-def _normalised(css: str) -> str:
-    """Spelled as our searches expect: with no spaces around a declaration's colon, and in lower case."""
-    if "DISPLAY" in css or "VISIBILITY" in css:
-        css = _DECLARATIONS.sub(lambda block: block[0].lower(), css)
-    return css.replace(" : ", ":").replace(": ", ":")
+def only_tags(found: set[str]) -> frozenset[str] | None:
+    """The tags to which these effects make a difference, or None if they do to all."""
+    if found <= _ONLY_TAGS.keys():
+        return frozenset().union(*(_ONLY_TAGS[effect] for effect in found))
+    return None
 
 
-def _hides_the_page(matches: list[Element]) -> bool:
-    """A rule that hides the page's title is there to keep the page from flickering while it loads."""
-    return any(element.tag == "main" or element.select_one("h1, main") for element in matches[:20])
-
-
-def is_animated(style: effects.Style) -> bool:
+def is_animated(style: Style) -> bool:
     """What is hidden in this style is at the start of an animation that shows it."""
     moves = style("transform") not in ("", "none") and effects.EFFECTS[effects.FADED].holds(style)
-    return moves or any(map(style, _ANIMATED))
+    return moves or any(style(name) not in ("", "none") for name in _ANIMATED)
+
+
+def _applies(sheet: Element) -> bool:
+    if (sheet.attr("type") or "").lower() not in ("", "text/css") or sheet.closest("template"):
+        return False
+    return holds_on_wide_screen(sheet.attr("media"))
+
+
+def _has_same_colours(declared: Declared) -> bool:
+    return "color" in declared and look_alike(colour(declared["color"]), colour(declared["background-color"]))
+
+
+def _has_text(element: Element) -> bool:
+    return next(element.stripped_strings, None) is not None
+
+
+def _may_matter(element: Element, found: set[str]) -> bool:
+    """Whether a sheet's effects could change what is read. A picture that one hides is waiting to load."""
+    if element.tag in ("html", "body") or not _has_text(element):
+        return False
+    if found <= {effects.MONOSPACED, effects.PREFORMATTED, effects.KEEPS_LINES}:
+        if element.closest("pre"):
+            return False
+        is_a_line = effects.PREFORMATTED in found and element.tag == "div" and _has_a_twin(element)
+        return bool(is_a_line or "\n" in element.text.strip() or element.select_one("div, br"))
+    return True
+
+
+def _has_a_twin(element: Element) -> bool:
+    """Whether the element before or after it has the same classes, as the lines of a listing do."""
+    neighbours = (element.find(axis=axis) for axis in (Axis.PREVIOUS_SIBLINGS, Axis.NEXT_SIBLINGS))
+    return any(other is not None and other.attr("class") == element.attr("class") for other in neighbours)

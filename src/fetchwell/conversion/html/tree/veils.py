@@ -1,14 +1,17 @@
-"""Hiding that is inherited: by `visibility`, font size or colour. A descendant can undo it for itself."""
+"""Hiding that is inherited: by `visibility`, font size, colour or indent. A descendant can undo it."""
 
 from __future__ import annotations
+
+from itertools import islice
 
 from turbohtml import Element, Text
 
 from fetchwell.conversion.html.tree import effects
+from fetchwell.conversion.html.tree.colours import WHITE, colour, is_transparent, look_alike
 from fetchwell.conversion.html.tree.sheets import Sheets
 
-INHERITED = (effects.INVISIBLE, effects.TINY_TEXT, effects.COLOURLESS)
-_PAINTS_TEXT = ("background-clip", "-webkit-background-clip", "-webkit-text-stroke", "text-shadow")
+INHERITED = (effects.INVISIBLE, effects.TINY_TEXT, effects.COLOURLESS, effects.OUTDENTED)
+_PAINTS_TEXT = ("-webkit-text-stroke", "text-shadow")
 _MAX_ANCESTORS = 12
 
 
@@ -16,7 +19,7 @@ class Veils:
     def __init__(self, sheets: Sheets) -> None:
         self._sheets = sheets
         self._seen: dict[str, set[Element]] = {effect: set() for effect in INHERITED}
-        self._behind: dict[Element, effects.Colour | None] = {}
+        self._behind: dict[Element, str | None] = {}
         self.hidden_text: list[Text] = []
         """Text that is hidden, in elements that also hold text that is not."""
 
@@ -38,11 +41,13 @@ class Veils:
     def _shows(self, element: Element, effect: str, in_veiled: bool) -> bool:
         inline = element.attr("style") or ""
         if effect == effects.INVISIBLE:
-            style = self._sheets.style(element) if inline or self._sheets.css else effects.declared("")
             # The cascade knows nothing of an ancestor that only its class makes invisible.
-            by_cascade = style("visibility") == "visible" and not element.closest(".invisible")
+            visibility = self._sheets.style(element)("visibility")
+            by_cascade = visibility == "visible" and not element.closest(".invisible")
             shows_itself = by_cascade or element.has_class("visible") or "visible" in inline
-            return shows_itself or not (in_veiled or effects.EFFECTS[effect].holds(style))
+            return shows_itself or not (in_veiled or visibility in ("hidden", "collapse"))
+        if effect == effects.OUTDENTED:
+            return not effects.EFFECTS[effect].holds(self._sheets.style(element))
         # What the cascade inherits here may be overruled by a sheet that we lack, or by a browser's own.
         if not in_veiled or self._sheets.incomplete or element.tag in ("a", "button"):
             return True
@@ -53,39 +58,50 @@ class Veils:
         inherits = effects.EFFECTS[effect].holds(style) or (
             size.endswith(("em", "%")) and not size.endswith("rem")
         )
-        return not inherits or "font:" in inline or "font:" in self._sheets.css
+        return not inherits
 
     def is_colourless(self, element: Element) -> bool:
         """Whether its text is transparent, or is known to have the colour of what lies behind it."""
         style = self._sheets.style(element)
-        if any(map(style, _PAINTS_TEXT)) or "clip" in (element.attr("class") or ""):
+        if any(style(name) not in ("", "none") for name in _PAINTS_TEXT):
             return False
-        if effects.is_transparent(style("color")):
-            return True
-        return self._colour_behind(element, _MAX_ANCESTORS) == effects.colour(style("color"))
+        if is_transparent(style("color")):
+            around = (element, *islice(element.ancestors, 3))
+            return not any(self._paints_text(member) for member in around if isinstance(member, Element))
+        return look_alike(self._colour_behind(element, _MAX_ANCESTORS) or "", colour(style("color")))
 
-    def _colour_behind(self, element: Element, ancestors: int) -> effects.Colour | None:
+    def _paints_text(self, element: Element) -> bool:
+        """Whether its background may be cut to the shape of its letters."""
+        style = self._sheets.style(element)
+        is_named = "clip" in (element.attr("class") or "")
+        return is_named or "text" in style("background-clip")
+
+    def _colour_behind(self, element: Element, ancestors: int) -> str | None:
         """None where it is a picture, or cannot be known."""
         if element not in self._behind:
             self._behind[element] = self._find_colour_behind(element, ancestors)
         return self._behind[element]
 
-    def _find_colour_behind(self, element: Element, ancestors: int) -> effects.Colour | None:
+    def _find_colour_behind(self, element: Element, ancestors: int) -> str | None:
         style, attr = self._sheets.style(element), element.attr
-        if style("background-image") not in ("", "none") or attr("background"):
+        if (
+            style("background-image") not in ("", "none")
+            or attr("background")
+            or element.tag in ("mark", "button")
+        ):
             return None
-        paper = (style("background") or style("background-color")).replace("transparent", "")
-        if paper := paper or (attr("bgcolor") or "").lower():
-            return effects.colour(paper)
+        paper = "" if is_transparent(paper := style("background-color")) else paper
+        if paper := paper or attr("bgcolor") or "":
+            return colour(paper)
         if not ancestors or self._may_be_styled_elsewhere(element) or style("position") not in ("", "static"):
             return None
         if isinstance(element.parent, Element):
             return self._colour_behind(element.parent, ancestors - 1)
-        return None if "color-scheme" in self._sheets.css else effects.WHITE
+        return None if "color-scheme" in self._sheets.rules.text else WHITE
 
     def _may_be_styled_elsewhere(self, element: Element) -> bool:
         """A class that none of the page's own rules names must be meant for a sheet that we lack."""
         names = (element.attr("class") or "").split()
         if self._sheets.incomplete:
-            return bool(names) or element.tag not in ("span", "p", "div")
-        return any(f".{name}" not in self._sheets.css for name in names[:5])
+            return bool(names) or element.tag not in ("span", "p", "div", "font", "b", "i")
+        return not self._sheets.rules.classes.issuperset(names)

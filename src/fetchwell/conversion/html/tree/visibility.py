@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from sys import intern
 
@@ -20,12 +20,17 @@ from turbohtml import Element
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
 from fetchwell.conversion.html.tree.classes import ClassIndex
-from fetchwell.conversion.html.tree.folds import Folds
-from fetchwell.conversion.html.tree.sheets import INLINE_TAGS, Sheets, is_animated
+from fetchwell.conversion.html.tree.colours import colour
+from fetchwell.conversion.html.tree.css_text import squeezed
+from fetchwell.conversion.html.tree.declarations import Declared
+from fetchwell.conversion.html.tree.folds import Folds, is_menu
+from fetchwell.conversion.html.tree.search import select_in_page
+from fetchwell.conversion.html.tree.sheets import Sheets, is_animated, only_tags
 from fetchwell.conversion.html.tree.utility_classes import (
+    HIDDEN_IDS,
     HIDING_CLASSES,
     SCREEN_READER_ONLY,
-    hidden_by_class,
+    effect_of_classes,
     is_for_narrow_screens,
 )
 from fetchwell.conversion.html.tree.veils import INHERITED, Veils
@@ -35,18 +40,23 @@ from fetchwell.core.lazy import cached_property
 HIDDEN = "\0hidden"
 """The remark on a hidden element. No page can use it as a class, because the parser removes NUL."""
 
-_NOTABLE = "[id], [role], [itemprop], [hidden], [style], [aria-hidden], [data-as], a[name]"
+_MARKED = "[role], [itemprop], [data-as], [aria-hidden], [hidden], [popover], [aria-controls]"
+_PAINTED = ("body", "table", "tr", "td", "th")
 _MAX_NAME_CHARS = 300
 _MAX_STYLE_CHARS = 2000
 _MAX_VALUE_CHARS = 60
 _MAX_SEARCHES = 100
 _PROSE_CHARS = 300
 _WORTH_PARSING = lazy_pattern(
-    r"color|background|display|mono|courier|consolas|margin:[^;:]*-\d{3}|-100v|top:-"
+    r";(?:color|background|display|list-style)|mono|courier|consolas|vertical-a|relative|/\*"
 )
 _ANIMATION_NAMES = lazy_pattern(r"anim|fade|reveal|elementor-invisible|\bwow\b|\baos|lazy", re.IGNORECASE)
+_WORD = lazy_pattern(r"[^\W\d]{4}")
+_SHIFTED = frozenset((effects.RAISED, effects.LOWERED))
 _NEVER_A_FOLD = frozenset((effects.CLIPPED, effects.TINY_TEXT, effects.COLOURLESS))
-_FOR_SCREEN_READERS = frozenset((effects.CLIPPED, effects.COLLAPSED, effects.OFF_SCREEN, effects.TINY_TEXT))
+_FOR_SCREEN_READERS = frozenset(
+    (effects.CLIPPED, effects.COLLAPSED, effects.OFF_SCREEN, effects.TINY_TEXT, effects.OUTDENTED)
+)
 
 
 @dataclass(slots=True)
@@ -60,111 +70,127 @@ class Survey:
 
 def survey(root: Element, classes: ClassIndex, revealed: Collection[Element]) -> Survey:
     """The `revealed` elements count as shown, whatever their styles say."""
-    with Sheets(root, classes) as sheets:
-        surveyor = _Surveyor(root, sheets)
-        surveyor.gather(classes)
-        for element, found in surveyor.candidates.items():
-            if element not in revealed:
-                surveyor.settle(element, found)
+    surveyor = _Surveyor(root, classes)
+    for element, found in surveyor.candidates.items():
+        if element not in revealed:
+            surveyor.settle(element, found)
     for text in surveyor.veils.hidden_text:
         text.data = " "
     return surveyor.survey
 
 
 class _Surveyor:
-    def __init__(self, root: Element, sheets: Sheets) -> None:
+    def __init__(self, root: Element, classes: ClassIndex) -> None:
         self.survey = Survey()
         self.candidates: defaultdict[Element, set[str]] = defaultdict(set)
-        self.veils = Veils(sheets)
-        self._root, self._sheets, self._folds = root, sheets, Folds(root)
+        self._root, self._folds = root, Folds(root)
         self._by_name: dict[Element, str] = {}
         """The effect of each element's `hidden` attribute or utility class."""
         self._by_sheet: set[Element] = set()
-        self._condensed: dict[str, str] = {}
         self._searches = 0
-
-    def gather(self, classes: ClassIndex) -> None:
-        classes.ids, styled = self._read_attributes()
-        self._sheets.load()
-        shown = self._sheets.displayed_despite(classes.names & (HIDING_CLASSES - SCREEN_READER_ONLY))
-        for element in classes.having(HIDING_CLASSES):
-            if hidden_by_class(names := element.attr("class") or "") and element not in shown:
-                spoken = not SCREEN_READER_ONLY.isdisjoint(names.split())
-                self._by_name[element] = effects.CLIPPED if spoken else effects.UNDISPLAYED
-                if HIDING_CLASSES.intersection(names.split()) == {"invisible"}:
-                    self._by_name[element] = effects.INVISIBLE
-        self._gather_inline_styles(styled)
-        for element, found in self._sheets.candidates():
-            if _may_matter(element, found):
-                self.candidates[element] |= found
-                self._by_sheet.add(element)
+        self._read_marks()
+        classes.ids = self._read_ids()
+        styled = _by_style(root)
+        texts = {attribute: squeezed(f";{attribute}") for attribute in styled}
+        self.sheets = Sheets(root, classes, "".join(texts.values()))
+        self.veils = Veils(self.sheets)
+        self._gather_names(classes)
+        self._gather_styles(styled, texts)
         no_effects: set[str] = set()
         for element in self._by_name:
             self.candidates.setdefault(element, no_effects)
-        self._sheets.wanted.update(*self.candidates.values())
 
-    def _read_attributes(self) -> tuple[dict[str, Element], dict[str, list[Element]]]:
-        """Writes the remarks. Returns the elements by id, and those with a `style` attribute by its value."""
-        remarks, ids, styled = self.survey.remarks, {}, defaultdict(list)
-        for element in self._root.select(_NOTABLE):
+    def _read_marks(self) -> None:
+        """Reads the attributes that say what an element is, or hide it."""
+        for element in self._root.select(_MARKED):
             attr = element.attr
-            names = attr("class") or ""
-            if role := attr("role") or attr("itemprop") or attr("data-as"):
-                names += f" role-{role}"
+            role = attr("role") or attr("itemprop") or attr("data-as")
+            if role:
+                self._remark(element, f"role-{role}")
             if attr("aria-hidden") == "true":
-                names += " role-unspoken"
-            if anchor := attr("id"):
-                anchor = anchor if len(anchor) <= _MAX_NAME_CHARS else _cut(element, "id", _MAX_NAME_CHARS)
-                names += f" #{anchor}"
-                ids[anchor] = element
-            elif len(attr("name") or "") > _MAX_NAME_CHARS:
-                _cut(element, "name", _MAX_NAME_CHARS)
-            if attr("hidden") is not None:
+                self._remark(element, "role-unspoken")
+            if attr("hidden") is not None or attr("popover") is not None:
                 self._by_name[element] = effects.UNDISPLAYED
-            if style := attr("style"):
-                if len(style) > _MAX_STYLE_CHARS:
-                    style = self._condense(element, style)
-                styled[style].append(element)
-            # The parser copies an element that was never closed into each later block. The copies share this.
-            remarks[element] = names if len(names) <= _MAX_NAME_CHARS else intern(names[:_MAX_STYLE_CHARS])
-        return ids, styled
+            if controlled := attr("aria-controls"):
+                self._folds.controlled_ids.update(controlled[:_MAX_STYLE_CHARS].split())
+        for dialog in select_in_page(self._root, "dialog:not([open])"):
+            self._by_name[dialog] = effects.UNDISPLAYED
+        for anchor in select_in_page(self._root, "a[name]"):
+            self._remark(anchor, "")
+            if len(anchor.attr("name") or "") > _MAX_NAME_CHARS:
+                _cut(anchor, "name", _MAX_NAME_CHARS)
 
-    def _condense(self, element: Element, declarations: str) -> str:
-        """Shortens a huge `style` attribute to the properties that we read, without embedded pictures."""
-        spend()
-        if declarations not in self._condensed:
-            style = effects.declared(declarations)
-            values = ((name, style(name)) for name in effects.PROPERTIES if style(name))
-            pairs = (
-                f"{name}:{value if len(value) < _MAX_VALUE_CHARS else 'url()'}" for name, value in values
-            )
-            self._condensed[declarations] = ";".join(pairs)
-        element.attrs["style"] = condensed = self._condensed[declarations]
-        return condensed
+    def _read_ids(self) -> dict[str, list[Element]]:
+        remarks = self.survey.remarks
+        ids: dict[str, list[Element]] = {}
+        for element in self._root.select("[id]"):
+            if anchor := element.attr("id"):
+                names = f"{remarks.get(element) or element.attr('class') or ''} #{anchor}"
+                if len(names) <= _MAX_NAME_CHARS:
+                    remarks[element] = names
+                else:
+                    anchor = _cut(element, "id", _MAX_NAME_CHARS)
+                    self._remark(element, f"#{anchor}")
+                ids.setdefault(anchor, []).append(element)
+        return ids
 
-    def _gather_inline_styles(self, styled: dict[str, list[Element]]) -> None:
-        coloured, backgrounds = [], {effects.colour("white")}
-        for attribute, elements in styled.items():
-            text = attribute.lower()
-            text = text.replace(": ", ":") if " :" not in text else ":".join(map(str.strip, text.split(":")))
-            if not (_WORTH_PARSING.search(text) or effects.MAY_HAVE_EFFECT.search(text)):
-                continue
-            spend()
-            found, style = effects.effects_in(text)
-            if found == {effects.OWN_LINE}:
-                elements = [element for element in elements if element.tag in INLINE_TAGS]
+    def _remark(self, element: Element, word: str) -> None:
+        remarks = self.survey.remarks
+        names = f"{remarks.get(element) or element.attr('class') or ''}{word and ' '}{word}"
+        # The parser copies an element that was never closed into each later block. The copies share this.
+        remarks[element] = names if len(names) <= _MAX_NAME_CHARS else intern(names[:_MAX_STYLE_CHARS])
+
+    def _gather_names(self, classes: ClassIndex) -> None:
+        shown = self.sheets.displayed_despite(classes.names & (HIDING_CLASSES - SCREEN_READER_ONLY))
+        by_attribute: dict[str, str] = {}
+        for element in classes.having(HIDING_CLASSES):
+            if (names := element.attr("class") or "") not in by_attribute:
+                by_attribute[names] = effect_of_classes(names)
+            if by_attribute[names] and element not in shown:
+                self._by_name[element] = by_attribute[names]
+        for anchor in HIDDEN_IDS:
+            self._by_name |= dict.fromkeys(classes.ids.get(anchor, ()), effects.UNDISPLAYED)
+
+    def _gather_styles(self, styled: dict[str, list[Element]], texts: dict[str, str]) -> None:
+        sheets, coloured = self.sheets, []
+        for declared, elements in self._inline_styles(styled, texts):
+            found = effects.effects_in(declared)
+            tags = only_tags(found)
             for element in elements if found else ():
-                self.candidates[element] |= found
-            backgrounds.add(effects.colour(effects.background(style)))
-            if colour_name := style("color"):
-                coloured.append((effects.colour(colour_name), bool(effects.background(style)), elements))
-        for colour, has_background, elements in coloured:
-            if colour in backgrounds:
+                if tags is None or element.tag in tags:
+                    self.candidates[element] |= found
+            # The rules for lists read the style of an element that has a remark.
+            for element in elements if "list-style-type" in declared else ():
+                self._remark(element, "")
+            sheets.note_background(declared, elements[0])
+            coloured += [(declared, elements)] * ("color" in declared)
+        if coloured or (sheets.rules.declarations and not sheets.incomplete):
+            painted = (found for tag in _PAINTED for found in select_in_page(self._root, f"{tag}[bgcolor]"))
+            sheets.backgrounds.update(colour(element.attr("bgcolor") or "") for element in painted)
+        for element, found in sheets.candidates():
+            self.candidates[element] |= found
+            self._by_sheet.add(element)
+        self._gather_colourless(coloured)
+
+    def _gather_colourless(self, coloured: list[tuple[Declared, list[Element]]]) -> None:
+        sheets = self.sheets
+        for declared, elements in coloured:
+            if sheets.may_be_colourless(declared):
                 # What lies behind an element with a class is unknown where the page has other sheets.
-                unknown = not has_background and self._sheets.incomplete
+                unknown = "background-color" not in declared and sheets.incomplete
                 for element in elements:
                     if not (unknown and element.attr("class")) and next(element.stripped_strings, None):
                         self.candidates[element].add(effects.COLOURLESS)
+
+    def _inline_styles(
+        self, styled: dict[str, list[Element]], texts: dict[str, str]
+    ) -> Iterator[tuple[Declared, list[Element]]]:
+        sheets = self.sheets
+        for attribute, text in texts.items():
+            if "var(" in text and sheets.may_vary(text):
+                yield from sheets.by_values(sheets.rules.parse(attribute), styled[attribute])
+            elif _WORTH_PARSING.search(text) or effects.MAY_HAVE_EFFECT.search(text):
+                yield sheets.rules.parse(attribute), styled[attribute]
 
     def settle(self, element: Element, found: set[str]) -> None:
         """The cascade is asked last, and only where its answer can matter."""
@@ -173,6 +199,10 @@ class _Surveyor:
             # A wrong line break does little harm, and there are too many candidates to ask about.
             if by_sheet and shown != {effects.OWN_LINE}:
                 shown = self._confirmed(element, shown)
+            if not shown.isdisjoint(_SHIFTED) and self._is_a_small_label(element):
+                shown -= _SHIFTED
+            if effects.UNMARKED in shown and not self._shows_no_numbers(element):
+                shown.remove(effects.UNMARKED)
             names = remarks.get(element) or element.attr("class") or ""
             remarks[element] = " ".join((*sorted(shown), names))
         if found.isdisjoint(effects.HIDING) and element not in self._by_name:
@@ -182,8 +212,8 @@ class _Surveyor:
         if hiding.isdisjoint(_NEVER_A_FOLD) and self._is_folded(element, hiding, by_sheet):
             remarks[element] = f"role-folded {remarks.get(element) or element.attr('class')}"
             return
-        if element not in self._by_name and (by_sheet or self._sheets.may_override_inline_style(element)):
-            hiding = self._confirmed(element, hiding)
+        if element not in self._by_name and (by_sheet or self.sheets.may_override_inline_style(element)):
+            hiding = self._confirmed_hiding(element, hiding)
         if not hiding.issubset(INHERITED) or any(
             self.veils.hides_all(element, way) for way in sorted(hiding)
         ):
@@ -192,34 +222,83 @@ class _Surveyor:
             if not hiding.isdisjoint(_FOR_SCREEN_READERS) and effects.UNDISPLAYED not in hiding:
                 self.survey.spoken.add(element)
 
+    def _is_a_small_label(self, element: Element) -> bool:
+        """A whole word that is small and a little off the line is seldom a superscript or a subscript."""
+        is_word = _WORD.search(next(element.stripped_strings, "")) is not None
+        return is_word and self.sheets.style(element)("vertical-align") not in ("super", "sub")
+
+    def _shows_no_numbers(self, element: Element) -> bool:
+        """For a list or an item without markers. An item may have its own, or a counter instead."""
+        item = element.select_one("li") if element.tag == "ol" else element
+        if item is None or not item.matches("ol > li") or "counter" in self.sheets.rules.text:
+            return False
+        return effects.EFFECTS[effects.UNMARKED].holds(self.sheets.style(item))
+
     def _confirmed(self, element: Element, found: set[str]) -> set[str]:
-        style = self._sheets.style(element)
+        style = self.sheets.style(element)
         return {name for name in found if name == effects.COLOURLESS or effects.EFFECTS[name].holds(style)}
+
+    def _confirmed_hiding(self, element: Element, hiding: set[str]) -> set[str]:
+        """One way that no child can undo is enough. The first ones take the fewest questions."""
+        for way in (
+            effects.UNDISPLAYED,
+            effects.CLIPPED,
+            effects.OFF_SCREEN,
+            effects.COLLAPSED,
+            effects.FADED,
+        ):
+            if way in hiding and self._confirmed(element, {way}):
+                return {way}
+        return self._confirmed(element, hiding.intersection(INHERITED))
 
     def _hiding(self, element: Element, found: set[str]) -> set[str]:
         """The ways in which the element is hidden for good, given those that its styles ask for."""
-        if found - {effects.UNDISPLAYED} and _is_about_to_appear(element, found, self._sheets):
+        if found - {effects.UNDISPLAYED} and _is_about_to_appear(element, found, self.sheets):
             found &= {effects.UNDISPLAYED}
-        if effects.COLOURLESS in found and not self.veils.is_colourless(element):
+        # Documentation blurs a sample key by its colour, and the code would be wrong without it.
+        if effects.COLOURLESS in found and (
+            (element in self._by_sheet and element.closest("pre, code"))
+            or not self.veils.is_colourless(element)
+        ):
             found.remove(effects.COLOURLESS)
-        if named := self._by_name.get(element):
-            inline = element.attr("style")
-            displayed = inline and effects.declared(inline)("display") not in ("", "none")
-            if not displayed or named != effects.UNDISPLAYED:
-                found.add(named)
+        named = self._by_name.get(element)
+        if named and (named != effects.UNDISPLAYED or not self._is_displayed_anyway(element)):
+            found.add(named)
         return found
 
+    def _is_displayed_anyway(self, element: Element) -> bool:
+        """For an element that its name or attribute hides, which any declaration of the page overrules."""
+        sheets = self.sheets
+        if element.attr("style") and sheets.rules.inline(element)["display"] not in ("", "none"):
+            return True
+        # A sheet that we lack is likely to make the attribute win, as most frameworks do.
+        if (
+            not sheets.rules.declarations
+            or sheets.incomplete
+            or not element.matches("[hidden], dialog, [popover]")
+        ):
+            return False
+        return sheets.style(element)("display") not in ("", "none")
+
     def _is_folded(self, element: Element, hiding: set[str], by_sheet: bool) -> bool:
+        if element.tag == "dialog" or element.attr("popover") is not None:
+            # Some sites display a popover in place, by a sheet that we lack, until a script lifts it out.
+            is_styled = (
+                element.attr("popover") == "manual" and element.attr("class") and self.sheets.incomplete
+            )
+            return bool(is_styled) or self._folds.has_control(element)
         # A panel is folded by its display or its height. Text that is hidden otherwise inside one stays so.
         like_panel = by_sheet or not hiding.isdisjoint((effects.UNDISPLAYED, effects.INVISIBLE))
         like_panel = like_panel or "max-height" in (element.attr("style") or "")
         if self._folds.can_be_opened(element, 2 if like_panel else 0):
             return True
+        if by_sheet and self.sheets.incomplete and is_menu(element):
+            return True
         # A sheet or a script that we do not have may show it, so a long passage is kept rather than lost.
         if element in self._by_name:
             unsure = is_for_narrow_screens(element.attr("class") or "") and len(element.text) > _PROSE_CHARS
         else:
-            unsure = by_sheet and self._sheets.incomplete and _holds_prose(element)
+            unsure = by_sheet and self.sheets.incomplete and _holds_prose(element)
         return unsure and not self._is_repeated(element)
 
     def _is_repeated(self, element: Element) -> bool:
@@ -250,16 +329,35 @@ def _cut(element: Element, attribute: str, chars: int) -> str:
     return value
 
 
-def _may_matter(element: Element, found: set[str]) -> bool:
-    """Whether a sheet's effects could change what is read. A picture that one hides is waiting to load."""
-    if element.tag in ("html", "body") or not next(element.stripped_strings, None):
-        return False
-    if found == {effects.IN_LINE}:
-        return element.tag in ("div", "p")
-    if found <= {effects.MONOSPACED, effects.PREFORMATTED, effects.KEEPS_LINES}:
-        has_lines = "\n" in element.text.strip() or element.select_one("div, br")
-        return bool(has_lines) and not element.closest("pre")
-    return True
+def _by_style(root: Element) -> dict[str, list[Element]]:
+    """The elements that have a `style` attribute, by its value."""
+    styled: dict[str, list[Element]] = {}
+    condensed: dict[str, str] = {}
+
+    def short_style(element: Element) -> str:
+        spend()
+        if len(style := element.attr("style") or "") > _MAX_STYLE_CHARS and style not in condensed:
+            condensed[style] = _condensed(style)
+        return condensed.get(style, style)
+
+    for font in select_in_page(root, "font[color]"):
+        # The attribute says what a first declaration would.
+        font.attrs["style"] = f"color:{colour(font.attr('color') or '')};{short_style(font)}"
+        del font.attrs["color"]
+    for element in root.select("[style]"):
+        if len(style := element.attr("style") or "") > _MAX_STYLE_CHARS:
+            element.attrs["style"] = style = short_style(element)
+        styled.setdefault(style, []).append(element)
+    return styled
+
+
+def _condensed(style: str) -> str:
+    """Shortens a huge `style` attribute to the properties that we read, without embedded pictures."""
+    declared = Declared(style)
+    names = sorted(effects.PROPERTIES.intersection(declared))
+    return ";".join(
+        f"{name}:{declared[name] if len(declared[name]) < _MAX_VALUE_CHARS else 'url()'}" for name in names
+    )
 
 
 def _is_about_to_appear(element: Element, found: set[str], sheets: Sheets) -> bool:
@@ -269,7 +367,7 @@ def _is_about_to_appear(element: Element, found: set[str], sheets: Sheets) -> bo
         return effects.CLIPPED not in found and effects.OFF_SCREEN not in found
     if not found.isdisjoint(_NEVER_A_FOLD):
         return False
-    if (inline := attr("style")) and is_animated(effects.declared(inline)):
+    if attr("style") and is_animated(sheets.rules.inline(element).__getitem__):
         return True
     if attr("data-w-id") or attr("data-aos") or _ANIMATION_NAMES.search(attr("class") or ""):
         return True

@@ -1,0 +1,89 @@
+"""Tells whether a sheet shows a hidden element in some other state, such as `.open` or `:hover`."""
+
+from __future__ import annotations
+
+from turbohtml import Element
+
+from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.html.tree import effects
+from fetchwell.conversion.html.tree.classes import ClassIndex
+from fetchwell.conversion.html.tree.css_text import names_in, subject_of, unescaped
+from fetchwell.conversion.html.tree.style_rules import StyleRules
+from fetchwell.core.lazy import cached_property
+
+_SHOWING = lazy_pattern(
+    r":(?:(?<=display:)(?!none)|visible(?<=ity:visible)|1(?<=opacity:1)|(?<=max-height:)(?!0)"
+    r"|auto(?:(?<=;height:auto)|(?<=;left:auto))|0(?<=;left:0)|scale[xy]?\(1)"
+)
+_STATE = lazy_pattern(
+    r":(?:hover|focus|checked|target)|open|active|show|visible|expand|select|current|loaded|anim|view|ready"
+    r"|reveal|toggle|[.-](?:js|in|on)\b"
+)
+_PASSING_STATE = lazy_pattern(r":(?:hover|focus|checked|target)|\[(?:open|aria-expanded)")
+_MAX_NAMES = 20
+
+
+class States:
+    def __init__(self, rules: StyleRules, classes: ClassIndex, scripted: bool) -> None:
+        """On a `scripted` page, any class that no element has yet may be a state."""
+        self._rules, self._classes, self._scripted = rules, classes, scripted
+        self._uses: dict[str, tuple[bool, bool]] = {}
+
+    def may_show(self, element: Element, selector: str, found: set[str]) -> bool:
+        """For an element that the selector gives the effects that were found."""
+        # What is clipped is meant for screen readers, and shows at most while it has the focus.
+        if effects.CLIPPED in found:
+            return False
+        if ":not(" in selector and _STATE.search(selector):
+            return True
+        if any(self._use_of(name)[0] for name in names_in(selector)[-1:]) or element.tag in self._shown_tags:
+            return True
+        names = [f".{name}" for name in (element.attr("class") or "").split()[:_MAX_NAMES]]
+        names += [f"#{anchor}"] if (anchor := element.attr("id")) else []
+        return any(self._use_of(name)[1] for name in names)
+
+    def _use_of(self, name: str) -> tuple[bool, bool]:
+        """Whether a class or id is in a selector for a shown state, and whether in its subject."""
+        if name not in self._uses:
+            if not self._classes.afford(len(self._showing) // 10):
+                return True, True
+            rules = [rule for rule, written in self._showing if name in written]
+            selectors = [
+                selector
+                for rule in rules
+                for selector in self._rules.selectors(rule)
+                if name in names_in(selector) and self._is_state(selector, name)
+            ]
+            self._uses[name] = (
+                bool(selectors),
+                any(name in names_in(subject_of(found)) for found in selectors),
+            )
+        return self._uses[name]
+
+    def _is_state(self, selector: str, name: str) -> bool:
+        # A link that shows only while it has the focus itself is a way to skip to the content.
+        if "::" in selector or selector.endswith(
+            (":before", ":after", ":focus", ":active", ":focus-visible")
+        ):
+            return False
+        if _STATE.search(selector) and selector != name:
+            return True
+        return (
+            self._scripted
+            and name in names_in(subject_of(selector))
+            and not self._classes.may_match(selector)
+        )
+
+    @cached_property
+    def _showing(self) -> list[tuple[int, str]]:
+        """The rules that show elements, each with the text of its selectors."""
+        return [(rule, unescaped(self._rules.written(rule))) for rule in self._rules.search(_SHOWING)]
+
+    @cached_property
+    def _shown_tags(self) -> set[str]:
+        """Those of selectors that name no class at all, such as `li:hover > ul`."""
+        rules = (rule for rule, written in self._showing if _PASSING_STATE.search(written))
+        selectors = (selector for rule in rules for selector in self._rules.selectors(rule))
+        return {
+            subject_of(found) for found in selectors if _PASSING_STATE.search(found) and not names_in(found)
+        }
