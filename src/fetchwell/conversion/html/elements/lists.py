@@ -9,7 +9,7 @@ from turbohtml import Axis, Element, Text
 
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.tree.effects import NUMBERINGS
+from fetchwell.conversion.html.tree.effects import NUMBERINGS, UNMARKED
 from fetchwell.conversion.html.tree.outlines import OWN_MARK
 from fetchwell.conversion.html.writing.layout import OpenList
 
@@ -18,7 +18,7 @@ _NUMBERING_NAME = lazy_pattern(
     r"(lower|upper)-?(alpha|latin|roman)"
     r"|(?<![\w:-])list-(?:style(?:-type)?: ?)?(?:(decimal)|disc|circle|square)"
 )
-_UNMARKED = lazy_pattern(r"list-style(?:-type)?: ?none|list-(?:unstyled|none)|css-unmarked")
+_UNMARKED = lazy_pattern(rf"list-style(?:-type)?: ?none|list-(?:unstyled|none)|{UNMARKED}")
 _INTEGER = lazy_pattern(r"\s*(-?\d{1,8})\s*", re.ASCII)
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),

@@ -214,7 +214,7 @@ _STYLES: dict[str, tuple[str, _Restyle]] = {
         code.keeping_lines,
     ),
     f"{effects.MONOSPACED} font-mono font-monospace": ("div p span", code.in_monospace),
-    "css-table": ("div section ul dl", drawn_tables.if_it_has_rows),
+    effects.TABLE: ("div section ul dl", drawn_tables.if_it_has_rows),
     f"{effects.IN_LINE} inline d-inline": (
         "div p",
         lambda rule: phrases.spaced if rule is Reader.read_block else rule,
