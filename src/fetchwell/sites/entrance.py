@@ -74,7 +74,7 @@ async def enter(visit: Visit, include: Sequence[str], exclude: Sequence[str], li
 def _survey(
     document: Document, content: bytes, content_type: str, url: Url
 ) -> tuple[Url | None, Generator | None]:
-    html = decode(content, content_type) if document.format == "html" else ""
+    html = decode(content, content_type, html=True) if document.format == "html" else ""
     generator = generator_of(html, url)
     linked = on_host(url, targets_in(document, content, content_type, str(url)))
     folder, is_leaf = own_folder(url, linked)

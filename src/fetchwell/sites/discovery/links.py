@@ -64,7 +64,7 @@ def mentions_in(document: Document, content: bytes, content_type: str, url: str)
 
 
 def _in_html(content: bytes, content_type: str, url: str) -> Iterator[tuple[str, str, turbohtml.Element]]:
-    tree = turbohtml.parse(decode(content, content_type or "text/html"), positions=False)
+    tree = turbohtml.parse(decode(content, content_type, html=True), positions=False)
     base = tree.select_one("base[href]")
     targets = Targets(url, str(base.attrs["href"] or "") if base else "")
     for element in tree.select(_MAY_LEAD_TO_A_PAGE)[:_MOST_LINKS]:
