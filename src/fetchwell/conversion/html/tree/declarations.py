@@ -61,6 +61,8 @@ class Declared(dict[str, str]):
 
 def pixels(value: str) -> float | None:
     """Roughly: it only has to tell nothing from something, and near from far."""
+    if not value:
+        return None
     if value.startswith("calc("):
         negated = _NEGATED.fullmatch(value)
         value = f"-{negated[1] or negated[2]}" if negated else value[5:-1]

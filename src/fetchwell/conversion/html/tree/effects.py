@@ -58,14 +58,35 @@ NUMBERINGS = {
 }
 """Each of these values of `list-style` is an effect too. It maps to the same value of HTML's `type`."""
 
+_NOTHING = r"0?\.0|0(?!\.)"
+_FAR_OFF = r"-\d{3}|-\d\dr?em|calc\(-"
+_TELLING_VALUES = {
+    "display": r"none|block|table|inline(?:-table|(?!-))",
+    "visibility content-visibility": "hidden|collapse",
+    "opacity scale width max-width": _NOTHING,
+    "height max-height": f"{_NOTHING}|1px",
+    "filter": r"opacity\(0",
+    "font-size": rf"{_NOTHING}|1px|0?\.\d+px",
+    "font": "(?:normal)?0",
+    "color": r"transparent|#\w{3}0\b|#\w{6}00|(?:rgb|hsl)a?\([^;}()]{3,30}[,/]0[.0%]*\)",
+    "clip": "rect",
+    "clip-path": r"inset|circle\(0|polygon\(0",
+    "transform": r"[^;}]{0,80}?(?:scale[xy]?\(0[,)]|translate\w{0,2}\((?:0,)?-\d{3})",
+    "left right": rf"{_FAR_OFF}|\d{{4}}",
+    "top inset margin-left margin-top": _FAR_OFF,
+    "margin": rf"[0px]{{0,9}}(?:{_FAR_OFF})",
+    "text-indent": f"{_FAR_OFF}|100%",
+    "text-decoration text-decoration-line": "[^;}]{0,80}line-through",
+    "white-space": "pre|break-spaces",
+    "vertical-align": r"super|sub|top|text-top|-?[.\d]",
+    "font-variant-position": "su",
+    "position": r"relative[^}]{0,80};(?:top|bottom):-?0?\.\d",
+    "list-style list-style-type": "(?:inside|outside)?(?:lower|upper)-",
+}
 MAY_HAVE_EFFECT = lazy_pattern(
-    r":(?:none(?<=display:none)|hidden(?<=ity:hidden)|collapse(?<=ity:collapse)|rect|inset\(|circle\(0|polygon\(0"
-    r"|0(?:(?<=opacity:0)|(?<=size:0)|(?<=font:0)|(?<=;height:0)|(?<=x-height:0)|(?<=;width:0)|(?<=x-width:0)"
-    r"|(?<=scale:0))(?!\.[1-9])|(?<=size:)0?\.\d+px|normal0(?=[p/])|100%(?<=indent:100%)|\.0|1px(?:(?<=size:1px)|(?<=;height:1px))|-\d{3}|-\d\dr?em|\d{4}(?<=[pt]:\d{4})"
-    r"|calc\(-|0[0px]{2,8}-\d{3}|(?<=transform:)[^;}]{0,80}?(?:scale[xy]?\(0[,)]|translate\w{0,2}\((?:0,)?-\d{3})"
-    r"|opacity\(0|(?<=;color:)(?:transparent|#\w{3}0\b|#\w{6}00|(?:rgb|hsl)a?\([^;}()]{5,30}[,/]0[.0%]*\))"
-    r"|line-through|(?<=text-decoration:)[^;}]{0,80}line-through|underlineline-|pre|break-spaces"
-    r"|(?<=display:)(?:block|table|inline(?:-table|(?!-)))|super|sub|relative(?=[^}]{0,80};(?:top|bottom):-?0?\.\d)|(?<=align:)(?:text-top|top|-?[.\d])|lower-|upper-)"
+    ";(?:"
+    + "|".join(f"{name}:(?:{values})" for names, values in _TELLING_VALUES.items() for name in names.split())
+    + ")"
 )
 """Finds, in squeezed CSS, the few blocks of declarations that are worth parsing."""
 MONOSPACE = lazy_pattern(r"mono|courier|consolas|menlo|monaco", re.IGNORECASE)
@@ -133,16 +154,18 @@ def _has_no_room(style: Style) -> bool:
 
 
 def _is_off_screen(style: Style) -> bool:
-    shifts = (style("margin-left"), style("margin-top"))
-    if any(_at_most(shift, -_FAR) for shift in shifts):
-        # A wide margin with as much padding is an old way to stretch a background.
-        return all((pixels(style(name)) or 0) < _FAR for name in ("padding-left", "padding-top"))
-    if style("position") in ("absolute", "fixed"):
-        sides = (pixels(style(name)) or 0 for name in ("left", "right"))
-        if _at_most(style("top"), -_FAR) or any(side <= -_FAR or side > 9 * _FAR for side in sides):
+    for side in ("left", "top", "right"):
+        distance = pixels(style(side)) or 0
+        if distance <= -3 * _FAR and side != "right":
             return True
-    is_far = _at_most(style("left"), -3 * _FAR) or _at_most(style("top"), -3 * _FAR)
-    return is_far or _FAR_SHIFT.search(style("transform")) is not None
+        is_far = distance <= -_FAR or (distance > 9 * _FAR and side != "top")
+        if is_far and style("position") in ("absolute", "fixed"):
+            return True
+    for side in ("left", "top"):
+        if _at_most(style(f"margin-{side}"), -_FAR):
+            # A wide margin with as much padding is an old way to stretch a background.
+            return (pixels(style(f"padding-{side}")) or 0) < _FAR
+    return _FAR_SHIFT.search(style("transform")) is not None
 
 
 def _is_outdented(style: Style) -> bool:

@@ -11,7 +11,7 @@ from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.core.lazy import cached_property
 
 _OPENABLE = lazy_pattern(
-    r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pan|content|item)|accordi|collaps|faq|answer|toggle|spoiler|expand"
+    r"tab(?<![a-z]tab)s?(?![a-z])|tab-?(?:pan|content|item)|accordi|collaps|faq|answer|toggle|spoiler|expand"
     r"|more(?![a-z])|slide|carousel|disclosure|code-?group|until-found"
 )
 _SHOWN_BY_CHOICE = lazy_pattern(r"==|tab|open|expand", re.IGNORECASE)
@@ -28,7 +28,7 @@ class Folds:
         self._root = root
         self.controlled_ids: set[str] = set()
         """Filled by the survey of visibility, from each `aria-controls`."""
-        self._named: dict[Element, bool] = {}
+        self._named: dict[str, bool] = {}
 
     @cached_property
     def _targets(self) -> set[str | None]:
@@ -63,10 +63,10 @@ class Folds:
         )
 
     def _has_openable_name(self, element: Element) -> bool:
-        if element not in self._named:
-            names = f"{element.tag} {element.attr('class')} {element.attr('id')}".lower()
-            self._named[element] = element.tag not in ("body", "html") and bool(_OPENABLE.search(names))
-        return self._named[element]
+        names = f"{element.tag} {element.attr('class')} {element.attr('id')}"
+        if names not in self._named:
+            self._named[names] = element.tag not in ("body", "html") and bool(_OPENABLE.search(names.lower()))
+        return self._named[names]
 
 
 def is_menu(element: Element) -> bool:

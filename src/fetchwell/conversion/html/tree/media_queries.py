@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.declarations import pixels
 
 _SCREEN = {"width": 1280, "height": 720}
+_MAX_CHARS = 500
 _SIZE = r"(?:device-)?(width|height)"
 _LENGTH = r"(\d{0,9}\.?\d{1,9}[a-z]{0,4})"
 _BOUND = lazy_pattern(rf"(?:(min|max)-{_SIZE}:|{_SIZE}([<>])=?)(?:calc\()?{_LENGTH}")
@@ -19,7 +22,13 @@ _ALTERNATIVES = lazy_pattern(r",|\bor\b")
 
 
 def holds_on_wide_screen(queries: str | None) -> bool:
-    return not queries or any(map(_holds, _ALTERNATIVES.split(queries.lower())))
+    return not queries or _any_holds(queries[:_MAX_CHARS])
+
+
+@lru_cache(maxsize=512)
+def _any_holds(queries: str) -> bool:
+    """Sheets repeat a few queries many times."""
+    return any(map(_holds, _ALTERNATIVES.split(queries.lower())))
 
 
 def is_supported(condition: str) -> bool:

@@ -12,8 +12,8 @@ from fetchwell.conversion.html.tree.style_rules import StyleRules
 from fetchwell.core.lazy import cached_property
 
 _SHOWING = lazy_pattern(
-    r":(?:(?<=display:)(?!none)|visible(?<=ity:visible)|1(?<=opacity:1)|(?<=max-height:)(?!0)"
-    r"|auto(?:(?<=;height:auto)|(?<=;left:auto))|0(?<=;left:0)|scale[xy]?\(1)"
+    r";(?:display:(?!none)|visibility:visible|opacity:1|max-height:(?!0)|height:auto|left:(?:auto|0)"
+    r"|transform:scale[xy]?\(1)"
 )
 _STATE = lazy_pattern(
     r":(?:hover|focus|checked|target)|open|active|show|visible|expand|select|current|loaded|anim|view|ready"

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -28,8 +29,8 @@ _COMMENT_OR_LITERAL = lazy_pattern(
     r"""/\*.*?(?:\*/|$)|\\["'{}]|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|\((?<=url\()[^"'()]*+""",
     re.DOTALL,
 )
-_FIRST_CLASS = lazy_pattern(r"\s*\.([\w-]++)(?=[\s.:>]|$)")
 _CLASS = lazy_pattern(r"\.([^\s.,:#>+~()\[]+)")
+"""Exact only in a selector that has no brackets or escapes."""
 _ALL_NEED_A_CLASS = lazy_pattern(r"(?:[^.,(\[#]*+\.[^,#\\]*+(?:,|$))++")
 _PLAIN_NAMES = lazy_pattern(r"(?:[.#][\w-]++)++")
 _AT_RULE = lazy_pattern(r"\s*@([\w-]*)(.*)", re.DOTALL)
@@ -61,7 +62,6 @@ class StyleRules:
         self._present: dict[int, list[str]] = {}
         self._declared: dict[str, Declared] = {}
         self._setting: dict[str, dict[str, list[int]]] = {}
-        self._holds: dict[str, bool] = {}
         for sheet in sheets:
             self._read(sheet)
         self.text = squeezed(";" + "};".join(self.declarations) + "}")
@@ -78,11 +78,15 @@ class StyleRules:
     def setting(self, name: str) -> dict[str, list[int]]:
         """The rules that set a property, by name or through a shorthand, under their `subject_keys`."""
         if name not in self._setting:
-            starts = [start for way in ways_to_set(name) if (start := f";{way}:") in self.text]
-            texts = self.texts if starts and self._classes.afford(len(self.texts) // 10) else []
-            rules = [rule for start in starts for rule, text in enumerate(texts) if start in text]
+            starts = [f";{way}:" for way in ways_to_set(name)]
+            is_affordable = self._classes.afford(len(self.text) // 1000)
+            rules = [rule for start in starts if is_affordable for rule in self._holding(start)]
             self._setting[name] = subject_keys({rule: self.written(rule) for rule in rules}) if rules else {}
         return self._setting[name]
+
+    def _holding(self, start: str) -> Iterator[int]:
+        """The rules that have a declaration with this start."""
+        return accumulate(before.count("}") for before in self.text.split(start)[:-1])
 
     @cached_property
     def texts(self) -> list[str]:
@@ -107,9 +111,7 @@ class StyleRules:
     def present_selectors(self, rule: int) -> list[str]:
         """Those that may match an element of this page."""
         if rule not in self._present:
-            first = _FIRST_CLASS.match(written := self.written(rule))
-            is_absent = first and first[1] not in self._classes.names and "," not in written
-            possible = () if is_absent else filter(self._classes.may_match, self.selectors(rule))
+            possible = filter(self._classes.may_match, self.selectors(rule))
             self._present[rule] = [selector for selector in possible if not _PSEUDO_ELEMENT.search(selector)]
         return self._present[rule]
 
@@ -191,9 +193,7 @@ class StyleRules:
         kind, condition = at_rule[1].lower(), at_rule[2]
         # A container is taken to be as wide as the screen.
         if kind in ("media", "container"):
-            if condition not in self._holds:
-                self._holds[condition] = holds_on_wide_screen(condition)
-            return block if self._holds[condition] else None
+            return block if holds_on_wide_screen(condition) else None
         if kind == "layer":
             return block._replace(layer=self._name_layer(block, condition.lower()))
         if kind == "scope" and (root := _SCOPE_ROOT.fullmatch(condition)):
