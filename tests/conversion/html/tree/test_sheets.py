@@ -175,3 +175,15 @@ def test_a_small_word_at_the_top_of_its_line_is_no_script():
 def test_preformatted_boxes_of_one_line_each_are_one_listing():
     body = "<div class=row>if a:</div><div class=row>    b()</div>"
     assert styled(".row{white-space:pre}", body) == "```\nif a:\n    b()\n```"
+
+
+def test_the_later_pages_of_a_story_stay_unless_they_repeat_it():
+    css, first = ".later{display:none}", f"{SCRIPT}<div class=page>High tide</div>"
+    assert styled(css, f"{first}<div class='page later'>Low tide</div>") == "High tide\n\nLow tide"
+    assert styled(css, f"{first}<div class='page later'>High tide</div>") == "High tide"
+    assert styled(css, f"{first}<div class='note later'>Low tide</div>") == "High tide"
+
+
+def test_a_shared_caption_does_not_make_a_page_of_a_story_a_copy():
+    pages = "<div class=page><p>Photo: Ann</div><div class='page later'><p>Photo: Ann<p>Ebb</div>"
+    assert "Ebb" in styled(".later{display:none}", SCRIPT + pages)

@@ -13,6 +13,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from heapq import nlargest
 from sys import intern
 
 from turbohtml import Element
@@ -46,6 +47,7 @@ _MAX_NAME_CHARS = 300
 _MAX_STYLE_CHARS = 2000
 _MAX_VALUE_CHARS = 60
 _MAX_SEARCHES = 100
+_SAMPLES = 3
 _PROSE_CHARS = 300
 _WORTH_PARSING = lazy_pattern(
     r";(?:color|background|display|list-style)|mono|courier|consolas|vertical-a|relative|/\*"
@@ -298,7 +300,11 @@ class _Surveyor:
         if element in self._by_name:
             unsure = is_for_narrow_screens(element.attr("class") or "") and len(element.text) > _PROSE_CHARS
         else:
-            unsure = by_sheet and self.sheets.incomplete and _holds_prose(element)
+            unsure = (
+                by_sheet
+                and self.sheets.incomplete
+                and (self._folds.is_one_of_a_series(element) or _holds_prose(element))
+            )
         return unsure and not self._is_repeated(element)
 
     def _is_repeated(self, element: Element) -> bool:
@@ -306,9 +312,10 @@ class _Surveyor:
         self._searches += 1
         if self._searches > _MAX_SEARCHES:
             return False
-        sample = max(element.stripped_strings, key=len, default="")
+        # One text would not do, as a caption or a link may well stand in both places.
+        samples = nlargest(_SAMPLES, element.stripped_strings, key=len)
         whole, unseen = self._texts
-        return whole.count(sample) > unseen.count(sample)
+        return bool(samples) and all(whole.count(sample) > unseen.count(sample) for sample in samples)
 
     @cached_property
     def _texts(self) -> tuple[str, str]:
