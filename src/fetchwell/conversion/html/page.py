@@ -87,7 +87,7 @@ class HtmlPage:
         found = survey(root, classes, self.revealed)
         if root == self.root:
             self.hidden = found.hidden
-        reader = Reader(root, self._links, rule_for, found, folds_menus=root == self.root)
+        reader = Reader(root, self._links, rule_for, found, folds_furniture=root == self.root)
         reader.read_children(root)
         return reader.finish()
 

@@ -69,7 +69,7 @@ class Reader:
         links: Links,
         rule_for: Callable[[str, str], Rule],
         survey: Survey,
-        folds_menus: bool,
+        folds_furniture: bool,
     ) -> None:
         self.root = root
         self.survey = survey
@@ -77,9 +77,9 @@ class Reader:
         """An element's classes together with its role, id and styles. Every element with an id is here."""
         self.hidden = set(survey.hidden)
         self.links = links
-        self.folds_menus = folds_menus
-        self.menu_tries = 0
-        """How many of the open elements were examined as menus. Each search covers all that they hold."""
+        self.folds_furniture = folds_furniture
+        self.fold_tries = 0
+        """How many of the open elements were examined as furniture. Each search covers all that they hold."""
         self.layout = Layout()
         self.pieces = self.layout.pieces
         self.inline = Inline(links)
@@ -106,7 +106,7 @@ class Reader:
         self._texts = 0
         """How many of the pieces have text."""
         self._lines: dict[Element, str] = {}
-        self._menus: dict[tuple[Element, tuple[str, ...]], list[Piece]] = {}
+        self._unfolded: dict[tuple[Element, tuple[str, ...]], list[Piece]] = {}
         self._rule_for = rule_for
         self._styles: defaultdict[str, dict[str | None, int]] = defaultdict(dict)
         """Each style's place in the layout's list, by its tag and then its classes."""
@@ -130,6 +130,17 @@ class Reader:
     @cached_property
     def holders_of_unseen(self) -> set[Node]:
         return _holders_of(self.unseen)
+
+    @cached_property
+    def holders_of_content(self) -> set[Node]:
+        """The page's titles and its `main`, and the elements around them."""
+        marks = {*select_in_page(self.root, "h1"), *select_in_page(self.root, "main")}
+        return _holders_of(marks) | marks
+
+    @cached_property
+    def declares_content(self) -> bool:
+        """Whether the page has a `main` element with a title in it."""
+        return any(title.closest("main, [role=main]") for title in select_in_page(self.root, "h1")[:5])
 
     @property
     def is_outermost(self) -> bool:
@@ -256,14 +267,14 @@ class Reader:
 
     def read_apart(self, element: Element, rule: Rule, anchors: tuple[str, ...]) -> list[Piece]:
         """After `finish`, reads a menu that the walk passed over. The anchors go to its first piece."""
-        if (element, anchors) in self._menus:
-            return self._menus[element, anchors]
-        self.folds_menus, self.last_href = False, ""
+        if (element, anchors) in self._unfolded:
+            return self._unfolded[element, anchors]
+        self.folds_furniture, self.last_href = False, ""
         self.open_list = self.no_list = OpenList()
         self.anchors += anchors
         self._elements.append(0)
         rule(self, element)
-        pieces = self._menus[element, anchors] = self.finish().pieces
+        pieces = self._unfolded[element, anchors] = self.finish().pieces
         return pieces
 
     def _label_footnotes(self) -> None:

@@ -11,11 +11,11 @@ from fetchwell.conversion.html.elements import (
     code,
     controls,
     drawn_tables,
+    furniture,
     icons,
     links,
     lists,
     maths,
-    menus,
     phrases,
     pictures,
     prices,
@@ -249,7 +249,7 @@ def rule_for(tag: str, classes: str) -> Rule:
         if not _KNOWN_NAMES.isdisjoint(names := classes.split()):
             rule = _by_known_names(rule, tag, names)
     is_plain = rule is Reader.read_block or rule is lists.item_list
-    return menus.folded_if_menu(rule) if is_plain and menus.may_be_menu(tag, classes) else rule
+    return furniture.folded_if_furniture(rule, tag, classes) if is_plain else rule
 
 
 def _by_known_names(rule: Rule, tag: str, names: list[str]) -> Rule:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from itertools import compress, count
 
-from fetchwell.conversion.html.elements.menus import MENU_NAME
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.html.writing.layout import Box
 from fetchwell.core.lazy import cached_property
@@ -13,7 +12,11 @@ _DECLARED = Names(
     "<nav <footer <dialog role-",
     r"<(?:nav|footer|dialog) | role-(?:navigation|contentinfo|dialog|search)\b",
 )
-_NAMED_MENU = Names("nav menu footer sidebar breadcrumb", rf"[\s#]{MENU_NAME} ")
+_NAMED_MENU = Names(
+    "nav menu footer sidebar breadcrumb",
+    r"[\s#](?:(?:site|page|main|top|global)[-_]?)?"
+    r"(?:nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?) ",
+)
 _NAMED_OFFER = Names(
     "cookie consent newsletter ad promo shar social skip",
     r"[\s#_-](?:cookies?|consent|newsletter|advert\w*|ads?|promo|share|sharing|social|skip)[\s_-]",

@@ -81,7 +81,10 @@ def _other_parts(draft: Draft, taken: set[int]) -> Iterator[_Part]:
 
 
 def _is_sentence(piece: Piece) -> bool:
-    return len(piece.text) >= SENTENCE_CHARS and not piece.unfold
+    """Folded furniture runs its labels together, so only much text outside its links counts."""
+    if piece.unfold:
+        return len(piece.text) - piece.link_chars >= 2 * _LEAST_CHARS
+    return len(piece.text) >= SENTENCE_CHARS
 
 
 def _opening(draft: Draft, part: _Part) -> str:

@@ -1,11 +1,11 @@
-"""Menus are folded in the first pass. That must never change what the page says."""
+"""Furniture is folded in the first pass. That must never change what the page says."""
 
 import random
 from dataclasses import replace
 
 import pytest
 
-from fetchwell.conversion.html.elements import menus
+from fetchwell.conversion.html.elements import furniture
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.page import HtmlPage
 from fetchwell.core.body import ConversionOptions
@@ -66,7 +66,7 @@ def test_the_whole_page_is_what_one_pass_would_write(seed, monkeypatch):
     pages = [random_menu(rng) + block(rng) + random_menu(rng) + random_menu(rng) for _ in range(40)]
     in_two_passes = [whole(html).markdown for html in pages]
     assert sum(bool(folded(html)) for html in pages) > 20
-    monkeypatch.setattr(menus, "may_be_menu", lambda tag, classes: False)
+    monkeypatch.setattr(furniture, "_may_fold", lambda reader, element: False)
     assert [whole(html).markdown for html in pages] == in_two_passes
 
 
