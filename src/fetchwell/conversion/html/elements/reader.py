@@ -57,6 +57,7 @@ Rule = Callable[["Reader", Element], None]
 MAX_NESTING = 8
 """Lists and quotations deeper than this get no further prefix, so that output stays linear."""
 _STYLES_PER_CHECK = 64
+_LONGEST_STYLE = 200
 _NEVER_SHOWN = ("script", "style", "noscript", "template", "select", "textarea", "iframe", "title", "desc")
 
 
@@ -171,7 +172,7 @@ class Reader:
     def _add_style(self, tag: str, names: str | None) -> int:
         style = self._styles[tag][names] = len(self._rules)
         self._rules.append(self._rule_for(tag, names or ""))
-        self.layout.styles.append(f"{tag} {names or ''}")
+        self.layout.styles.append(f"{tag} {names or ''}"[:_LONGEST_STYLE])
         if not style % _STYLES_PER_CHECK:
             spend()
         return style

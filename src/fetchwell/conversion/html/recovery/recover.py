@@ -122,10 +122,15 @@ def _reveal(
     page: HtmlPage, candidates: list[Element], measure: Callable[[list[Piece]], int], least: int
 ) -> Reading | None:
     """Shows the hidden element that measures most, and no other."""
-    longest = nlargest(_MAX_CANDIDATES, candidates, key=lambda element: len(element.text))
-    sizes = {element: measure(page.read(element).pieces) for element in longest}
-    largest = max(sizes, key=sizes.__getitem__, default=None)
-    if largest is None or sizes[largest] < least:
+    lengths = {element: len(element.text) for element in candidates}
+    largest = None
+    for element in nlargest(_MAX_CANDIDATES, lengths, key=lengths.__getitem__):
+        # No measure counts more than the characters, so the rest need not be read.
+        if lengths[element] < least:
+            break
+        if (size := measure(page.read(element).pieces)) >= least:
+            largest, least = element, size + 1
+    if largest is None:
         return None
     page.revealed.add(largest)
     return Reading(page.read(page.root), _notes("markup that stays hidden until a script shows it"))

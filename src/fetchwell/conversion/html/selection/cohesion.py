@@ -7,8 +7,9 @@ A reader does. Each rule here only adds pieces, and adds none that the markup de
 from __future__ import annotations
 
 from array import array
-from itertools import accumulate, compress, pairwise
-from operator import mul
+from collections.abc import Iterator
+from itertools import accumulate, compress, count, islice, pairwise
+from operator import mul, ne
 
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.selection.controls import CONTROL_STYLE, is_control
@@ -30,6 +31,7 @@ _GAP_CHARS = 300
 _GAP_PIECES = 8
 _WRAPPER = lazy_pattern(r"(?:div|aside|section|article) (?!.*(?:table|role-(?:row|cell|grid)))")
 _LABELS = Names(f"{LABEL_CLASS} <summary <caption <legend")
+_LISTS = Names("<ul <ol <dl", r"<(?:ul|ol|dl) ")
 _LABEL_CHARS = 80
 _BYLINE_PIECES = 6
 _FOOTNOTE_MARK = lazy_pattern(r"\[([\w-]+)\]")
@@ -76,8 +78,7 @@ def _keep_body_whole(draft: Draft) -> None:
 def _keep_lists_whole(draft: Draft) -> None:
     """A list of plain items, such as an index or key facts, is not left with holes where scores waver."""
     text, held = draft.text, array("q", accumulate(draft.kept, initial=0))
-    lists = {style for style, name in enumerate(text.styles) if name[:3] in ("ul ", "ol ", "dl ")}
-    for style, start, end, _ in text.boxes_styled(lists):
+    for style, start, end, _ in text.boxes_styled(text.styles_matching(_LISTS)):
         if _LIST_SHARE * (end - start) <= held[end] - held[start] < end - start:
             spend()
             items = len({piece.frame for piece in text.pieces[start:end]})
@@ -123,11 +124,16 @@ def _is_part_of_flow(draft: Draft, place: int, gap: range) -> bool:
     return is_data or not any(map(_WRAPPER.match, names))
 
 
+def _edges(kept: list[bool]) -> Iterator[int]:
+    """The last place of each run of kept or dropped pieces but the last. It follows changes made meanwhile."""
+    return compress(count(), map(ne, kept, islice(kept, 1, None)))
+
+
 def _keep_what_is_announced(draft: Draft) -> None:
     """A lead-in or a label that ends in a colon goes with the piece or the list that follows it."""
     text, kept = draft.text, draft.kept
-    for place in range(len(kept) - 1):
-        if kept[place] == kept[place + 1] or not text.texts[place].endswith((":", "：")):
+    for place in _edges(kept):
+        if not text.texts[place].endswith((":", "：")):
             continue
         if not kept[place]:
             draft.keep([place] if draft.scores[place + 1] > SURE else [])
@@ -144,31 +150,26 @@ def _keep_what_is_announced(draft: Draft) -> None:
 def _keep_what_adjoins(draft: Draft) -> None:
     """A heading goes with what follows it, and code, signatures and data go with either side."""
     pieces, kept = draft.text.pieces, draft.kept
-    follows_kept, before = [], False
-    for piece, keep in zip(pieces, kept, strict=True):
-        follows_kept.append(before)
-        if keep or piece.kind == "text":
-            before = keep
-    after, level = False, 7
-    for place in range(len(pieces) - 1, -1, -1):
-        piece = pieces[place]
-        if not kept[place] and (after or follows_kept[place]) and place not in draft.reasons:
-            if piece.kind == "heading":
-                kept[place] = after and piece.level < level
-            elif piece.kind == "table" and piece.link_chars:
-                kept[place] = after and follows_kept[place]
-            else:
-                kept[place] = piece.kind != "text"
-        after, level = kept[place], piece.level or 7
+    follows_kept: dict[int, bool] = {}
+    for place in [place for place, piece in enumerate(pieces) if piece.kind != "text" and not kept[place]]:
+        follows_kept[place] = follows_kept.get(place - 1, place > 0 and kept[place - 1])
+    for place, follows in reversed(follows_kept.items()):
+        piece, leads = pieces[place], place + 1 < len(kept) and kept[place + 1]
+        if place in draft.reasons:
+            continue
+        if piece.kind == "heading":
+            kept[place] = leads and piece.level < (pieces[place + 1].level or 7)
+        elif piece.kind == "table" and piece.link_chars:
+            kept[place] = leads and follows
+        else:
+            kept[place] = leads or follows
 
 
 def _keep_labels(draft: Draft) -> None:
     """A term and its value go together. A tab's label and a file's name go with what they stand above."""
     text, kept = draft.text, draft.kept
     above = {box.end - 1 for box in text.boxes_styled(text.styles_matching(_LABELS))}
-    for place in range(len(kept) - 1):
-        if kept[place] == kept[place + 1]:
-            continue
+    for place in _edges(kept):
         piece, after = text.pieces[place : place + 2]
         names_code = (
             after.kind == "code"
@@ -182,22 +183,21 @@ def _keep_labels(draft: Draft) -> None:
 def _keep_values(draft: Draft) -> None:
     """A label keeps the figure that shares its element, as in a list of specifications made of boxes."""
     text, kept = draft.text, draft.kept
-    for start in [box.start for box in text.boxes if box.end - box.start == 2]:
-        if kept[start] and not kept[start + 1]:
-            label, value = text.pieces[start : start + 2]
-            is_short = max(len(label.text), len(value.text)) < SENTENCE_CHARS
-            is_figure = (
-                is_short and any(map(str.isdecimal, value.text)) and not any(map(str.isdecimal, label.text))
-            )
-            if is_figure and not label.link_chars and not value.link_chars:
-                draft.keep([start + 1])
+    for place in _edges(kept):
+        label, value = text.pieces[place : place + 2]
+        if not kept[place] or label.link_chars or value.link_chars:
+            continue
+        is_short = max(len(label.text), len(value.text)) < SENTENCE_CHARS
+        if is_short and any(map(str.isdecimal, value.text)) and not any(map(str.isdecimal, label.text)):
+            is_pair = any(len(box.places) == 2 for box in text.boxes_within(place, place + 2))
+            draft.keep([place + 1] if is_pair else [])
 
 
 def _keep_headlines(draft: Draft) -> None:
     """A story keeps the headline that opens its element, although a byline stands between the two."""
     text, kept = draft.text, draft.kept
-    for place, piece in enumerate(text.pieces):
-        if piece.level and not kept[place]:
+    for place in text.headings:
+        if not kept[place]:
             story = _story_under(draft, place)
             holders = (box for box in text.boxes_around(place) if story in box.places)
             if story is not None and (box := next(holders, None)) and place - box.start <= 2:

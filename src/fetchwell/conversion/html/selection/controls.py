@@ -27,7 +27,8 @@ _CONTINUES_BELOW = lazy_pattern(r"\W*.{0,30}continues? (?:reading )?below.{0,20}
 def drop_controls(draft: Draft) -> None:
     """Drops what both its words and its markup show to be a control. A button may also hold a question."""
     text, furniture = draft.text, draft.landmarks.site_furniture
-    worded = [place for place in compress(count(), draft.kept) if _has_control_words(text.texts[place])]
+    labels = [place for place in compress(count(), draft.kept) if text.lengths[place] < _LABEL_CHARS]
+    worded = [place for place in labels if _has_control_words(text.texts[place])]
     styles = text.styles_matching(CONTROL_STYLE) if worded else set()
     draft.drop([place for place in worded if furniture[place] or _is_button(text, place, styles)], A_CONTROL)
 

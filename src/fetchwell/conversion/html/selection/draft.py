@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count, repeat
 
 from fetchwell.conversion.html.selection.landmarks import Landmarks
 from fetchwell.conversion.html.selection.text_layout import TextLayout
@@ -52,19 +53,21 @@ class Draft:
     @cached_property
     def title(self) -> int | None:
         """The place of the piece that repeats the page's title, or else of its likeliest top heading."""
-        declared = self.head.title.casefold()
-        opening = self.head.title[:_TITLE_OPENING] if len(declared) >= _TITLE_OPENING else ()
-        likeness, most = {}, len(declared)
-        for place, piece in enumerate(self.text.pieces):
-            repeats = 0.0
-            if piece.link_chars and piece.text.startswith(opening):
-                repeats = 1.3  # A long title in a link, which an aggregator follows with the story's host.
-            elif most / 4 < len(piece.text) <= most:
-                repeats = piece.text.casefold() in declared
-            if repeats or piece.level == 1:
-                markup = 1.1 if piece.level == 1 else 0.4 if piece.level else 0
-                likeness[place] = repeats + markup + self.scores[place]
-        return max(likeness, key=likeness.__getitem__, default=None)
+        declared, pieces = self.head.title.casefold(), self.text.pieces
+        least, most = len(declared) / 4, len(declared)
+        likeness = {
+            place: 1.0
+            for place, text in enumerate(self.text.texts)
+            if least < len(text) <= most and text.casefold() in declared
+        }
+        if most >= _TITLE_OPENING:
+            # A long title in a link, which an aggregator follows with the story's host.
+            opens = map(str.startswith, self.text.texts, repeat(self.head.title[:_TITLE_OPENING]))
+            likeness |= {place: 1.3 for place in compress(count(), opens) if pieces[place].link_chars}
+        for place in self.text.headings:
+            if pieces[place].level == 1 or place in likeness:
+                likeness[place] = likeness.get(place, 0) + (1.1 if pieces[place].level == 1 else 0.4)
+        return max(sorted(likeness), key=lambda place: likeness[place] + self.scores[place], default=None)
 
     def why_dropped(self, place: int) -> str:
         if place in self.reasons:

@@ -51,7 +51,7 @@ def declared_facts(head: Head, heading: str) -> Facts:
     """`heading` is the page's visible title, which helps to tell its subject from other items."""
     title = f"{head.title} {heading}"
     subjects = _about_the_page([*_linked(head)][:_MOST_ENTITIES], title, head)
-    if not any(map(_offers, subjects)) and head.root.select_one("[itemprop~=price], [itemprop~=lowPrice]"):
+    if not any(map(_offers, subjects)) and head.first_marked("[itemprop~=price], [itemprop~=lowPrice]"):
         subjects += _about_the_page(
             list(map(_microdata, head.root.select(_MICRODATA)[:_MOST_ENTITIES])), title, head
         )

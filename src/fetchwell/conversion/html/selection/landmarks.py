@@ -38,8 +38,8 @@ class Landmarks:
         """The styles that declare main content."""
         declared = text.boxes_styled(self.content)
         self._main = range(min(box.start for box in declared), declared[-1].end) if declared else range(0)
-        below = range(self._main.start, len(text.pieces))
-        self._title = next((place for place in below if text.pieces[place].level == 1), -1)
+        titles = (place for place in text.headings if text.pieces[place].level == 1)
+        self._title = next((place for place in titles if place >= self._main.start), -1)
         if self._title < 0:
             self._title = _repeating(text, title)
         self._declared = text.styles_matching(_DECLARED)

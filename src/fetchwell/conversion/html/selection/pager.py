@@ -40,7 +40,7 @@ _NEXT_LABEL = lazy_pattern(
     re.IGNORECASE,
 )
 _PAGER = lazy_pattern(r"pagin|pager|page-?n|pages", re.IGNORECASE)
-_LIKELY = "a[href*=page i], a[href*='p='], a[href*='start='], a[class*=next i], .pg > a"
+_LIKELY = "a[href*=page i], a[href*='p='], a[href*='start='], a[class*=next i], a[rel~=next i], .pg > a"
 _MOST_LINKS = 300
 
 
@@ -60,12 +60,15 @@ def next_page(head: Head, url: str) -> str:
 
 def _candidates(root: Element, number: int) -> Iterator[tuple[Element, bool]]:
     """Links that may lead on, and whether each is declared to, or numbered as the next page."""
-    for link in root.select("[rel~=next i][href]")[:_MOST_LINKS]:
+    for link in select_in_page(root, "link[rel~=next i][href]")[:_MOST_LINKS]:
+        yield link, True
+    likely = select_in_page(root, _LIKELY)
+    for link in [link for link in likely if link.matches("[rel~=next i][href]")][:_MOST_LINKS]:
         yield link, True
     following = str(number + 1)
     pagers = [box for box in root.select("[class*=pag i]") if _PAGER.search(box.attr("class") or "")]
     links = [link for pager in pagers[:20] if pager.tag != "body" for link in pager.select("a[href]")[:30]]
-    for link in dict.fromkeys(links + select_in_page(root, _LIKELY)[-_MOST_LINKS:]):
+    for link in dict.fromkeys(links + likely[-_MOST_LINKS:]):
         words = link.text.strip()
         if words == following:
             yield link, True

@@ -56,7 +56,7 @@ def keep_prices_with_items(draft: Draft, declared: list[float]) -> None:
     }
     if not tags:
         return
-    titled = text.opened_by(text.styles_matching(_NAME_STYLE))
+    titled = text.opened_by(_NAME_STYLE)
     cards = {place: _card(text, place, tags, titled, title) for place in sorted(tags)}
     if not is_product and not draft.head.is_article:
         _keep_listing(draft, cards)

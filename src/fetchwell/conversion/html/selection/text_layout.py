@@ -9,7 +9,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, compress, takewhile
+from itertools import accumulate, compress, count, repeat, takewhile
 from operator import attrgetter
 
 from fetchwell.conversion.html.patterns import lazy_pattern
@@ -17,7 +17,6 @@ from fetchwell.conversion.html.writing.layout import Box, Layout
 from fetchwell.core.lazy import cached_property
 
 SHORT_CHARS = 120
-_LONGEST_STYLE = 200
 
 
 class Names:
@@ -56,7 +55,7 @@ class _StyleLines:
 class TextLayout:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.styles = [style[:_LONGEST_STYLE] for style in layout.styles]
+        self.styles = layout.styles
         self.pieces = [piece for piece in layout.pieces if piece.text]
         self.texts = [piece.text for piece in self.pieces]
         self.lengths = list(map(len, self.texts))
@@ -67,6 +66,7 @@ class TextLayout:
         self._chars = array("q", accumulate(self.lengths, initial=0))
         self._linked = array("q", accumulate(linked, initial=0))
         self._matches: dict[Names, set[int]] = {}
+        self._openings: dict[Names, set[int]] = {}
 
     def chars(self, start: int, end: int) -> int:
         return self._chars[end] - self._chars[start]
@@ -100,13 +100,21 @@ class TextLayout:
     def _other_lines(self) -> _StyleLines:
         return _StyleLines(self.styles, list(set(range(len(self.styles))).difference(self.box_styles)))
 
-    def opened_by(self, styles: set[int]) -> set[int]:
-        """The pieces in or just before which an element of one of these styles opens, inline ones too."""
-        if not styles:
-            return set()
-        ends = [piece.elements_read for piece in self.pieces]
-        openings = [at for at, style in enumerate(self.layout.elements) if style in styles]
-        return {bisect_right(ends, at) for at in openings} - {len(ends)}
+    def opened_by(self, names: Names) -> set[int]:
+        """The pieces in or just before which an element with these names opens, inline ones too."""
+        if names not in self._openings:
+            styles, ends = self.styles_matching(names), self.elements_read
+            openings = compress(count(), map(styles.__contains__, self.layout.elements)) if styles else ()
+            self._openings[names] = set(map(bisect_right, repeat(ends), openings)) - {len(ends)}
+        return self._openings[names]
+
+    @cached_property
+    def headings(self) -> list[int]:
+        return [place for place, piece in enumerate(self.pieces) if piece.level]
+
+    @cached_property
+    def elements_read(self) -> list[int]:
+        return [piece.elements_read for piece in self.pieces]
 
     def boxes_within(self, start: int, end: int) -> list[Box]:
         first, last = (bisect_right(self.boxes, edge, key=attrgetter("end")) for edge in (start, end))
@@ -132,16 +140,13 @@ class TextLayout:
     def _nesting(self) -> tuple[list[int], list[int]]:
         """The box just around each box, and just around each piece, or -1."""
         parents, innermost = [-1] * len(self.boxes), [-1] * len(self.pieces)
-        waiting: list[tuple[int, int, int]] = []
-        for index, box in enumerate(self.boxes):
-            start, end = box.start, box.end
-            while waiting and waiting[-1][1] >= start:
-                child, child_start, child_end = waiting.pop()
-                parents[child] = index
-                if child_end < end:
-                    innermost[child_end:end] = [index] * (end - child_end)
-                end = child_start
-            if start < end:
+        index = len(self.boxes)
+        # From the outside in, each box takes its pieces over from the one around it.
+        for _, start, end, _ in reversed(self.boxes):
+            index -= 1
+            parents[index] = innermost[start]
+            if end == start + 1:
+                innermost[start] = index
+            else:
                 innermost[start:end] = [index] * (end - start)
-            waiting.append((index, start, box.end))
         return parents, innermost

@@ -25,6 +25,7 @@ _META_NAMES = {
     "description": ("description", "og:description", "twitter:description"),
     "site": ("og:site_name", "application-name"),
 }
+_MARKED = "a[rel~=author], [itemprop]"
 _DATE = lazy_pattern(r"([12][0-9]{3})[-/](0[1-9]|1[0-2])[-/]([0-3][0-9])")
 _REFRESH = lazy_pattern(r"0+(?:\.\d*)?[;,\s]+(?:url\s*=\s*)?(['\"]?)(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -111,9 +112,17 @@ class Head:
         }
         return {name: value for name, value in found.items() if value}
 
+    def first_marked(self, selector: str) -> Element | None:
+        """For one of the selectors in _MARKED, which share a single search of the page."""
+        return next((element for element in self._marked if element.matches(selector)), None)
+
+    @cached_property
+    def _marked(self) -> list[Element]:
+        return self.root.select(_MARKED)
+
     def _marked_author(self) -> str:
         """The first that the markup names, unless that is the author of a comment or a review."""
-        element = self.root.select_one("a[rel~=author], [itemprop~=author]")
+        element = self.first_marked("a[rel~=author], [itemprop~=author]")
         if not element or element.closest("[itemprop~=comment], [itemprop~=review], .comment"):
             return ""
         element = element.select_one("[itemprop=name]") or element

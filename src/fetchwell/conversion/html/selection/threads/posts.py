@@ -64,7 +64,7 @@ def may_have_posts(draft: Draft) -> bool:
     text, kept = draft.text, draft.kept
     if text.styles_matching(_RESPONSE_STYLE):
         return True
-    signed = text.opened_by(text.styles_matching(_AUTHOR_STYLE))
+    signed = text.opened_by(_AUTHOR_STYLE)
     return sum(True in kept[max(place - _NEAR, 0) : place + _NEAR] for place in signed) > 1
 
 
@@ -73,9 +73,9 @@ class PostFinder:
         self._draft = draft
         self._text = text = draft.text
         short = {place for place, length in enumerate(text.lengths) if length <= STAMP_CHARS}
-        self.signed = text.opened_by(text.styles_matching(_AUTHOR_STYLE))
+        self.signed = text.opened_by(_AUTHOR_STYLE)
         self.dated = {place for place in short if TIME.search(text.texts[place])}
-        self.dated |= text.opened_by(text.styles_matching(_TIME_STYLE)) & short
+        self.dated |= text.opened_by(_TIME_STYLE) & short
         names = {
             p for p in self.signed & short if text.pieces[p].link_chars or text.pieces[p].text.count(" ") < 4
         }
