@@ -17,6 +17,7 @@ from fetchwell.conversion.html.writing.layout import Box, Layout
 from fetchwell.core.lazy import cached_property
 
 SHORT_CHARS = 120
+_STYLES_PER_FOLD = 2
 
 
 class Names:
@@ -107,6 +108,11 @@ class TextLayout:
             openings = compress(count(), map(styles.__contains__, self.layout.elements)) if styles else ()
             self._openings[names] = set(map(bisect_right, repeat(ends), openings)) - {len(ends)}
         return self._openings[names]
+
+    @cached_property
+    def folded_styles(self) -> int:
+        """A guess at how many more styles the page would show if its furniture were unfolded."""
+        return _STYLES_PER_FOLD * sum([piece.unfold is not None for piece in self.pieces])
 
     @cached_property
     def headings(self) -> list[int]:
