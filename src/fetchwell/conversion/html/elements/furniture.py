@@ -6,7 +6,13 @@ is *folded* into a single piece that has text but no Markdown. If it is kept, or
 second pass *unfolds* it with the same rules that read everything else. Selection always sees it folded, so it
 chooses alike in both cases.
 
-A folded part is kept or dropped as a whole, so only what cannot well hold the page's content is folded.
+A folded part is kept or dropped as a whole, so only what cannot well hold the page's content is folded:
+
+- a part that its tag or class names as furniture, outside a `main` element that has the page's title;
+- such a part on any other page, if it has only a few words beside its links;
+- a menu, which is mostly short links, whatever its name.
+
+Inside the content only a `nav` is folded, since a header or an aside there is the story's own.
 """
 
 from __future__ import annotations
@@ -28,14 +34,12 @@ class _Kind(NamedTuple):
     """With this share of its text in short links, it is a menu, however long."""
     is_named: bool = True
     """Its markup calls it furniture, so it need not be a menu."""
-    in_content: bool = False
-    """It is furniture even inside the page's `main` or an `article`, where a header is the story's own."""
 
 
 _LIST = _Kind(0.8, is_named=False)
 _NAMED = _Kind(0.8)
 _BY_TAG = {
-    "nav": _Kind(0.35, in_content=True),
+    "nav": _Kind(0.35),
     "footer": _Kind(0.35),
     "header": _Kind(0.6),
     "aside": _NAMED,
@@ -51,8 +55,9 @@ _NAMES = frozenset((
 
 _CONTENT = "main, article, [role=main]"
 _POST = "[class*=post i], [class*=comment i], [class*=message i], [class*=reply i], [class*=answer i]"
-_SURE_SIGNS = "h1, main, [role=main], pre, sup a, a[href^='#'] sup"
-_SIGNS_OF_CONTENT = "table, blockquote, dl"
+_SURE_SIGNS = "[role=main], pre, sup a, a[href^='#'] sup"
+"""The marks of footnotes are among them, because the first pass must see those to label the notes."""
+_SIGNS_OF_CONTENT = f"{_SURE_SIGNS}, article, table, blockquote, dl, time"
 _TOO_DEEP = XPath(f"boolean({'/'.join('*' * 30)})")
 """Only the first pass can recover from a tree that is too deep for Python's stack."""
 _LEAST_ELEMENTS = 8
@@ -103,29 +108,32 @@ def _words_of_furniture(reader: Reader, element: Element, kind: _Kind) -> tuple[
     if len(element.find_all(limit=_LEAST_ELEMENTS)) < _LEAST_ELEMENTS:
         return None
     in_content = element.closest(_CONTENT)
-    if in_content and not kind.in_content:
+    if in_content and element.tag != "nav":
         return None
     spend()
-    if element.select_one(_SURE_SIGNS) or _TOO_DEEP(element) or _holds_footnotes(reader, element):
+    is_named = kind.is_named and not in_content and not _is_in_post(reader, element)
+    is_beside_content = is_named and reader.declares_content
+    if element.select_one(_SURE_SIGNS if is_beside_content else _SIGNS_OF_CONTENT):
         return None
-    post = element.closest(_POST)
-    is_named = kind.is_named and not in_content and (not post or post in reader.holders_of_content)
-    is_beside_main = is_named and reader.declares_content
-    if not is_beside_main and element.select_one(_SIGNS_OF_CONTENT):
+    if _TOO_DEEP(element) or _holds_footnotes(reader, element):
         return None
     strings: list[str] = []
     links: list[Element] = []
     _gather_visible(reader, element, strings, links)
     text = one_line(" ".join(strings))
     link_chars = min(len(one_line(" ".join(map(attrgetter("text"), links)))), len(text))
+    is_slight = is_named and len(text) - link_chars <= _MOST_PROSE
+    is_menu = len(links) >= _LEAST_LINKS and link_chars >= kind.link_share * len(text)
     # Longer labels are headlines or the names of products, which may be what the page is for.
     has_short_labels = link_chars <= SENTENCE_CHARS * len(links)
-    is_menu = len(links) >= _LEAST_LINKS and has_short_labels and link_chars >= kind.link_share * len(text)
-    is_slight = len(text) - link_chars <= _MOST_PROSE and has_short_labels
-    is_plain = (
-        is_beside_main or (is_named and is_slight) or (is_menu and not element.select_one("article, time"))
-    )
+    is_plain = is_beside_content or (has_short_labels and (is_slight or is_menu))
     return (text, link_chars) if text and is_plain else None
+
+
+def _is_in_post(reader: Reader, element: Element) -> bool:
+    """A post has a header and a footer too, and they name its author. A class on a page's wrapper is no sign."""
+    post = element.closest(_POST)
+    return post is not None and post not in reader.holders_of_content
 
 
 def _holds_footnotes(reader: Reader, element: Element) -> bool:

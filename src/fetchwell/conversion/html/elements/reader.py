@@ -33,8 +33,10 @@ ordinary pieces; if they turn out to be data, `merge` replaces them with one pie
 Along the way the reader notes a *box* for each block element: its tag and classes, and the run of pieces in
 it. The choice of the main content works from the pieces and the boxes.
 
-The walk passes over menus, and leaves one piece for each. They are read later, by the same reader and rules,
-and only if they are needed; see menus.py.
+This is the first of two passes, and it writes no Markdown, but for a grid, a fence or a term, whose form
+decides what kind of piece it is. Each other piece keeps its text and marks apart, and marks.py writes those of
+the pieces that are returned. Plain furniture is not even walked: it leaves one piece, and is read later, by the
+same reader and rules, only if it is needed; see furniture.py.
 """
 
 from __future__ import annotations
@@ -58,6 +60,8 @@ MAX_NESTING = 8
 """Lists and quotations deeper than this get no further prefix, so that output stays linear."""
 _STYLES_PER_CHECK = 64
 _LONGEST_STYLE = 200
+_MOST_UNWRITTEN = 50_000
+"""Further pieces are written at once, because Markdown takes less memory than what it is written from."""
 _NEVER_SHOWN = ("script", "style", "noscript", "template", "select", "textarea", "iframe", "title", "desc")
 
 
@@ -224,7 +228,10 @@ class Reader:
         if text:
             self._read = len(self._elements)
             self._texts += 1
-        self.pieces.append(Piece(kind, source, text, link_chars, self.frame, self.depth, anchors, self._read))
+        piece = Piece(kind, source, text, link_chars, self.frame, self.depth, anchors, self._read)
+        self.pieces.append(piece)
+        if self._texts > _MOST_UNWRITTEN:
+            piece.source = piece.markdown
 
     def add_box_of_one_piece(self) -> None:
         """Notes the element that has just opened as the box of the next piece."""
@@ -267,7 +274,7 @@ class Reader:
         return layout
 
     def read_apart(self, element: Element, rule: Rule, anchors: tuple[str, ...]) -> list[Piece]:
-        """After `finish`, reads a menu that the walk passed over. The anchors go to its first piece."""
+        """After `finish`, reads furniture that the walk passed over. The anchors go to its first piece."""
         if (element, anchors) in self._unfolded:
             return self._unfolded[element, anchors]
         self.folds_furniture, self.last_href = False, ""
