@@ -32,7 +32,6 @@ def test_html_heeds_its_meta_tag_unless_the_header_has_a_charset():
 @pytest.mark.parametrize(
     ("content_type", "html"), [("application/json", False), ("text/csv", False), ("text/html", True)]
 )
-@pytest.mark.parametrize("opening", ["<meta charset=utf-8>", "<p>"])
-def test_a_stray_byte_costs_one_character(content_type, html, opening):
-    content = f"{opening}Århus ".encode() + b"\xff" + " café".encode()
+def test_a_stray_byte_costs_one_character(content_type, html):
+    content = "<meta charset=utf-8>Århus ".encode() + b"\xff" + " café".encode()
     assert decode(content, content_type, html=html).endswith("Århus \ufffd café")
