@@ -19,7 +19,7 @@ from __future__ import annotations
 
 from functools import cache, partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from turbohtml import Element, Text, XPath
 
@@ -28,30 +28,26 @@ from fetchwell.conversion.html.writing.escape import one_line
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS
 from fetchwell.core.budget import spend
 
+_Naming = Literal["sure", "doubtful", "none"]
+"""How plainly an element's tag or class calls it furniture. A "menu" may be a restaurant's."""
 
-class _Kind(NamedTuple):
-    link_share: float
-    """With this share of its text in short links, it is a menu, however long."""
-    is_named: bool = True
-    """Its markup calls it furniture, so it need not be a menu."""
-
-
-_LIST = _Kind(0.8, is_named=False)
-_NAMED = _Kind(0.8)
-_BY_TAG = {
-    "nav": _Kind(0.35),
-    "footer": _Kind(0.35),
-    "header": _Kind(0.6),
-    "aside": _NAMED,
-    "dialog": _NAMED,
-    "form": _NAMED,
-    "ul": _LIST,
-}
-_NAMES = frozenset((
-    "nav", "navbar", "navigation", "menu", "megamenu", "breadcrumb", "breadcrumbs", "header", "masthead",
-    "topbar", "footer", "contentinfo", "sidebar", "aside", "complementary", "search", "social",
-    "sharing", "newsletter", "login", "cookie", "cookies", "consent", "dialog", "modal", "popup", "drawer",
+_BY_TAG: dict[str, _Naming] = {
+    "nav": "sure", "header": "sure", "footer": "sure", "dialog": "sure",
+    "aside": "doubtful", "form": "doubtful", "ul": "none",
+}  # fmt: skip
+_SURE_NAMES = frozenset((
+    "nav", "navbar", "navigation", "megamenu", "breadcrumb", "breadcrumbs", "header", "masthead", "topbar",
+    "footer", "contentinfo", "sharing", "consent", "dialog", "modal", "popup", "drawer",
 ))  # fmt: skip
+_NAMES = _SURE_NAMES | {
+    "menu", "sidebar", "aside", "complementary", "search", "social", "newsletter", "login", "cookie",
+    "cookies",
+}  # fmt: skip
+_QUALIFIERS = frozenset((
+    "has", "with", "without", "no", "after", "below", "under", "article", "entry", "product", "card", "item",
+    "accordion", "faq", "panel", "tab", "tabs", "table", "hero",
+))  # fmt: skip
+"""With these, a class tells what a wrapper has, or names a part of the content, as `card-header` does."""
 
 _CONTENT = "main, article, [role=main]"
 _POST = "[class*=post i], [class*=comment i], [class*=message i], [class*=reply i], [class*=answer i]"
@@ -62,30 +58,41 @@ _TOO_DEEP = XPath(f"boolean({'/'.join('*' * 30)})")
 """Only the first pass can recover from a tree that is too deep for Python's stack."""
 _LEAST_ELEMENTS = 8
 _LEAST_LINKS = 4
+_LINK_SHARE = 0.8
+_LINK_SHARE_BY_TAG = {"nav": 0.35, "footer": 0.35, "header": 0.6}
 _MOST_PROSE = 400
 _MOST_NESTED_TRIES = 4
 
 
+class _Fold(NamedTuple):
+    text: str
+    link_chars: int
+    is_sure: bool
+    """It is furniture beyond doubt, which an unnamed list of links is not."""
+
+
 def folded_if_furniture(rule: Rule, tag: str, classes: str) -> Rule:
     """For the rule of a plain block or list. Most get back the rule that they gave."""
-    kind = _BY_TAG.get(tag)
-    if classes and (tag == "div" or tag == "section" or kind is _LIST):
+    naming = _BY_TAG.get(tag)
+    if classes and tag in ("div", "section", "ul"):
         words = classes.lower().replace("-", " ").replace("_", " ").replace("#", " ").split()
-        if not _NAMES.isdisjoint(words):
-            kind = _NAMED
-    return _folding(rule, kind) if kind else rule
+        if not _NAMES.isdisjoint(words) and _QUALIFIERS.isdisjoint(words):
+            naming = "doubtful" if _SURE_NAMES.isdisjoint(words) else "sure"
+    return _folding(rule, naming) if naming else rule
 
 
 @cache
-def _folding(rule: Rule, kind: _Kind) -> Rule:
+def _folding(rule: Rule, naming: _Naming) -> Rule:
     def read(reader: Reader, element: Element) -> None:
         if not _may_fold(reader, element):
             rule(reader, element)
-        elif words := _words_of_furniture(reader, element, kind):
+        elif fold := _fold_of(reader, element, naming):
             reader.end_piece()
             reader.add_box_of_one_piece()
-            reader.add_piece("text", "", *words)
+            reader.add_piece("text", "", fold.text, fold.link_chars)
             reader.pieces[-1].unfold = partial(reader.read_apart, element, rule)
+            if fold.is_sure:
+                reader.layout.furniture.append(reader.layout.boxes[-1])
         else:
             reader.fold_tries += 1
             rule(reader, element)
@@ -100,18 +107,15 @@ def _may_fold(reader: Reader, element: Element) -> bool:
         and reader.fold_tries < _MOST_NESTED_TRIES
         and reader.is_outermost
         and element not in reader.holders_of_content
+        and (element.tag == "nav" or not element.closest(_CONTENT))
+        and len(element.find_all(limit=_LEAST_ELEMENTS)) == _LEAST_ELEMENTS
     )
 
 
-def _words_of_furniture(reader: Reader, element: Element, kind: _Kind) -> tuple[str, int] | None:
-    """Its visible text, and how much of that lies in links. None where it is not plainly furniture."""
-    if len(element.find_all(limit=_LEAST_ELEMENTS)) < _LEAST_ELEMENTS:
-        return None
-    in_content = element.closest(_CONTENT)
-    if in_content and element.tag != "nav":
-        return None
+def _fold_of(reader: Reader, element: Element, naming: _Naming) -> _Fold | None:
+    """None where it is not plainly furniture."""
     spend()
-    is_named = kind.is_named and not in_content and not _is_in_post(reader, element)
+    is_named = naming != "none" and not element.closest(_CONTENT) and not _is_in_post(reader, element)
     is_beside_content = is_named and reader.declares_content
     if element.select_one(_SURE_SIGNS if is_beside_content else _SIGNS_OF_CONTENT):
         return None
@@ -123,17 +127,19 @@ def _words_of_furniture(reader: Reader, element: Element, kind: _Kind) -> tuple[
     text = one_line(" ".join(strings))
     link_chars = min(len(one_line(" ".join(map(attrgetter("text"), links)))), len(text))
     is_slight = is_named and len(text) - link_chars <= _MOST_PROSE
-    is_menu = len(links) >= _LEAST_LINKS and link_chars >= kind.link_share * len(text)
+    least_linked = _LINK_SHARE_BY_TAG.get(element.tag, _LINK_SHARE) * len(text)
+    is_menu = len(links) >= _LEAST_LINKS and link_chars >= least_linked
     # Longer labels are headlines or the names of products, which may be what the page is for.
     has_short_labels = link_chars <= SENTENCE_CHARS * len(links)
-    is_plain = is_beside_content or (has_short_labels and (is_slight or is_menu))
-    return (text, link_chars) if text and is_plain else None
+    if not text or not (is_beside_content or (has_short_labels and (is_slight or is_menu))):
+        return None
+    return _Fold(text, link_chars, is_beside_content or (is_named and (is_menu or naming == "sure")))
 
 
 def _is_in_post(reader: Reader, element: Element) -> bool:
-    """A post has a header and a footer too, and they name its author. A class on a page's wrapper is no sign."""
+    """A post has a header and a footer too, which name its author. A class on a page's wrapper is no sign."""
     post = element.closest(_POST)
-    return post is not None and post not in reader.holders_of_content
+    return post is not None and post.tag != "body" and post not in reader.holders_of_content
 
 
 def _holds_footnotes(reader: Reader, element: Element) -> bool:

@@ -33,9 +33,9 @@ ordinary pieces; if they turn out to be data, `merge` replaces them with one pie
 Along the way the reader notes a *box* for each block element: its tag and classes, and the run of pieces in
 it. The choice of the main content works from the pieces and the boxes.
 
-This is the first of two passes, and it writes no Markdown, but for a grid, a fence or a term, whose form
-decides what kind of piece it is. Each other piece keeps its text and marks apart, and marks.py writes those of
-the pieces that are returned. Plain furniture is not even walked: it leaves one piece, and is read later, by the
+This is the first of two passes. It writes Markdown only for a grid, a fence or a term, whose form decides
+what kind of piece it is. Each other piece keeps its text and marks apart, and marks.py writes those of the
+pieces that are returned. Plain furniture is not even walked: it leaves one piece, and is read later, by the
 same reader and rules, only if it is needed; see furniture.py.
 """
 

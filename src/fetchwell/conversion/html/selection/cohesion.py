@@ -125,7 +125,7 @@ def _is_part_of_flow(draft: Draft, place: int, gap: range) -> bool:
 
 
 def _edges(kept: list[bool]) -> Iterator[int]:
-    """The last place of each run of kept or dropped pieces but the last. It follows changes made meanwhile."""
+    """Each place after which kept pieces give way to dropped ones, or the reverse. It heeds later changes."""
     return compress(count(), map(ne, kept, islice(kept, 1, None)))
 
 

@@ -62,6 +62,8 @@ class Landmarks:
         text = self._text
         suspects = self._declared | self._menus | self._offers | self._outer | extras
         marks = [""] * len(text.pieces)
+        for box in text.layout.furniture:
+            marks[box.start] = text.styles[box.style].strip()
         covered = len(marks)
         for box in reversed(text.boxes_styled(suspects)):
             if box.start < covered and self._is_furniture(box, extras):

@@ -148,6 +148,8 @@ class Layout:
     pieces: list[Piece] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     """In the order of closing, so an element comes after all that it holds."""
+    furniture: list[Box] = field(default_factory=list)
+    """The boxes of the folded pieces that are furniture beyond doubt."""
     styles: list[str] = field(default_factory=list)
     """Each distinct opening tag, as its name and then its classes, roles and id."""
     elements: list[int] = field(default_factory=list)

@@ -28,7 +28,7 @@ TIME = lazy_pattern(
 )
 _AUTHOR_STYLE = Names("author user poster byline creator nickname commenter person", inline=True)
 _TIME_STYLE = Names("<time <relative-time <faceplate-timeago", inline=True)
-_RESPONSE_STYLE = Names("comment review comtr", inline=True)
+_RESPONSE_STYLE = Names("comment review comtr")
 _POST_WORDS = {"post", "comment", "message", "msg", "answer", "question", "reply", "comtr", "review"}
 _POST_NAME = lazy_pattern("|".join(sorted(_POST_WORDS)).replace("review", "review(?<!preview)"))
 _COMMENT_NAME = lazy_pattern(r"(?:comment|reply)$")
@@ -62,7 +62,8 @@ class Post:
 def may_have_posts(draft: Draft) -> bool:
     """Spares most pages the search: posts are named as comments, or have authors in the content."""
     text, kept = draft.text, draft.kept
-    if text.styles_matching(_RESPONSE_STYLE):
+    responses = text.boxes_styled(text.styles_matching(_RESPONSE_STYLE))
+    if sum(len(box.places) > 1 for box in responses) > 1:
         return True
     signed = text.opened_by(_AUTHOR_STYLE)
     return sum(True in kept[max(place - _NEAR, 0) : place + _NEAR] for place in signed) > 1
