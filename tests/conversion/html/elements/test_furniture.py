@@ -8,6 +8,7 @@ import pytest
 from fetchwell.conversion.html.elements import furniture
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.page import HtmlPage
+from fetchwell.conversion.html.writing.urls import Links
 from fetchwell.core.body import ConversionOptions
 from tests.conversion.html.pages import URL, links, prose, site, whole
 from tests.conversion.html.test_properties import SOUP, block, phrase
@@ -34,7 +35,7 @@ def random_menu(rng):
         for n in range(rng.randint(3, 7))
     )
     icons = "<a href=/i><i class=material-icons>home</i></a>" * 4
-    tag = rng.choice(["nav", "footer", "header", "aside", "div class=menu", "div"])
+    tag = rng.choice(["nav", "footer", "header", "aside", "div class=menu", "div class=modal", "form", "div"])
     return f"<{tag}>{f'<ul>{items}</ul>' if rng.random() < 0.9 else icons}</{tag.split()[0]}>"
 
 
@@ -77,6 +78,17 @@ def test_a_dropped_menu_is_not_read_for_the_main_content(monkeypatch):
     assert "Masons cut" in whole(html, main_only=True).markdown
 
 
+def test_only_the_links_of_returned_blocks_are_resolved(monkeypatch):
+    resolved, target = [], Links.target
+    monkeypatch.setattr(
+        Links, "target", lambda links, reference: resolved.append(reference) or target(links, reference)
+    )
+    advert = "<div class=ad-slot><a href=/boats>Buy boats</a><img src=/boat.png></div>"
+    html = f"<main><h1>Tides</h1>{prose()}<p>See the <a href=/table>table</a>.</p></main>{advert}"
+    assert "Buy boats" not in whole(html, main_only=True).markdown
+    assert resolved == ["/table"]
+
+
 def test_a_list_of_links_that_is_kept_has_its_items():
     html = f"<h1>Berths</h1>{PLACES.replace('menu', 'berths')}"
     assert folded(html) == ["North South East West"]
@@ -96,6 +108,43 @@ def test_a_nav_that_holds_content_is_folded_only_in_part(content):
 def test_links_in_an_article_and_headlines_are_read_one_by_one():
     headlines = links(*(f"The harbour wall was rebuilt in stages, part {n}" for n in range(4)))
     assert not folded(f"<article>{PLACES}</article>{headlines}")
+
+
+SIDEBAR = f"<div class=sidebar><h3>About</h3>{prose(2)}{PLACES}</div>"
+
+
+def test_named_furniture_beside_a_titled_main_is_one_piece_whatever_its_length():
+    (text,) = folded(f"<main><h1>Tides</h1></main>{SIDEBAR.replace('<h3>', prose(3) + '<h3>')}")
+    assert "Masons cut" in text
+
+
+def test_prose_in_a_sidebar_is_read_piece_by_piece_where_no_main_is_declared():
+    html = f"<h1>Tides</h1>{SIDEBAR.replace('<h3>', prose(3) + '<h3>')}"
+    assert folded(html) == ["North South East West"]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "<div class=has-sidebar>",
+        "<div class=card-header>",
+        "<article><header>",
+        "<div class=comment><footer>",
+    ],
+)
+def test_a_part_of_the_content_is_not_folded_for_its_name(opening):
+    assert not folded(f"<h1>Tides</h1>{opening}{'<p><b>tern</b> wrote</p>' * 5}")
+
+
+def test_a_header_and_a_footer_alone_do_not_pass_for_a_pages_content():
+    furniture = "".join(
+        f"<div class=top-{name}><p>Coast Notes</p>{PLACES}</div>" for name in ("header", "footer")
+    )
+    html = f"{furniture}<script></script><div style='display:none'>{prose()}</div>"
+    document = whole(html, main_only=True)
+    assert [note.code for note in document.notes] == ["recovered"]
+    assert "Masons cut" in document.markdown
+    assert "North" not in document.markdown
 
 
 def test_a_footer_keeps_the_footnote_that_the_text_cites():

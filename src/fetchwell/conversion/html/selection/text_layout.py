@@ -17,7 +17,7 @@ from fetchwell.conversion.html.writing.layout import Box, Layout
 from fetchwell.core.lazy import cached_property
 
 SHORT_CHARS = 120
-_STYLES_PER_FOLD = 2
+_PARTS_PER_FOLD = 3
 
 
 class Names:
@@ -110,9 +110,10 @@ class TextLayout:
         return self._openings[names]
 
     @cached_property
-    def folded_styles(self) -> int:
-        """A guess at how many more styles the page would show if its furniture were unfolded."""
-        return _STYLES_PER_FOLD * sum([piece.unfold is not None for piece in self.pieces])
+    def folded_parts(self) -> int:
+        """A guess at how many kinds of block the folded furniture holds. A mere menu adds none."""
+        styles = (self.styles[box.style] for box in self.layout.furniture)
+        return _PARTS_PER_FOLD * sum(not style.startswith(("nav ", "ul ")) for style in styles)
 
     @cached_property
     def headings(self) -> list[int]:
