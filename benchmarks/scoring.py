@@ -100,8 +100,8 @@ def documentation_parts(sample: Sample) -> tuple[list[str], list[str]]:
     codes, texts = [], []
     parts = "p, dt, h1, h2, h3, h4, h5, h6, td, th"
     for main in parse(sample.html).select(sample.selector):
-        # Controls, and tooltips in the middle of signatures, are no part of the text around them.
-        main.remove("script, style, button, .viewcode-link, .notable-traits")
+        # Controls, gutters and tooltips in the middle of signatures are no part of the text around them.
+        main.remove("script, style, button, .viewcode-link, .notable-traits, .listing_lines")
         codes += [code for block in main.select("pre") if "\n" in (code := _trimmed(_laid_out(block)))]
         texts += [part.text for part in main.select(parts) if not part.select_one(f"{parts}, pre, li")]
     return codes, [text for text in texts if letters_of(text)]
@@ -110,7 +110,8 @@ def documentation_parts(sample: Sample) -> tuple[list[str], list[str]]:
 def _laid_out(block: Element) -> str:
     for line_end in block.select("br, div"):
         line_end.insert_adjacent_html("afterend", "\n")
-    return block.text.replace("\xa0", " ")
+    # Javadoc puts a zero-width space where a signature may wrap.
+    return block.text.replace("\xa0", " ").replace("\u200b", "")
 
 
 def _trimmed(code: str) -> str:

@@ -179,3 +179,55 @@ def test_output_that_counts_is_no_gutter():
 )
 def test_prose_that_keeps_its_lines_is_not_code(html, expected):
     assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<p><code>if a:</code><br><code>&nbsp; b()</code><br>\n<code>c</code>", "```\nif a:\n  b()\nc\n```"),
+        (
+            "<p>Run:<br><code>cd a</code><br><br>\n&nbsp; <code>make</code><br>Done",
+            "Run:\n\n```\ncd a\n\n  make\n```\n\nDone",
+        ),
+        ("<p><code>a</code><br><code>b</code><br><code>c</code> is last", "```\na\nb\n```\n\n`c` is last"),
+        ("<p><code>if a:</code><p><code>&nbsp; b()</code>", "```\nif a:\n  b()\n```"),
+        (
+            "<ol><li><code>if a:</code><li><code>  b</code><li><li><code>c</code></ol>",
+            "```\nif a:\n  b\n\nc\n```",
+        ),
+        ("<ol><li><code>int a;</code><li><code>int b;</code></ol>", "```\nint a;\nint b;\n```"),
+        (
+            "<ol class=code-lines><li><code>import os</code><li><code>os</code></ol>",
+            "```\nimport os\nos\n```",
+        ),
+        ("<p><font face='Courier New'>if a:<br>\n&nbsp; b</font>", "```\nif a:\n  b\n```"),
+        (
+            "Try:<br><font face=Courier color=red>a = 1<br>b = a*2*c</font>",
+            "Try:\n\n```\na = 1\nb = a*2*c\n```",
+        ),
+        (
+            "<p><font face=Courier>if a:</font></p><p><font face=Courier>&nbsp; b</font></p>",
+            "```\nif a:\n  b\n```",
+        ),
+        ("<font face=Courier>if a:</font><br><font face=Courier>&nbsp; b</font>", "```\nif a:\n  b\n```"),
+    ],
+)
+def test_lines_with_no_block_around_them_are_one_fence(html, expected):
+    assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<ol><li><code>git add .</code><li><code>git push</code></ol>", "1. `git add .`\n2. `git push`"),
+        ("<p><code>a</code> adds<br><code>b</code> removes", "`a` adds  \n`b` removes"),
+        ("<p><code>a</code><br><code><a href=/b>b</a></code>", "`a`  \n[`b`](https://site.example/b)"),
+        (
+            "<font face=Courier>Dear Sir,<br>Thanks.&nbsp;&nbsp;We agree.</font>",
+            "Dear Sir,  \nThanks. We agree.",
+        ),
+        ("<p style='white-space:pre-line'>2 Quay Road\n     Hull", "2 Quay Road  \nHull"),
+    ],
+)
+def test_what_only_resembles_a_listing_is_no_fence(html, expected):
+    assert markdown(html) == expected

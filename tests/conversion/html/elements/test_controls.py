@@ -33,6 +33,7 @@ def test_a_copy_button_or_a_permalink_goes(control):
         ("<ul><li><a href='#anchor'>Anchor</a></ul>", "- Anchor"),
         ("<h2 id=link><a href='#link'>link</a></h2>", "## link"),
         ("<h2 id=a>Drop <a href='#b'>anchor</a></h2>", "## Drop anchor"),
+        ("<h1>Trait marker::<a class=trait href='#'>Copy</a></h1>", "# Trait marker::Copy"),
         ("<h2 id=a>Setup <a href='#a'>link</a></h2>", "## Setup"),
     ],
 )

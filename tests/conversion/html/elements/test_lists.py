@@ -22,3 +22,22 @@ from tests.conversion.html.pages import markdown
 )
 def test_lists_keep_their_nesting_and_their_marks(html, expected):
     assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<ol style='list-style-type:lower-greek' start=24><li>a<li>b</ol>", "- ω. a\n- αα. b"),
+        (
+            "<style>ol{list-style:cjk-ideographic inside}</style><ol start=10><li>a<li>b</ol>",
+            "- 十. a\n- 十一. b",
+        ),
+        ("<ol style='list-style:katakana-iroha'><li>a<li>b</ol>", "- イ. a\n- ロ. b"),
+        ("<ol style='list-style:hebrew' start=15><li>a</ol>", "- טו. a"),
+        ("<ol style='list-style:thai' start=12><li>a</ol>", "- ๑๒. a"),
+        ("<ol style='list-style:armenian' start=100><li>a</ol>", "100. a"),
+        ("<ol class=hebrew id=verses><li>a</ol>", "1. a"),
+    ],
+)
+def test_other_systems_of_numbers_keep_their_marks(html, expected):
+    assert markdown(html) == expected

@@ -172,3 +172,36 @@ def test_maths_is_tex(html, expected):
 def test_a_formula_with_no_source_is_read_from_its_drawing(renderer):
     html = (Path(__file__).parent / "formulas" / f"{renderer}.html").read_text("utf-8")
     assert markdown(html) == r"$$\frac{a}{b}+x_{i}^{2}+\sqrt{10}+\sqrt[3]{y}+\sum_{k}^{n}z_{1}$$"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("See <span data-tex='x^2'><i>x</i><sup>2</sup></span>", "See $x^2$"),
+        ("<div data-latex='e^2'></div>", "$$e^2$$"),
+        ("<p data-tex='\\alpha+1'>α+1", "$\\alpha+1$"),
+        ("<img data-tex='x_1' src=a.png alt=equation>", "$x_1$"),
+        ("<math-field>w^2</math-field>", "$w^2$"),
+        ("<div data-latex=true>true</div>", "true"),
+        ("<span data-tex='oak_1'>Furniture</span>", "Furniture"),
+    ],
+)
+def test_tex_in_an_attribute_needs_no_class(html, expected):
+    assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("0.<span style='text-decoration:overline'>3</span>", "0.$\\overline{3}$"),
+        ("<style>.b{text-decoration:overline}</style><span class=b>CS</span>", "$\\overline{CS}$"),
+        ("Pull <span class=overline>RESET</span> low", "Pull $\\overline{RESET}$ low"),
+        ("<math><mover><mi>x</mi><mo>¯</mo></mover></math>", "$\\overline{x}$"),
+        ("√<span style='border-top:1px solid'>x+1</span>", "√(x+1)"),
+        ("√<span style='text-decoration:overline'>2</span>", "√2"),
+        ("<span style='text-decoration:overline'>Welcome</span>", "Welcome"),
+        ("<span class=overline>NEWS</span>", "NEWS"),
+    ],
+)
+def test_a_line_over_a_sign_is_kept(html, expected):
+    assert markdown(html) == expected

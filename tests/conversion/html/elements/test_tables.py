@@ -148,3 +148,43 @@ def test_the_rest_of_an_endless_row_stands_under_no_header(monkeypatch):
     monkeypatch.setattr("fetchwell.conversion.html.elements.tables._MAX_COLUMNS", 3)
     html = "<table><tr><th>a<th>b<tr><td>1<td>2<td>3<td>4<td>5</table>"
     assert markdown(html) == "| a | b |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n\n| 4 | 5 |\n| --- | --- |"
+
+
+def cells(role, *texts):
+    return "".join(f"<div role={role}>{text}</div>" for text in texts)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div role=grid>{cells('columnheader', 'a', 'b')}{cells('gridcell', 1, 2, 3, 4)}</div>",
+        f"<div role=table class='grid grid-cols-2'>{cells('cell', 'a', 'b', 1, 2, 3, 4)}</div>",
+        f"<div role=table aria-colcount=2>{cells('cell', 'a', 'b', 1, 2, 3, 4)}</div>",
+        f"<div role=table><div role=rowgroup>{cells('columnheader', 'a', 'b')}</div>"
+        f"<div role=rowgroup>{cells('cell', 1, 2, 3, 4)}</div></div>",
+        f"<div role=grid>{cells('gridcell aria-rowindex=1', 'a', 'b')}"
+        f"{cells('gridcell aria-rowindex=2', 1, 2)}{cells('gridcell aria-rowindex=3', 3, 4)}</div>",
+    ],
+)
+def test_an_aria_grid_needs_no_rows(html):
+    assert markdown(html) == "| a | b |\n| --- | --- |\n| 1 | 2 |\n| 3 | 4 |"
+
+
+def test_an_unmarked_corner_shifts_no_header():
+    html = f"<div></div>{cells('columnheader', 'a', 'b')}{cells('rowheader', 'r')}{cells('cell', 1, 2)}"
+    assert markdown(f"<div role=table>{html}</div>") == "|  | a | b |\n| --- | --- | --- |\n| r | 1 | 2 |"
+
+
+def test_loose_cells_stay_blocks_where_nothing_gives_their_columns():
+    assert markdown(f"<div role=grid>{cells('gridcell', 1, 2, 3)}</div>") == "1\n\n2\n\n3"
+
+
+def test_the_cross_that_closes_a_notice_is_no_value():
+    html = "<table><tr><td>We use cookies.<td><span class=close onclick='shut()'></span></table>"
+    assert markdown(html) == "We use cookies."
+
+
+def test_boxes_named_as_rows_are_no_grid_where_most_have_one_child():
+    rows = ("<p>Wiring</p>", "<p>Fuse</p><p>a note</p>", "<p>Lamp</p>", "<p>Fan</p><p>a note</p>")
+    html = "".join(f"<div class=table-row>{row}</div>" for row in rows)
+    assert "|" not in markdown(f"<div class=price-table>{html}</div>")

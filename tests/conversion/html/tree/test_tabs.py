@@ -55,3 +55,13 @@ def test_tabs_nest():
 def test_a_menu_that_looks_like_tabs_stays_a_menu():
     html = "<ul class=tabs><li><a href=/a>One</a><li><a href=/b>Two</a></ul><p class=pane>x<p class=pane>y"
     assert markdown(html, links=False) == "- One\n- Two\n\nx\n\ny"
+
+
+def test_a_panel_that_opens_with_its_label_as_a_heading_has_it_once():
+    html = TABS["bootstrap 3"].replace("1st", "<h2>One</h2>1st")
+    assert markdown(html) == "## One\n\n1st\n\n**Two**\n\n2nd"
+
+
+def test_a_template_that_no_tab_opens_stays_unread():
+    buttons = "<button @click='load()'>Load</button><button @click='stop()'>Stop</button>"
+    assert markdown(f"{buttons}<template x-if=\"state === 'error'\"><p>Failed</p></template>") == "Load Stop"

@@ -64,6 +64,10 @@ def only_copies(reader: Reader, element: Element) -> bool:
     if len(label) > _MAX_LABEL_CHARS or not _COPY_LABEL.fullmatch(label):
         return False
     is_title = reader.title is not None and reader.line_of(reader.title) == label
+    # A title's last word may link to the page itself, as in "Trait std::marker::Copy".
+    is_title = is_title or (
+        reader.title is not None and element.tag == "a" and not _is_named_for_copying(element)
+    )
     opens_something = element.matches("[aria-expanded], [role=tab], th *") and not element.attr(
         "aria-haspopup"
     )
@@ -75,3 +79,8 @@ def only_copies(reader: Reader, element: Element) -> bool:
         return False
     opens_sentence = element.matches("p > *, li > *") and _REST_OF_SENTENCE.match(text_after(element))
     return not (opens_sentence or is_in_sentence(reader, element))
+
+
+def _is_named_for_copying(link: Element) -> bool:
+    names = f"{link.attr('class')} {link.attr('href')} {' '.join(link.attrs)}"
+    return re.search("copy|clip|click|button|btn", names, re.IGNORECASE) is not None

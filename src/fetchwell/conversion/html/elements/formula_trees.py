@@ -73,6 +73,9 @@ def _from_mathml(element: Element) -> str:
         parts[0] = f"{{{parts[0]}}}"
     if name == "mfrac" and element.attr("linethickness") in ("0", "0px", "0pt", "0em"):
         return "{" + r" \atop ".join(parts) + "}"
+    is_overline = name == "mover" and parts[1:] in (["‾"], ["¯"], ["―"], ["_"])
+    if is_overline or (name == "menclose" and element.attr("notation") == "top"):
+        return f"\\overline{{{parts[0] if is_overline else ''.join(parts)}}}"
     if name == "mmultiscripts":
         return _with_many_indices(parts, [_name(child) for child in _operands(element)])
     if template := _TEMPLATES.get(name):
@@ -136,7 +139,8 @@ def _from_katex(element: Element) -> str:
         )
         root = element.select_one(":scope > .root") if "sqrt" in names else None
         degree = f"[{_from_katex(root)}]" if root else ""
-        return f"\\sqrt{degree}{{{inner}}}" if "sqrt" in names else inner
+        command = next((name for name in ("sqrt", "overline") if name in names), "")
+        return f"\\{command}{degree}{{{inner}}}" if command else inner
     if "mtable" in names:
         columns = map(_layers, element.select(":scope > * > .vlist-t > .vlist-r:first-child > .vlist"))
         rows = (" & ".join(row) for row in zip(*columns, strict=False))

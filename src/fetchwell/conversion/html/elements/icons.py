@@ -75,6 +75,9 @@ def icon_name(reader: Reader, cell: Element) -> str:
     for element in (*inside, cell):
         if name := one_line(_accessible_name(reader, element)):
             return clip(name, _MAX_NAME_CHARS)
+    # The cross on a control closes or deletes something, and does not say "no".
+    if any(element.matches("button, [onclick]") for element in inside):
+        return ""
     for element in inside:
         if element.tag in _ICON_TAGS or "-icon" in element.tag:
             words = _file_and_class_words(element)

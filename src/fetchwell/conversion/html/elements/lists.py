@@ -7,26 +7,27 @@ from itertools import islice
 
 from turbohtml import Axis, Element, Text
 
+from fetchwell.conversion.html.elements.code_boxes import read_if_listing
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.tree.effects import NUMBERINGS, UNMARKED
+from fetchwell.conversion.html.tree.effects import UNMARKED
+from fetchwell.conversion.html.tree.numberings import NUMBERINGS, mark_of
 from fetchwell.conversion.html.tree.outlines import OWN_MARK
 from fetchwell.conversion.html.writing.layout import OpenList
 
 _BULLETS = "disc"
 _NUMBERING_NAME = lazy_pattern(
-    r"(lower|upper)-?(alpha|latin|roman)"
+    r"(lower|upper)-?(alpha|latin|roman|greek)"
     r"|(?<![\w:-])list-(?:style(?:-type)?: ?)?(?:(decimal)|disc|circle|square)"
 )
 _UNMARKED = lazy_pattern(rf"list-style(?:-type)?: ?none|list-(?:unstyled|none)|{UNMARKED}")
 _INTEGER = lazy_pattern(r"\s*(-?\d{1,8})\s*", re.ASCII)
-_ROMAN = (
-    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
-    (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
-)  # fmt: skip
+_TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 
 
 def item_list(reader: Reader, element: Element) -> None:
+    if element.tag == "ol" and read_if_listing(reader, element):
+        return
     outer, frame, current = reader.open_list, reader.frame, OpenList()
     numbering = _numbering(reader, element)
     if numbering != _BULLETS and (numbering or element.tag == "ol"):
@@ -88,7 +89,7 @@ def _next_mark(reader: Reader, element: Element, current: OpenList, number: int)
         return "[x]" if kind == "checked" else "[ ]"
     number = _number(element.attr("value"), number)
     current.number = number + current.step
-    mark = _mark(number, numbering)
+    mark = mark_of(number, numbering)
     _take_own_mark(reader, element, mark)
     own = element.attr("data-mark")
     return f"{mark}." if own is None else own if OWN_MARK.fullmatch(own) else ""
@@ -144,22 +145,13 @@ def _number(value: str | None, default: int) -> int:
 
 
 def _numbering(reader: Reader, element: Element) -> str:
-    """As HTML's `type` names it, from the element's style, class or `type`. Empty if none says."""
+    """As CSS names it, from the element's style, class or `type`. Empty if none says."""
     looks = _looks(reader, element)
+    # Effects come first. A class such as `hebrew` names the language of the text, and not that of its marks.
+    if element in reader.remarks:
+        for name in looks.split():
+            if name in NUMBERINGS and not element.has_class(name):
+                return name
     if ("er" in looks or "list-" in looks) and (match := _NUMBERING_NAME.search(looks)):
-        return NUMBERINGS[f"{match[1]}-{match[2]}"] if match[1] else "1" if match[3] else _BULLETS
-    kind = element.attr("type") or ""
-    return kind if kind in ("1", "a", "A", "i", "I") else ""
-
-
-def _mark(number: int, numbering: str) -> str:
-    mark = ""
-    if numbering in ("a", "A") and number > 0:
-        while number:
-            number, letter = divmod(number - 1, 26)
-            mark = chr(ord("a") + letter) + mark
-    elif numbering in ("i", "I") and 0 < number < 4000:
-        for value, letters in _ROMAN:
-            count, number = divmod(number, value)
-            mark += letters * count
-    return (mark.upper() if numbering.isupper() else mark) or str(number)
+        return f"{match[1]}-{match[2]}" if match[1] else "decimal" if match[3] else _BULLETS
+    return _TYPES.get(element.attr("type") or "", "")

@@ -11,6 +11,7 @@ from turbohtml import Element, parse
 
 from fetchwell.conversion.html.elements.code_text import remove_unseen
 from fetchwell.conversion.html.elements.formula_trees import tex_of
+from fetchwell.conversion.html.elements.neighbours import char_before, is_in_sentence, text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.escape import one_line
@@ -23,7 +24,10 @@ _SOURCE_ATTRIBUTES = (
 _COMMENT = lazy_pattern(r"(?<![\\\d])%[^\n%]*(?=\n)")
 _SUBSTACK = lazy_pattern(r'"persistentExpression":("(?:[^"\\]|\\.)*")')
 _MAX_NAME_CHARS = 300
-_BARE = ".math-inline, .math-display, .katex-eq, .katex-error, .wp-katex-eq, .MathJax_Preview, tex-math"
+_BARE = (
+    ".math-inline, .math-display, .katex-eq, .katex-error, .wp-katex-eq, .MathJax_Preview, tex-math, "
+    "math-field"
+)
 _TEX_AS_DESCRIPTION = lazy_pattern(
     r"\$\$?([^$]+)\$\$?|(\{\\(?:display|text)style .*|[^\\]{0,40}\\[a-z]{2,}[{_^].*)"
 )
@@ -31,6 +35,7 @@ _TEX_IN_ADDRESS = lazy_pattern(
     r"(?://latex\.[^?]{1,60}\.(?:latex|image)|/m(?:ime|ath)tex\.cgi)\?(.+)"
     r"|/(?:latex\.php\?latex|math\?math|equation\?tex|chart\?cht=tx&chl)=([^&]+)"
 )
+_OVERLINED = lazy_pattern(r"(?![A-Z]?[a-z]{4})(?:[^\W_]|[-+−·*/.]| ?[-+−·] ?){1,20}")
 _DISPLAYED = ".katex-display, .math-block, .math-display, mjx-container[display=true], .MathJax_Display"
 
 
@@ -133,6 +138,32 @@ def script(reader: Reader, element: Element) -> None:
     kind = element.attr("type")
     if kind and kind.startswith("math/tex"):
         add_formula(reader, element, element.text, "display" in kind)
+
+
+def overlined(rule: Rule, only_in_sentence: bool = False) -> Rule:
+    """The line marks a repeating decimal, a mean or a negated signal. Over a word it is a decoration."""
+
+    def read(reader: Reader, element: Element) -> None:
+        before = char_before(reader)
+        if before == "√":
+            radicand(reader, element)
+            return
+        is_sign = _OVERLINED.fullmatch(element.text) and not reader.inline.in_link
+        is_plain = element not in reader.holders_of_hidden and not element.select_one("a, sub, sup")
+        if is_sign and is_plain and (not only_in_sentence or before or is_in_sentence(reader, element)):
+            add_formula(reader, element, f"\\overline{{{element.text}}}", False)
+        else:
+            rule(reader, element)
+
+    return read
+
+
+def radicand(reader: Reader, element: Element) -> None:
+    """Brackets stand for the line that shows how far a root reaches."""
+    is_clear = (element.text.isdecimal() or len(element.text) < 2) and not text_after(element)[:1].isalnum()
+    reader.inline.parts.extend("" if is_clear else "(")
+    reader.read_inline(element)
+    reader.inline.parts.extend("" if is_clear else ")")
 
 
 def add_formula(reader: Reader, element: Element, tex: str, display: bool) -> None:

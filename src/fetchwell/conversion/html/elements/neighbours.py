@@ -23,6 +23,11 @@ def char_before(reader: Reader) -> str:
     return (reader.inline.last_verbatim()[-1:] or SLOT if last == SLOT else last).strip()
 
 
+def opens_line(reader: Reader) -> bool:
+    """Whether nothing has been read on this line yet."""
+    return not reader.inline.parts or reader.inline.ends_in_break
+
+
 def text_after(element: Element) -> str:
     """The start of the text that follows on the same line. Empty where the line ends."""
     node: Node = element

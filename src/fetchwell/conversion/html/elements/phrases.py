@@ -5,8 +5,10 @@ from __future__ import annotations
 from turbohtml import Element, Node
 
 from fetchwell.conversion.html.elements.code import read_code
+from fetchwell.conversion.html.elements.code_boxes import read_if_first_line
 from fetchwell.conversion.html.elements.code_text import code_text
-from fetchwell.conversion.html.elements.neighbours import char_before, is_under_header, text_after
+from fetchwell.conversion.html.elements.maths import radicand
+from fetchwell.conversion.html.elements.neighbours import char_before, is_under_header, opens_line, text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.escape import SLOT, one_line
@@ -50,8 +52,11 @@ def spaced(reader: Reader, element: Element) -> None:
 
 
 def span(reader: Reader, element: Element) -> None:
-    if reader.inline.parts:
-        set_apart(reader.inline.parts, element)
+    if parts := reader.inline.parts:
+        if parts[-1].endswith("√") and element.matches("[style*=border-top]"):
+            radicand(reader, element)
+            return
+        set_apart(parts, element)
     reader.read_inline(element)
 
 
@@ -151,6 +156,8 @@ def inline_code(reader: Reader, element: Element) -> None:
     marked_up = has_markup(element)
     if marked_up and element.select_one("pre"):
         reader.read_block(element)
+        return
+    if opens_line(reader) and read_if_first_line(reader, element):
         return
     code = code_text(reader, element) if marked_up else element.text
     if "\n" in code.strip() and (_stands_alone(element) or _is_broken_into_lines(reader, element)):

@@ -9,6 +9,7 @@ from turbohtml import Element
 
 from fetchwell.conversion.html.elements import (
     code,
+    code_boxes,
     controls,
     drawn_tables,
     furniture,
@@ -89,7 +90,7 @@ _BY_TAG = _by_each_name(
         "blockquote": structure.quotation,
         "pre xmp listing plaintext": code.read_code,
         "textarea": _text_area,
-        "sl-tab-group": _tab_group,
+        "sl-tab-group el-tabs b-tabs van-tabs a-tabs n-tabs nz-tabset mat-tab-group p-tabview": _tab_group,
         "table": tables.table,
         "tr": tables.row,
         "td th": tables.cell,
@@ -112,7 +113,7 @@ _BY_TAG = _by_each_name(
         "sup": scripts.shifted("^", Reader.read_inline),
         "sub": scripts.shifted("_", Reader.read_inline),
         "input": phrases.checkbox,
-        "math mml:math m:math mjx-container math-renderer d-math tex-math": maths.formula,
+        "math mml:math m:math mjx-container math-renderer d-math tex-math math-field": maths.formula,
         "script": maths.script,
     }
 )
@@ -173,10 +174,11 @@ _BY_CLASS = _by_each_name(
         "div.custom-block aside.starlight-aside div.note div.warning div.tip div.caution div.important "
         "aside.admonition": structure.admonition,
         "p.admonition-title p.markdown-alert-title p.custom-block-title p.starlight-aside__title "
-        f"div.callout-title p.rubric p.blockquote-tag-title div.{LABEL_CLASS}": structure.caption,
+        "div.callout-title p.rubric p.blockquote-tag-title": structure.caption,
+        f"div.{LABEL_CLASS}": structure.tab_label,
         # Highlighters and editors that use no `pre`, or one for each line.
         "div.fragment div.highlight": _where(":has(> div.line)", code.read_code),
-        "pre.line pre.code-line": code.line_in_pre,
+        "pre.line pre.code-line": code_boxes.line_in_pre,
         "div.cm-content": _where(":has(> div.cm-line)", code.read_code),
         "td.code": _where(".syntaxhighlighter *", code.read_code),
         "div.enlighter": _where(".enlighter-code > *, .enlighter-default > *", code.read_code),
@@ -197,6 +199,7 @@ _BY_CLASS = _by_each_name(
 
 # What a style, or a utility class that stands for one, adds to the rule of an element with one of these tags.
 _SMALL = "span small b strong i em label time cite code font"
+_OVERLINED = "span var i b em font"
 _BOXES = "div span code p section blockquote td dd li"
 _Restyle = Callable[[Rule], Rule]
 _STYLES: dict[str, tuple[str, _Restyle]] = {
@@ -207,13 +210,13 @@ _STYLES: dict[str, tuple[str, _Restyle]] = {
     "old-price price-old was-price price-was compare-at-price": (f"{_SMALL} {_BOXES} bdi", _former_price),
     f"{effects.PREFORMATTED} whitespace-pre": (
         "div span code p section samp tt",
-        partial(code.if_it_holds_code, preformatted=True),
+        partial(code_boxes.if_it_holds_code, preformatted=True),
     ),
     f"{effects.KEEPS_LINES} whitespace-pre-wrap whitespace-pre-line whitespace-break-spaces": (
         _BOXES,
-        code.keeping_lines,
+        code_boxes.keeping_lines,
     ),
-    f"{effects.MONOSPACED} font-mono font-monospace": ("div p span", code.in_monospace),
+    f"{effects.MONOSPACED} font-mono font-monospace": ("div p span font", code_boxes.in_monospace),
     effects.TABLE: ("div section ul dl", drawn_tables.if_it_has_rows),
     f"{effects.IN_LINE} inline d-inline": (
         "div p",
@@ -225,6 +228,9 @@ _STYLES: dict[str, tuple[str, _Restyle]] = {
         partial(scripts.shifted, "^"),
     ),
     f"{effects.LOWERED} align-sub subscript": ("span small font", partial(scripts.shifted, "_")),
+    effects.OVERLINED: (_OVERLINED, maths.overlined),
+    # Material Design gives this name to the small label above a title.
+    "overline": (_OVERLINED, partial(maths.overlined, only_in_sentence=True)),
     "sub": ("span", partial(scripts.if_it_is_a_mark, "_")),
     "footnote footnote-number footnote-marker footnote-link footnote-anchor footnote-button fn fn-ref fnref "
     "noteref note-ref ref reference citation cite super": (
@@ -266,8 +272,8 @@ def _by_words_in_classes(rule: Rule, tag: str, classes: str) -> Rule:
     """For kinds of element to which each site gives a name of its own."""
     if "opy" in classes or "lipboard" in classes or "role-button" in classes:
         return controls.unless_it_only_copies(rule)
-    if tag == "div" and ("ode" in classes or "hljs" in classes) and code.CODE_CLASS.search(classes):
-        return code.if_it_holds_code(rule, preformatted=False)
+    if tag == "div" and ("ode" in classes or "hljs" in classes) and code_boxes.CODE_CLASS.search(classes):
+        return code_boxes.if_it_holds_code(rule, preformatted=False)
     if tag == "div" and "able" in classes and drawn_tables.TABLE_NAME.search(classes):
         return drawn_tables.if_it_has_rows(rule)
     if "math" in classes or "latex" in classes or "equation" in classes or "formula" in classes:

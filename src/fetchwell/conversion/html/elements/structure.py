@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from turbohtml import Element
+from itertools import islice
 
+from turbohtml import Axis, Element
+
+from fetchwell.conversion.html.elements.neighbours import HEADINGS
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.writing.escape import LINE_BREAK, code_span
+from fetchwell.conversion.html.tree.tabs import LABEL_CLASS
+from fetchwell.conversion.html.writing.escape import LINE_BREAK, code_span, one_line
 from fetchwell.conversion.html.writing.layout import QUOTE, Piece, Source
 
 _MAX_TITLE_PIECES = 6
@@ -14,6 +18,7 @@ _MAX_SIGNATURE_PIECES = 100
 """Some generators give each parameter a row of a table."""
 _GENERATED_ANCHOR = lazy_pattern(r"id[-mp]?[\d.]+|index-\d+")
 _DOCBOOK_ICON = ":scope > table > tbody > tr:first-child > td[rowspan]:has(+ th) > img"
+_OWN_LABEL = f"[role=tab], [aria-controls], [class*=title], .{LABEL_CLASS}"
 _API_CLASSES = frozenset(
     (
         "function",
@@ -151,6 +156,21 @@ def admonition(reader: Reader, element: Element) -> None:
         reader.read_block(element)
     else:
         reader.read_framed(element, QUOTE)
+
+
+def tab_label(reader: Reader, element: Element) -> None:
+    """Left out where a reader sees the same words here, as the panel's heading or an accordion's title."""
+    label, panel = one_line(element.text), element.next_sibling
+    before = element.find(axis=Axis.PREVIOUS_SIBLINGS)
+    copies = [before] if before is not None and before.matches(_OWN_LABEL) else []
+    if isinstance(panel, Element) and next(panel.stripped_strings, "") == label:
+        copies += islice(panel.iter_elements(HEADINGS), 1)
+    for copy in copies:
+        is_shown = reader.hidden.isdisjoint((copy, *copy.ancestors)) and copy not in reader.holders_of_hidden
+        if is_shown and one_line(copy.text) == label:
+            reader.note_anchors(element)
+            return
+    caption(reader, element)
 
 
 def caption(reader: Reader, element: Element) -> None:

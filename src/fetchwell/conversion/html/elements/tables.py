@@ -124,8 +124,8 @@ def _add_cell(reader: Reader, element: Element, start: int, is_hidden: bool) -> 
         return
     else:
         columns, rows, is_header = attr("aria-colspan"), attr("aria-rowspan"), attr("role") in _HEADER_ROLES
-        _fill_skipped_columns(current, _span(attr("aria-colindex")), start)
-    width, height = (_span(columns) or 1, _span(rows) or _MAX_SPAN) if columns or rows else (1, 1)
+        _fill_skipped_columns(current, span_of(attr("aria-colindex")), start)
+    width, height = (span_of(columns) or 1, span_of(rows) or _MAX_SPAN) if columns or rows else (1, 1)
     if height > 1:
         current.has_row_spans = True
     current.rows[-1].cells.append(Cell(start, len(reader.pieces), width, height, is_header, is_hidden))
@@ -143,7 +143,7 @@ def _fill_skipped_columns(current: Table, column: int, start: int) -> None:
             cells.append(Cell(start, start, skipped, 1, all(cell.is_header for cell in cells), True))
 
 
-def _span(value: str | None) -> int:
+def span_of(value: str | None) -> int:
     if not value or not (value := value.strip()).isdecimal():
         return 1
     return _MAX_SPAN if len(value) > 5 else min(int(value), _MAX_SPAN)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.colours import is_transparent
 from fetchwell.conversion.html.tree.declarations import Declared, Style, pixels
+from fetchwell.conversion.html.tree.numberings import NUMBERINGS
 
 
 class Effect(NamedTuple):
@@ -46,17 +47,9 @@ RAISED = "css-raised"
 LOWERED = "css-lowered"
 TABLE = "css-table"
 TABLE_ROW = "css-table-row"
+OVERLINED = "css-overlined"
 UNMARKED = "css-unmarked"
 """A list or an item that shows no bullet or number."""
-NUMBERINGS = {
-    "lower-alpha": "a",
-    "lower-latin": "a",
-    "upper-alpha": "A",
-    "upper-latin": "A",
-    "lower-roman": "i",
-    "upper-roman": "I",
-}
-"""Each of these values of `list-style` is an effect too. It maps to the same value of HTML's `type`."""
 
 _NOTHING = r"0?\.0|0(?!\.)"
 _FAR_OFF = r"-\d{3}|-\d\dr?em|calc\(-"
@@ -76,12 +69,12 @@ _TELLING_VALUES = {
     "top inset margin-left margin-top": _FAR_OFF,
     "margin": rf"[0px]{{0,9}}(?:{_FAR_OFF})",
     "text-indent": f"{_FAR_OFF}|100%",
-    "text-decoration text-decoration-line": "[^;}]{0,80}line-through",
+    "text-decoration text-decoration-line": "[^;}]{0,80}line-through|overline",
     "white-space": "pre|break-spaces",
     "vertical-align": r"super|sub|top|text-top|-?[.\d]",
     "font-variant-position": "su",
     "position": r"relative[^}]{0,80};(?:top|bottom):-?0?\.\d",
-    "list-style list-style-type": "(?:inside|outside)?(?:lower|upper)-",
+    "list-style list-style-type": f"(?:inside|outside)?(?:{'|'.join(NUMBERINGS)})",
 }
 MAY_HAVE_EFFECT = lazy_pattern(
     ";(?:"
@@ -222,6 +215,7 @@ EFFECTS = {
     ),
     OUTDENTED: Effect("text-indent", "white-space overflow-x", _is_outdented),
     STRUCK: Effect("text-decoration-line", "", _is_struck),
+    OVERLINED: _equals("text-decoration-line", "overline"),
     PREFORMATTED: Effect("white-space", "font-family", _is_preformatted),
     KEEPS_LINES: _equals("white-space", "pre-wrap", "pre-line", "break-spaces"),
     OWN_LINE: _equals("display", "block", "flex", "grid", "list-item", "table-row", "table-cell"),
@@ -232,6 +226,7 @@ EFFECTS = {
     RAISED: Effect(_SHIFTS, "position font-size display", lambda style: _shift(style) > 0),
     LOWERED: Effect(_SHIFTS, "position font-size display", lambda style: _shift(style) < 0),
     UNMARKED: _equals("list-style-type", "none"),
+    # Each of these effects has the name of its value.
     **{name: _equals("list-style-type", name) for name in NUMBERINGS},
 }
 _BY_PROPERTY = {

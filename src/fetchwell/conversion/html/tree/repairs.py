@@ -5,27 +5,20 @@ Each leaves alone a tree that it has already repaired, since recovery reads a pa
 
 from __future__ import annotations
 
-import re
+from turbohtml import Element, Text
 
-from turbohtml import Element, Node, Text
-
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.classes import ClassIndex
+from fetchwell.conversion.html.tree.effects import MONOSPACE
+from fetchwell.conversion.html.tree.formulas import TEX_MARKS, mark_declared_tex, mark_delimited_tex
 from fetchwell.conversion.html.tree.gutters import remove_gutter_beside
 from fetchwell.conversion.html.tree.late_loading import restore_from
 from fetchwell.conversion.html.tree.outlines import nest_lists
 from fetchwell.conversion.html.tree.search import select_in_page
-from fetchwell.conversion.html.tree.tabs import label_panels
+from fetchwell.conversion.html.tree.tabs import TAB_MARKS, label_panels
 from fetchwell.core.budget import spend
 
 _SIDE_NOTES = ("ltx_role_footnote", "sidenote")
 _NOTE_MARKS = ".ltx_note_mark, .ltx_tag_note, .ltx_note_type"
-_TYPESETTERS = ("mathjax", "katex", "auto-render")
-_TEX = lazy_pattern(
-    r"(\\\((?:(?!\\\().){1,2000}?\\\)|\\\[(?:(?!\\\[).){1,2000}?\\\]|\$\$[^$]{1,2000}\$\$"
-    r"|\$(?![\s\d])(?=[^$]{0,300}[\\^_])[^$]{1,300}(?<!\s)\$)",
-    re.DOTALL,
-)
 
 
 def repair(root: Element, classes: ClassIndex) -> None:
@@ -42,7 +35,11 @@ def repair(root: Element, classes: ClassIndex) -> None:
             and not listing.has_class("linenums")
         ):
             listing.attrs["class"] = f"{listing.attr('class') or ''} linenums"
-    label_panels(root, classes)
+    # A search that names no tag visits every node, so two repairs share this one.
+    marked = root.select(f"{TAB_MARKS}, {TEX_MARKS}")
+    label_panels(root, classes, marked)
+    for element in marked:
+        mark_declared_tex(element)
     nest_lists(root, classes)
     top = root.closest("html") or root
     blocks, noscripts, scripts = (select_in_page(top, tag) for tag in ("pre", "noscript", "script"))
@@ -50,9 +47,12 @@ def repair(root: Element, classes: ClassIndex) -> None:
         remove_gutter_beside(block)
     for noscript in noscripts:
         restore_from(noscript)
-    script_names = " ".join([script.attr("src") or script.attr("type") or "" for script in scripts]).lower()
-    if any(name in script_names for name in _TYPESETTERS):
-        _mark_tex(root)
+    for font in select_in_page(root, "font[face]"):
+        if MONOSPACE.search(font.attr("face") or ""):
+            # The attribute says what a first declaration would.
+            font.attrs["style"] = f"font-family:monospace;{font.attr('style') or ''}"
+            del font.attrs["face"]
+    mark_delimited_tex(root, scripts)
 
 
 def unscrambled(digits: str) -> str:
@@ -84,18 +84,3 @@ def _move_side_notes(root: Element) -> None:
             paragraph.append(body)
         else:
             paragraph.insert_after(body)
-
-
-def _mark_tex(root: Element) -> None:
-    """MathJax and KaTeX find formulas in the page's text, by their delimiters."""
-    for text in [node for node in root.descendants if type(node) is Text]:
-        if "$" not in text.data and "\\" not in text.data:
-            continue
-        parent = text.parent
-        verbatim = "pre, code, script, style, textarea, noscript, math, .math, .arithmatex"
-        if isinstance(parent, Element) and not parent.closest(verbatim):
-            spend()
-            runs = _TEX.split(text.data)
-            nodes: list[Node] = [Text(run) for run in runs]
-            nodes[1::2] = (Element("span", {"class": "math"}, [node]) for node in nodes[1::2])
-            text.replace_with(*nodes)
