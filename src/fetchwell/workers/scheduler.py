@@ -108,9 +108,8 @@ class Scheduler:
         with contextlib.suppress(OutOfTime):
             if self._is_busy and (is_small or _is_brief(job)):
                 async with deadline.queue(self._brief_slots), deadline.stage("converting the body"):
-                    if (
-                        not self._has_converted
-                    ):  # Importing a converter here takes as long as a child's start.
+                    # Importing a converter here would take as long as a child's start.
+                    if not self._has_converted:
                         await self._pool.started()
                     if self._pool.idle:
                         return await self._pool.convert(job, deadline.remaining, _BRIEF_SECONDS)

@@ -142,9 +142,8 @@ def _build(document: Document, chunks: Iterable[Chunk], *, with_titles: bool = F
             prior = _OPENS_PARAGRAPH * (opens != IN_PARAGRAPH) + _OPENS_TOPIC * (not has_prose)
             has_prose = True
         elif titled and text.lstrip("- `").partition("\n")[0].rstrip("`") in titled:
-            prior = (
-                _CONTENTS_WEIGHT  # An item that only repeats a title is from the page's table of contents.
-            )
+            # An item that only repeats a title is from the page's table of contents.
+            prior = _CONTENTS_WEIGHT
         else:
             prior = _ITEM_WEIGHT
         priors.append(prior + _CONTENTS_WEIGHT if _DOT_LEADER in text.replace(". ", ".") else prior)

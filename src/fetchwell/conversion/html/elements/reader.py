@@ -107,6 +107,8 @@ class Reader:
         self.last_href, self.repeated_chars = "", 0
         """The latest link's target, and how much has been spent on writing it again and again."""
         self._elements, self._parts = self.layout.elements, self.inline.parts
+        self._is_first_pass = True
+        """The second counts no pieces and so notes no boxes, which only selection needs."""
         self._read = 0
         self._texts = 0
         """How many of the pieces have text."""
@@ -225,12 +227,12 @@ class Reader:
         if self.anchors:
             anchors = tuple(self.anchors)
             self.anchors.clear()
-        if text:
+        if text and self._is_first_pass:
             self._read = len(self._elements)
             self._texts += 1
         piece = Piece(kind, source, text, link_chars, self.frame, self.depth, anchors, self._read)
         self.pieces.append(piece)
-        if self._texts > _MOST_UNWRITTEN:
+        if self._texts > _MOST_UNWRITTEN or not self._is_first_pass:
             piece.source = piece.markdown
 
     def add_box_of_one_piece(self) -> None:
@@ -277,7 +279,8 @@ class Reader:
         """After `finish`, reads furniture that the walk passed over. The anchors go to its first piece."""
         if (element, anchors) in self._unfolded:
             return self._unfolded[element, anchors]
-        self.folds_furniture, self.last_href = False, ""
+        self.folds_furniture = self._is_first_pass = False
+        self.last_href = ""
         self.open_list = self.no_list = OpenList()
         self.anchors += anchors
         self._elements.append(0)

@@ -43,6 +43,7 @@ def apply_to_layout(draft: Draft, *, only_kept: bool) -> tuple[list[bool], int |
         else:
             pieces.append(piece)
             flags.append(keep)
+        piece.unfold = None  # It holds the whole tree.
     insert(place)
     layout.pieces[:] = pieces
     if closing_piece is not None:
