@@ -27,7 +27,7 @@ OPENERS = [
     "<div role=tabpanel>", "<div class=tabs>", "<div class=code-block>", "<div class=admonition>",
     "<span class=sidenote>", "<span class=katex>", "<div class='md:hidden'>",
     "<style>.x{display:none}.x b{visibility:visible}</style>", "<img src=a alt=b>", "<br>",
-    "<iframe src=a></iframe>",
+    "<iframe src=a></iframe>", "<font face=Courier>", "<span data-tex=y>", "<div role=columnheader>",
 ]  # fmt: skip
 TEXTS = ["y", "1", "a\nb ", "*", " ", ""]
 

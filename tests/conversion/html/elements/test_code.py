@@ -220,6 +220,7 @@ def test_lines_with_no_block_around_them_are_one_fence(html, expected):
     ("html", "expected"),
     [
         ("<ol><li><code>git add .</code><li><code>git push</code></ol>", "1. `git add .`\n2. `git push`"),
+        ("<p><code>a</code><br><code style='text-decoration:line-through'>b</code>", "`a`  \n~~`b`~~"),
         ("<p><code>a</code> adds<br><code>b</code> removes", "`a` adds  \n`b` removes"),
         ("<p><code>a</code><br><code><a href=/b>b</a></code>", "`a`  \n[`b`](https://site.example/b)"),
         (

@@ -188,3 +188,8 @@ def test_boxes_named_as_rows_are_no_grid_where_most_have_one_child():
     rows = ("<p>Wiring</p>", "<p>Fuse</p><p>a note</p>", "<p>Lamp</p>", "<p>Fan</p><p>a note</p>")
     html = "".join(f"<div class=table-row>{row}</div>" for row in rows)
     assert "|" not in markdown(f"<div class=price-table>{html}</div>")
+
+
+def test_cells_inside_a_heading_are_part_of_it():
+    html = f"<div role=grid><div role=row><h2>{cells('cell', 'a', 'b', 'c')}</h2></div></div>"
+    assert markdown(html) == "## a b c"

@@ -24,6 +24,7 @@ CODE_CLASS = lazy_pattern(
 )
 _NOT_IN_CODE = "pre, h1, h2, h3, h4, h5, h6, table, img, blockquote, dl, ul, iframe"
 _PREFORMATTED_LINE = ":scope > div + div:is(.whitespace-pre, :has(> .whitespace-pre))"
+_TOO_DEEP_FOR_A_LINE = ":scope" + " > *" * 7
 _SOURCE_SPACE = lazy_pattern(r"[ \t\r\n]+")
 
 
@@ -118,6 +119,9 @@ def _holds_listing(box: Element) -> bool:
         return False
     if box.select_one(_PREFORMATTED_LINE):
         return True
+    # Otherwise each of many nested boxes would go through all the text again.
+    if box.select_one(_TOO_DEEP_FOR_A_LINE):
+        return False
     texts = (
         _SOURCE_SPACE.sub(" ", node.data) if type(node) is Text else "\n"
         for node in box.descendants

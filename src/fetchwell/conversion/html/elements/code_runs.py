@@ -10,13 +10,13 @@ from turbohtml import Element, Node, Text
 from fetchwell.conversion.html.elements.code_text import code_text
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.tree.effects import MONOSPACED, PREFORMATTED
+from fetchwell.conversion.html.tree.effects import MONOSPACED, PREFORMATTED, STRUCK
 from fetchwell.conversion.html.tree.visibility import HIDDEN
 from fetchwell.core.budget import spend
 
 LineTest = Callable[[Reader, Element], bool]
 
-SIGN_OF_CODE = lazy_pattern(r"(?m)[{}]|[\w)];\s*$|\w\(|\w ?[-+:]?= ?\S|^\s*[$>#] \w|</\w+>|\w --?[a-z]")
+SIGN_OF_CODE = lazy_pattern(r"(?m)[{}]|[\w)]; *$|\w\(|\w ?[-+:]?= ?\S|^[ \t\xa0]*[$>#] \w|</\w+>|\w --?[a-z]")
 
 _NOT_IN_LINE = "div, p, br, pre, h1, h2, h3, h4, h5, h6, table, img, li, iframe"
 _NAMED_LISTING = "[class*=code], [class*=lines], :is(.code, .highlight, .listing) > *"
@@ -86,13 +86,11 @@ def take_broken_lines(reader: Reader, first: Element, is_line: LineTest) -> str:
             lines.append("")
             whole = len(run)
         else:
-            indent = (
-                node.previous_sibling.text.lstrip(" \t\r\n") if type(node.previous_sibling) is Text else ""
-            )
+            space = node.previous_sibling
+            indent = space.data.lstrip(" \t\r\n") if type(space) is Text else ""
             lines[-1] = indent + _line(reader, node)
     is_declared = first.tag == "code" and sum(map(bool, lines)) > 1
-    # A fence has no place for a link.
-    if not (is_declared or reads_as_code(lines)) or any(line.select_one("a[href]") for line in run):
+    if not (is_declared or reads_as_code(lines)) or any(_needs_markdown(reader, line) for line in run):
         return ""
     _pass_over(reader, run)
     return "\n".join(lines)
@@ -116,6 +114,11 @@ def take_items(reader: Reader, listing: Element) -> str:
         return ""
     _pass_over(reader, [listing])
     return "\n".join(_line(reader, code) for code in codes)
+
+
+def _needs_markdown(reader: Reader, line: Element) -> bool:
+    """A fence can neither hold a link nor strike a line out."""
+    return STRUCK in reader.remarks.get(line, "") or line.select_one("a[href], s, strike") is not None
 
 
 def _line(reader: Reader, element: Element) -> str:

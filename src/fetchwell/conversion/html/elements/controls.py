@@ -22,6 +22,7 @@ PERMALINK_SIGNS = frozenset(("#", "¶", "§", "🔗", "◆", "⚓", "∞", "perm
 _COPY_WORD = lazy_pattern(r"[cCkK][oO][pP]|[^ -~]")
 _VALUE = lazy_pattern(r"[\d@]|\w[./]\w|[A-Z]{5}| install |[cC]opy[a-z]")
 _REST_OF_SENTENCE = lazy_pattern(r" [a-z]+ \w")
+_LEADS_ELSEWHERE = "a[href]:not([href^='#'], [href^=javascript], [href=''])"
 _MAX_LABEL_CHARS = 80
 
 
@@ -63,24 +64,18 @@ def only_copies(reader: Reader, element: Element) -> bool:
     label = " ".join(element.text.split())
     if len(label) > _MAX_LABEL_CHARS or not _COPY_LABEL.fullmatch(label):
         return False
-    is_title = reader.title is not None and reader.line_of(reader.title) == label
-    # A title's last word may link to the page itself, as in "Trait std::marker::Copy".
-    is_title = is_title or (
-        reader.title is not None and element.tag == "a" and not _is_named_for_copying(element)
-    )
-    opens_something = element.matches("[aria-expanded], [role=tab], th *") and not element.attr(
-        "aria-haspopup"
-    )
-    if (
-        is_title
-        or opens_something
-        or element.matches("a[href]:not([href^='#'], [href^=javascript], [href=''])")
-    ):
+    if _is_part_of_title(reader, element, label) or element.matches(_LEADS_ELSEWHERE):
+        return False
+    if element.matches("[aria-expanded], [role=tab], th *") and not element.attr("aria-haspopup"):
         return False
     opens_sentence = element.matches("p > *, li > *") and _REST_OF_SENTENCE.match(text_after(element))
     return not (opens_sentence or is_in_sentence(reader, element))
 
 
-def _is_named_for_copying(link: Element) -> bool:
-    names = f"{link.attr('class')} {link.attr('href')} {' '.join(link.attrs)}"
-    return re.search("copy|clip|click|button|btn", names, re.IGNORECASE) is not None
+def _is_part_of_title(reader: Reader, element: Element, label: str) -> bool:
+    """It may be the whole title, or a word that links to the page itself, as in "Trait marker::Copy"."""
+    if reader.title is None:
+        return False
+    names = f"{element.attr('class')} {element.attr('href')} {' '.join(element.attrs)}"
+    is_plain_link = element.tag == "a" and not re.search("copy|clip|click|button|btn", names, re.IGNORECASE)
+    return is_plain_link or reader.line_of(reader.title) == label

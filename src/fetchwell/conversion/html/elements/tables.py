@@ -57,11 +57,14 @@ def table(reader: Reader, element: Element) -> None:
 
 
 def _table_of(reader: Reader, element: Element) -> Table | None:
-    """An element with only the role of a row or a cell does not belong to a real table around it."""
+    """An element with only the role of a row or a cell does not belong to a real table around it.
+
+    Nor does one in a title, whose pieces are about to be merged.
+    """
     current = reader.table
-    return (
-        current if current and (element.tag in ("tr", "td", "th") or current.element.tag != "table") else None
-    )
+    if current is None or element.tag in ("tr", "td", "th"):
+        return current
+    return None if current.element.tag == "table" or reader.title else current
 
 
 def row(reader: Reader, element: Element) -> None:

@@ -19,6 +19,7 @@ _TEX = lazy_pattern(
 )
 _NOT_TEX = lazy_pattern(r"true|false|yes|no|on|off|inline|block|display|[\w/.-]+\.[a-z]{3,4}")
 _TEX_SIGN = lazy_pattern(r"[\\^_=+]")
+_LETTER = lazy_pattern(r"[A-Za-z0-9]")
 _DRAWN = "math, mjx-container, .katex, .math"
 _MAX_TEX_CHARS = 5000
 
@@ -32,7 +33,7 @@ def mark_declared_tex(element: Element) -> None:
     if element.closest(f"{_DRAWN}, pre, code, button") or element.select_one(f"{_DRAWN}, a, p, div, li"):
         return
     # The TeX takes the place of the element's text, so that text must be a drawing of it and no more.
-    letters = [letter for letter in element.text if letter.isascii() and letter.isalnum()]
+    letters = _LETTER.findall(element.text)
     if len(letters) > len(tex) or not set(letters) <= set(tex) or not (letters or _TEX_SIGN.search(tex)):
         return
     formula = Element("div" if element.tag == "div" else "span", {"class": "math", "data-tex": tex})
