@@ -15,8 +15,8 @@ from turbohtml import Element, Text, parse
 from turbohtml.cssom import computed_style
 
 from fetchwell.conversion.html.tree.classes import ClassIndex
-from fetchwell.conversion.html.tree.css_text import keys_of
-from fetchwell.conversion.html.tree.declarations import Style
+from fetchwell.conversion.html.tree.css_text import keys_of, squeezed
+from fetchwell.conversion.html.tree.declarations import Style, ways_to_set
 from fetchwell.conversion.html.tree.style_rules import StyleRules
 from fetchwell.conversion.html.tree.variables import USE
 from fetchwell.core.lazy import cached_property
@@ -43,9 +43,12 @@ class _Declaration(NamedTuple):
 
 
 class Cascade:
-    def __init__(self, rules: StyleRules, classes: ClassIndex) -> None:
-        self._rules, self._classes = rules, classes
-        self._values: dict[tuple[str, Element], str] = {}
+    def __init__(self, rules: StyleRules, classes: ClassIndex, inline: str) -> None:
+        """`inline` has all of the page's `style` attributes, squeezed."""
+        self._rules, self._classes, self._inline = rules, classes, inline
+        self._values: dict[str, dict[Element, str] | None] = {}
+        """Each property's values so far, or None if nothing on the page sets it."""
+        self._keys: dict[Element, set[str]] = {}
         self._declarations: dict[tuple[str, str], list[_Declaration]] = {}
         self._winners: dict[tuple[_Declaration, ...], str] = {}
         self._nesting = 0
@@ -68,14 +71,18 @@ class Cascade:
         return value.strip().lower()
 
     def _value(self, element: Element, name: str) -> str:
+        if name not in self._values:
+            self._values[name] = {} if self._is_ever_set(name) else None
+        if (values := self._values[name]) is None:
+            return ""
         is_inherited = name in _INHERITED or name.startswith("--")
         heirs, value = [], ""
         member: object = element
         while isinstance(member, Element):
-            if (name, member) in self._values:
-                value = self._values[name, member]
+            if member in values:
+                value = values[member]
                 break
-            heirs.append((name, member))
+            heirs.append(member)
             own = self._own_value(member, name)
             if "var(" in own:
                 own = self.resolve(own, member) or "unset"
@@ -83,15 +90,23 @@ class Cascade:
                 value = _INITIAL.get(name, "") if own and own in (*_UNSET, "initial") else own
                 break
             member = member.parent
-        self._values.update(dict.fromkeys(heirs, value))
+        for heir in heirs:
+            values[heir] = value
         return value
+
+    def _is_ever_set(self, name: str) -> bool:
+        if self._rules.setting(name) or not self._classes.afford(len(self._inline) // 1000):
+            return True
+        return any(squeezed(way) in self._inline for way in ways_to_set(name))
 
     def _own_value(self, element: Element, name: str) -> str:
         applying: list[_Declaration] = []
-        if self._rules.setting(name):
-            for key in keys_of(element):
+        if setting := self._rules.setting(name):
+            if element not in self._keys:
+                self._keys[element] = keys_of(element)
+            for key in setting.keys() & self._keys[element]:
                 if (possible := self._declared_for(name, key)) and self._classes.afford(len(possible)):
-                    applying += (found for found in possible if _matches(element, found.selector))
+                    applying += [found for found in possible if _matches(element, found.selector)]
         if element.attr("style") and name in (inline := self._rules.inline(element)):
             applying.append(_Declaration(-1, "", inline[name], inline.is_important(name)))
         if len(applying) < 2 or len({found.value for found in applying}) < 2:
@@ -102,11 +117,9 @@ class Cascade:
 
     def _declared_for(self, name: str, key: str) -> list[_Declaration]:
         """The declarations of a property whose selectors may match an element with the key."""
-        if (rules := self._rules.setting(name).get(key)) is None:
-            return []
         if (name, key) not in self._declarations:
             found = self._declarations[name, key] = []
-            for rule in dict.fromkeys(rules):
+            for rule in dict.fromkeys(self._rules.setting(name)[key]):
                 selectors = self._rules.present_selectors(rule)
                 for selector in selectors if self._classes.afford(len(selectors)) else ():
                     if name in (declared := self._rules.declared(rule)):

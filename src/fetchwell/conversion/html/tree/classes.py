@@ -63,7 +63,9 @@ class ClassIndex:
         if not self.afford(1):
             return []
         try:
-            if not (names := names_in(subject_of(selector))):
+            if not (names := names_in(subject := subject_of(selector))):
+                if only_tags and subject.isalnum() and subject.lower() not in only_tags:
+                    return []
                 return [found for found in self._search(selector) if not only_tags or found.tag in only_tags]
             sign, name = names[-1][0], names[-1][1:]
             named = self.having([name]) if sign == "." else self.ids.get(name, [])

@@ -84,6 +84,6 @@ def subject_keys(selectors: dict[int, str]) -> dict[str, list[int]]:
     return places
 
 
-def keys_of(element: Element) -> list[str]:
+def keys_of(element: Element) -> set[str]:
     names = [f".{name}" for name in (element.attr("class") or "").split()]
-    return [*names, f"#{element.attr('id')}", element.tag.lower(), ""]
+    return {*names, f"#{element.attr('id')}", element.tag.lower(), ""}

@@ -14,6 +14,7 @@ from fetchwell.conversion.html.tree.colours import WHITE, colour, look_alike
 from fetchwell.conversion.html.tree.css_text import (
     keys_of,
     names_in,
+    squeezed,
     subject_keys,
     subject_of,
     without_arguments,
@@ -64,7 +65,7 @@ class Sheets:
         sheets = filter(_applies, select_in_page(self._top, "style"))
         self.rules = StyleRules((sheet.text for sheet in sheets), classes)
         self._variables = Variables(self.rules.text + inline, classes)
-        self._cascade = Cascade(self.rules, classes)
+        self._cascade = Cascade(self.rules, classes, inline)
         self.style = self._cascade.style
         self.backgrounds = {WHITE}
         """The colours that are known to be a background somewhere on the page."""
@@ -110,8 +111,7 @@ class Sheets:
         patterns = (effects.MAY_HAVE_EFFECT, *(_SAME_COLOURS if self.incomplete else [_TEXT_COLOUR]))
         if select_in_page(self._top, "ol"):
             patterns += (_NO_MARKERS,)
-        using = filter(rules.present_selectors, rules.search(IN_FOLLOWED_PROPERTY))
-        varying = {rule for rule in using if self.may_vary(rules.texts[rule])}
+        varying = {rule for rule in rules.search(IN_FOLLOWED_PROPERTY) if self.may_vary(rules.texts[rule])}
         for rule in sorted(varying.union(*map(rules.search, patterns))):
             selectors = [found for found in rules.present_selectors(rule) if not _TEMPORARY.search(found)]
             if not selectors or self._waits_for_its_elements(rule):
@@ -161,11 +161,7 @@ class Sheets:
 
     def by_values(self, declared: Declared, elements: list[Element]) -> list[tuple[Declared, list[Element]]]:
         """The declarations with their variables replaced, and the elements for which they come out so."""
-        names = [
-            name
-            for name in declared
-            if "var(" in declared[name] and (name in FOLLOWED or name == "background-color")
-        ]
+        names = [name for name in declared if "var(" in declared[name] and self._is_needed(name, declared)]
         groups: dict[tuple[str, ...], list[Element]] = {}
         for element in elements if self._classes.afford(10 * len(elements)) else ():
             values = tuple(self._cascade.resolve(declared[name], element) for name in names)
@@ -173,6 +169,12 @@ class Sheets:
         return [
             (declared.replaced(zip(names, values, strict=True)), group) for values, group in groups.items()
         ]
+
+    def _is_needed(self, name: str, declared: Declared) -> bool:
+        """Whether the value of a property that uses a variable can change the effects of these declarations."""
+        if name in ("color", "background-color") and "background-color" in declared:
+            return True
+        return name in FOLLOWED and self.may_vary(squeezed(f";{name}:{declared[name]}"))
 
     def _effects_of_rule(self, declared: Declared) -> set[str]:
         found, style = effects.effects_in(declared), declared.__getitem__

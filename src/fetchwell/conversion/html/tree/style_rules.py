@@ -29,7 +29,7 @@ _COMMENT_OR_LITERAL = lazy_pattern(
     r"""/\*.*?(?:\*/|$)|\\["'{}]|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|\((?<=url\()[^"'()]*+""",
     re.DOTALL,
 )
-_CLASS = lazy_pattern(r"\.([^\s.,:#>+~()\[]+)")
+_CLASS = lazy_pattern(r"\.([^\t-\r .,:#>+~()\[]++)")
 """Exact only in a selector that has no brackets or escapes."""
 _ALL_NEED_A_CLASS = lazy_pattern(r"(?:[^.,(\[#]*+\.[^,#\\]*+(?:,|$))++")
 _PLAIN_NAMES = lazy_pattern(r"(?:[.#][\w-]++)++")

@@ -63,12 +63,12 @@ class Veils:
     def is_colourless(self, element: Element) -> bool:
         """Whether its text is transparent, or is known to have the colour of what lies behind it."""
         style = self._sheets.style(element)
-        if any(style(name) not in ("", "none") for name in _PAINTS_TEXT):
-            return False
         if is_transparent(style("color")):
             around = (element, *islice(element.ancestors, 3))
-            return not any(self._paints_text(member) for member in around if isinstance(member, Element))
-        return look_alike(self._colour_behind(element, _MAX_ANCESTORS) or "", colour(style("color")))
+            blends = not any(self._paints_text(member) for member in around if isinstance(member, Element))
+        else:
+            blends = look_alike(self._colour_behind(element, _MAX_ANCESTORS) or "", colour(style("color")))
+        return blends and all(style(name) in ("", "none") for name in _PAINTS_TEXT)
 
     def _paints_text(self, element: Element) -> bool:
         """Whether its background may be cut to the shape of its letters."""

@@ -14,9 +14,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from heapq import nlargest
+from itertools import takewhile
 from sys import intern
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
@@ -314,20 +315,26 @@ class _Surveyor:
             return False
         # One text would not do, as a caption or a link may well stand in both places.
         samples = nlargest(_SAMPLES, element.stripped_strings, key=len)
-        whole, unseen = self._texts
-        return bool(samples) and all(whole.count(sample) > unseen.count(sample) for sample in samples)
+        return bool(samples) and all(sample in self._shown_text for sample in samples)
 
     @cached_property
-    def _texts(self) -> tuple[str, str]:
-        """All the page's text, and the part of it that is in scripts or may be hidden."""
-        unseen = {
-            element: None
-            for element, found in self.candidates.items()
-            if element in self._by_name or not found.isdisjoint(effects.HIDING)
-        }
-        unseen |= dict.fromkeys(self._root.iter_elements(("script", "noscript")))
-        outermost = (element for element in unseen if unseen.keys().isdisjoint(element.ancestors))
-        return self._root.text, " ".join(element.text for element in outermost)
+    def _shown_text(self) -> str:
+        """The page's text without scripts, sheets and whatever may be hidden."""
+        unseen: set[Node] = {*self._by_name, *self._root.iter_elements(("script", "noscript", "style"))}
+        unseen.update(element for element, found in self.candidates.items() if found & effects.HIDING)
+        holders: set[Node] = set()
+        for element in unseen:
+            holders.update(takewhile(lambda outer: outer not in holders, element.ancestors))
+        texts: list[str] = []
+        pending: list[Node] = [self._root]
+        while pending:
+            if (node := pending.pop()) in unseen:
+                continue
+            if node in holders:
+                pending += reversed(node.children)
+            elif isinstance(node, Element | Text):
+                texts.append(node.text)
+        return "".join(texts)
 
 
 def _cut(element: Element, attribute: str, chars: int) -> str:
