@@ -187,3 +187,8 @@ def test_the_later_pages_of_a_story_stay_unless_they_repeat_it():
 def test_a_shared_caption_does_not_make_a_page_of_a_story_a_copy():
     pages = "<div class=page><p>Photo: Ann</div><div class='page later'><p>Photo: Ann<p>Ebb</div>"
     assert "Ebb" in styled(".later{display:none}", SCRIPT + pages)
+
+
+def test_a_sheet_inside_a_hidden_copy_does_not_make_it_differ():
+    copy = "<div class='page later'><style>.unused{margin:0 auto}</style>High tide</div>"
+    assert styled(".later{display:none}", f"{SCRIPT}<div class=page>High tide</div>{copy}") == "High tide"

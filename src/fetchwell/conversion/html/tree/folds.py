@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from itertools import islice
 
-from turbohtml import Axis, Element, Node
+from turbohtml import Axis, Element
 
 from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.core.lazy import cached_property
@@ -18,7 +17,6 @@ _OPENABLE = lazy_pattern(
 _SHOWN_BY_CHOICE = lazy_pattern(r"==|tab|open|expand", re.IGNORECASE)
 """Alpine.js shows an element while the condition in its `x-show` attribute holds."""
 _OPENER = ":is([aria-expanded], button[type=button], button[onclick])"
-_BOXES = ("div", "section", "article", "li", "figure", "blockquote", "tr")
 _MENU_LINKS = 3
 _SAMPLE = 30
 """Only so many links and texts are looked at, as menus may nest deeply."""
@@ -30,8 +28,6 @@ class Folds:
         self._root = root
         self.controlled_ids: set[str] = set()
         """Filled by the survey of visibility, from each `aria-controls`."""
-        self._kinds: dict[Node, defaultdict[tuple[str, ...], set[tuple[str, ...]]]] = {}
-        """For a parent, its children's lists of classes, by their first class."""
         self._named: dict[str, bool] = {}
 
     @cached_property
@@ -65,18 +61,6 @@ class Folds:
         return before is not None and (
             before.matches(_OPENER) or before.select_one(f":scope > {_OPENER}") is not None
         )
-
-    def is_one_of_a_series(self, element: Element) -> bool:
-        """Whether it is a box like its siblings but for a later class, as a script's slides and pages are."""
-        first, *others = (element.attr("class") or "").split() or [""]
-        if not others or element.tag not in _BOXES or (parent := element.parent) is None:
-            return False
-        if parent not in self._kinds:
-            self._kinds[parent] = defaultdict(set)
-            for child in parent.find_all(axis=Axis.CHILDREN, class_=True):
-                names = tuple((child.attr("class") or "").split())
-                self._kinds[parent][names[:1]].add(names)
-        return len(self._kinds[parent][(first,)]) > 1
 
     def _has_openable_name(self, element: Element) -> bool:
         names = f"{element.tag} {element.attr('class')} {element.attr('id')}"

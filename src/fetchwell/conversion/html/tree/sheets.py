@@ -171,7 +171,7 @@ class Sheets:
         ]
 
     def _is_needed(self, name: str, declared: Declared) -> bool:
-        """Whether the value of a property that uses a variable can change the effects of these declarations."""
+        """Whether the variable in one property can change the effects of these declarations."""
         if name in ("color", "background-color") and "background-color" in declared:
             return True
         return name in FOLLOWED and self.may_vary(squeezed(f";{name}:{declared[name]}"))

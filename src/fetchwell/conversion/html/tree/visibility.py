@@ -27,6 +27,7 @@ from fetchwell.conversion.html.tree.css_text import squeezed
 from fetchwell.conversion.html.tree.declarations import Declared
 from fetchwell.conversion.html.tree.folds import Folds, is_menu
 from fetchwell.conversion.html.tree.search import select_in_page
+from fetchwell.conversion.html.tree.series import Series
 from fetchwell.conversion.html.tree.sheets import Sheets, is_animated, only_tags
 from fetchwell.conversion.html.tree.utility_classes import (
     HIDDEN_IDS,
@@ -44,6 +45,7 @@ HIDDEN = "\0hidden"
 
 _MARKED = "[role], [itemprop], [data-as], [aria-hidden], [hidden], [popover], [aria-controls]"
 _PAINTED = ("body", "table", "tr", "td", "th")
+_CODE_TAGS = ("script", "noscript", "style")
 _MAX_NAME_CHARS = 300
 _MAX_STYLE_CHARS = 2000
 _MAX_VALUE_CHARS = 60
@@ -57,6 +59,7 @@ _ANIMATION_NAMES = lazy_pattern(r"anim|fade|reveal|elementor-invisible|\bwow\b|\
 _WORD = lazy_pattern(r"[^\W\d]{4}")
 _SHIFTED = frozenset((effects.RAISED, effects.LOWERED))
 _NEVER_A_FOLD = frozenset((effects.CLIPPED, effects.TINY_TEXT, effects.COLOURLESS))
+_AS_AN_ANSWER = frozenset((effects.UNDISPLAYED, effects.INVISIBLE, effects.COLLAPSED))
 _FOR_SCREEN_READERS = frozenset(
     (effects.CLIPPED, effects.COLLAPSED, effects.OFF_SCREEN, effects.TINY_TEXT, effects.OUTDENTED)
 )
@@ -102,6 +105,12 @@ class _Surveyor:
         no_effects: set[str] = set()
         for element in self._by_name:
             self.candidates.setdefault(element, no_effects)
+        self._may_be_hidden = {
+            element
+            for element, found in self.candidates.items()
+            if not found.isdisjoint(effects.HIDING) or element in self._by_name
+        }
+        self._series = Series(self._may_be_hidden)
 
     def _read_marks(self) -> None:
         """Reads the attributes that say what an element is, or hide it."""
@@ -208,7 +217,7 @@ class _Surveyor:
                 shown.remove(effects.UNMARKED)
             names = remarks.get(element) or element.attr("class") or ""
             remarks[element] = " ".join((*sorted(shown), names))
-        if found.isdisjoint(effects.HIDING) and element not in self._by_name:
+        if element not in self._may_be_hidden:
             return
         if not (hiding := self._hiding(element, found & effects.HIDING)):
             return
@@ -295,6 +304,8 @@ class _Surveyor:
         like_panel = like_panel or "max-height" in (element.attr("style") or "")
         if self._folds.can_be_opened(element, 2 if like_panel else 0):
             return True
+        if not hiding.isdisjoint(_AS_AN_ANSWER) and self._series.has_answer(element):
+            return True
         if by_sheet and self.sheets.incomplete and is_menu(element):
             return True
         # A sheet or a script that we do not have may show it, so a long passage is kept rather than lost.
@@ -304,7 +315,7 @@ class _Surveyor:
             unsure = (
                 by_sheet
                 and self.sheets.incomplete
-                and (self._folds.is_one_of_a_series(element) or _holds_prose(element))
+                and (self._series.has_page(element) or _holds_prose(element))
             )
         return unsure and not self._is_repeated(element)
 
@@ -313,15 +324,15 @@ class _Surveyor:
         self._searches += 1
         if self._searches > _MAX_SEARCHES:
             return False
+        code = {inner.text.strip() for inner in element.iter_elements(_CODE_TAGS)}
         # One text would not do, as a caption or a link may well stand in both places.
-        samples = nlargest(_SAMPLES, element.stripped_strings, key=len)
+        samples = nlargest(_SAMPLES, (text for text in element.stripped_strings if text not in code), key=len)
         return bool(samples) and all(sample in self._shown_text for sample in samples)
 
     @cached_property
     def _shown_text(self) -> str:
         """The page's text without scripts, sheets and whatever may be hidden."""
-        unseen: set[Node] = {*self._by_name, *self._root.iter_elements(("script", "noscript", "style"))}
-        unseen.update(element for element, found in self.candidates.items() if found & effects.HIDING)
+        unseen: set[Node] = {*self._may_be_hidden, *self._root.iter_elements(_CODE_TAGS)}
         holders: set[Node] = set()
         for element in unseen:
             holders.update(takewhile(lambda outer: outer not in holders, element.ancestors))
