@@ -95,11 +95,13 @@ class Cascade:
         return value
 
     def _is_ever_set(self, name: str) -> bool:
+        """False only if no rule and no `style` attribute sets it, which spares a walk up the tree."""
         if self._rules.setting(name) or not self._classes.afford(len(self._inline) // 1000):
             return True
         return any(squeezed(way) in self._inline for way in ways_to_set(name))
 
     def _own_value(self, element: Element, name: str) -> str:
+        """The winning declaration at the element itself, before inheritance and variables."""
         applying: list[_Declaration] = []
         if setting := self._rules.setting(name):
             if element not in self._keys:
@@ -129,7 +131,11 @@ class Cascade:
         return self._declarations[name, key]
 
     def _winner(self, rivals: tuple[_Declaration, ...]) -> str:
-        """Each rival gives its number, under its own specificity, to an element that stands in for ours."""
+        """The value that wins among declarations that all apply to one element.
+
+        Each rival becomes a rule that sets `z-index` to the rival's number on a stand-in element.
+        `:is(*, selector)` matches anything, with that selector's specificity. The result names the winner.
+        """
         self._classes.afford(10 * len(rivals))
         sheet, inline = [], ""
         for number, (rule, selector, _, is_important) in enumerate(rivals):

@@ -1,4 +1,7 @@
-"""Compares CSS colours, however they are written."""
+"""Compares CSS colours, however they are written.
+
+`_NO_ALPHA` matches a colour that is wholly transparent, such as `#fff0` or `rgb(0 0 0 / 0%)`.
+"""
 
 from __future__ import annotations
 

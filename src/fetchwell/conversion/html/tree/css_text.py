@@ -1,4 +1,15 @@
-"""Reads the text of selectors and declarations, as far as is needed to pass over those that do not matter."""
+r"""Reads the text of selectors and declarations, as far as is needed to pass over those that do not matter.
+
+The subject of a selector is its last part, which describes the matched element. The patterns match:
+
+- `_NAME`: a class or an id, with any escapes, such as `.md\:flex` or `#top`.
+- `_KEY`: one selector in a text where a comma ends each selector and a brace ends each rule. It captures the
+  subject's first class or id, or else its tag, and the ending: `nav li.item.open,` gives `.item` and `,`.
+- `_SELECTOR`: one selector of a list, passing over commas in brackets: `a:is(b, c), d` has two.
+- `_ARGUMENTS`: a pair of brackets and what they hold, such as `(.open)` or `[type=text]`.
+- `_LAST_COMPOUND`: a whole selector, of which it captures the subject: `nav > li.item` gives `li.item`.
+- `_ESCAPE`: any escape, such as `\:` or `\31`. `_ESCAPED_LETTER` is one for a letter, as in `n\6f ne`.
+"""
 
 from __future__ import annotations
 
@@ -85,5 +96,6 @@ def subject_keys(selectors: dict[int, str]) -> dict[str, list[int]]:
 
 
 def keys_of(element: Element) -> set[str]:
+    """The keys under which `subject_keys` puts the rules that may match an element."""
     names = [f".{name}" for name in (element.attr("class") or "").split()]
     return {*names, f"#{element.attr('id')}", element.tag.lower(), ""}

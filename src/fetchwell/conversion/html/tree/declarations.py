@@ -1,4 +1,12 @@
-"""A block of declarations as the library parses it, with the shorthands that matter to us spelled out."""
+"""A block of declarations as the library parses it, with the shorthands that matter to us spelled out.
+
+The patterns match:
+
+- `_NEGATED`: `calc(-1 * 10em)` or `calc(10em * -1)`. It captures the length.
+- `_FONT_SIZE`: the size in a value of `font`, such as `12px` in `bold 12px/1.5 serif` or `0` in `0/0 a`.
+- `_WORD`: one part of a value, with its brackets: `rgb(0, 0, 0) no-repeat` has two.
+- `_NOT_A_COLOUR`: the start of any other part of a `background`, such as `50%` or `no-repeat`.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,14 @@
 
 A test takes a function that gives the value of a property. So the same test serves for one block of
 declarations, which makes an element a candidate, and for the result of the cascade, which settles it.
+
+`MAY_HAVE_EFFECT` is built from `_TELLING_VALUES`, which gives for each property how a telling value begins,
+as in `;opacity:0` or `;left:-9999px`. It may match too much, because the tests decide. The other patterns
+match one value:
+
+- `_SMALLER`: the font size of a superscript, such as `.75em`, `70%` or `10px`.
+- `_EMPTY_SHAPE`: a `clip-path` that leaves nothing, such as `inset(50%)` or `circle(0)`.
+- `_NO_SCALE` and `_FAR_SHIFT`: a `transform` such as `scaley(0)` or `translatex(-9999px)`.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""Tells whether a hidden element is only folded away, so that a reader can open it."""
+"""Tells whether a hidden element is only folded away, so that a reader can open it.
+
+`_OPENABLE` matches a word in the name of something that opens, as in `tab-pane` or `faq-body`. It does not
+match `table` or `stab`.
+"""
 
 from __future__ import annotations
 

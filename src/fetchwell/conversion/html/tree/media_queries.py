@@ -1,4 +1,9 @@
-"""Decides a sheet's conditions for one reader: a current browser, a wide screen and a light theme."""
+"""Decides a sheet's conditions for one reader: a current browser, a wide screen and a light theme.
+
+The patterns search a query that has no spaces. `_BOUND` matches `min-width:600px` or `width>=600px`, and
+`_BOUND_BEFORE` matches `(600px<=width`. `_OTHER_READERS` matches a word that rules our reader out, such as
+`print` or the `dark` of `prefers-color-scheme:dark`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,11 @@
-"""A page's own style sheets, and the elements that their rules may affect."""
+"""A page's own style sheets, and the elements that their rules may affect.
+
+Most patterns here search squeezed declarations, which are in lower case and have no spaces:
+
+- `_SAME_COLOURS`: one value for both text and background, in either order, as in `;color:red;background:red`.
+- `_NO_MARKERS`: a list that may have lost its numbers, as in `;list-style:none`.
+- `_OVERRIDES`: what shows an element despite its `style` attribute, such as `;display:block!important`.
+"""
 
 from __future__ import annotations
 
@@ -86,6 +93,7 @@ class Sheets:
 
     @cached_property
     def _overridden(self) -> set[str]:
+        """The `subject_keys` of the rules that show elements with `!important`."""
         return set(subject_keys({rule: self.rules.written(rule) for rule in self.rules.search(_OVERRIDES)}))
 
     def displayed_despite(self, hiding_classes: set[str]) -> set[Element]:
@@ -130,6 +138,7 @@ class Sheets:
         return is_veil and any(_CUSTOM_TAG.match(subject_of(found)) for found in self.rules.selectors(rule))
 
     def note_background(self, declared: Declared, element: Element) -> None:
+        """Adds to `backgrounds`. A variable has the value that it has at the element."""
         if paper := declared["background-color"]:
             is_needed = "var(" in paper and not self.incomplete
             self.backgrounds.add(colour(self._cascade.resolve(paper, element) if is_needed else paper))
@@ -152,6 +161,7 @@ class Sheets:
                 yield selector, found, self._classes.select(selector, only_tags(found))
 
     def _beyond_resets(self, selector: str, found: set[str]) -> set[str]:
+        """The effects that remain once those that only reset a browser's defaults are left out."""
         if without_arguments(selector).removesuffix("|").removesuffix(":not") in _RESET:
             return set() if selector in ("*", "html", "body") else found & {effects.UNDISPLAYED}
         # A reset such as `ol, ul` is usually undone for the content, perhaps by a sheet that we lack.
@@ -191,6 +201,7 @@ class Sheets:
         return found
 
     def may_be_colourless(self, declared: Declared) -> bool:
+        """Whether the text's colour is that of some background on the page."""
         ink = colour(declared["color"])
         return bool(ink) and (
             ink in self.backgrounds or look_alike(ink, WHITE) or _has_same_colours(declared)

@@ -1,6 +1,15 @@
-"""Tells whether a sheet shows a hidden element in some other state, such as `.open` or `:hover`."""
+"""Tells whether a sheet shows a hidden element in some other state, such as `.open` or `:hover`.
+
+The patterns match:
+
+- `_SHOWING`: a squeezed declaration that undoes hiding, such as `;display:block` or `;max-height:20em`.
+- `_STATE`: a selector that speaks of a state, such as `.menu.is-open` or `li:hover ul`.
+- `_PASSING_STATE`: one whose state needs no class, such as `li:hover ul` or `details[open] p`.
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 from turbohtml import Element
 
@@ -23,11 +32,18 @@ _PASSING_STATE = lazy_pattern(r":(?:hover|focus|checked|target)|\[(?:open|aria-e
 _MAX_NAMES = 20
 
 
+class _Use(NamedTuple):
+    """Where a class or an id stands in the selectors that show elements in some state."""
+
+    anywhere: bool
+    in_subject: bool
+
+
 class States:
     def __init__(self, rules: StyleRules, classes: ClassIndex, scripted: bool) -> None:
         """On a `scripted` page, any class that no element has yet may be a state."""
         self._rules, self._classes, self._scripted = rules, classes, scripted
-        self._uses: dict[str, tuple[bool, bool]] = {}
+        self._uses: dict[str, _Use] = {}
 
     def may_show(self, element: Element, selector: str, found: set[str]) -> bool:
         """For an element that the selector gives the effects that were found."""
@@ -36,17 +52,17 @@ class States:
             return False
         if ":not(" in selector and _STATE.search(selector):
             return True
-        if any(self._use_of(name)[0] for name in names_in(selector)[-1:]) or element.tag in self._shown_tags:
+        last_name = names_in(selector)[-1:]
+        if any(self._use_of(name).anywhere for name in last_name) or element.tag in self._shown_tags:
             return True
         names = [f".{name}" for name in (element.attr("class") or "").split()[:_MAX_NAMES]]
         names += [f"#{anchor}"] if (anchor := element.attr("id")) else []
-        return any(self._use_of(name)[1] for name in names)
+        return any(self._use_of(name).in_subject for name in names)
 
-    def _use_of(self, name: str) -> tuple[bool, bool]:
-        """Whether a class or id is in a selector for a shown state, and whether in its subject."""
+    def _use_of(self, name: str) -> _Use:
         if name not in self._uses:
             if not self._classes.afford(len(self._showing) // 10):
-                return True, True
+                return _Use(anywhere=True, in_subject=True)
             rules = [rule for rule, written in self._showing if name in written]
             selectors = [
                 selector
@@ -54,9 +70,9 @@ class States:
                 for selector in self._rules.selectors(rule)
                 if name in names_in(selector) and self._is_state(selector, name)
             ]
-            self._uses[name] = (
-                bool(selectors),
-                any(name in names_in(subject_of(found)) for found in selectors),
+            self._uses[name] = _Use(
+                anywhere=bool(selectors),
+                in_subject=any(name in names_in(subject_of(found)) for found in selectors),
             )
         return self._uses[name]
 
@@ -81,7 +97,7 @@ class States:
 
     @cached_property
     def _shown_tags(self) -> set[str]:
-        """Those of selectors that name no class at all, such as `li:hover > ul`."""
+        """The tags that a selector without any class shows in some state, as `li:hover > ul` does."""
         rules = (rule for rule, written in self._showing if _PASSING_STATE.search(written))
         selectors = (selector for rule in rules for selector in self._rules.selectors(rule))
         return {

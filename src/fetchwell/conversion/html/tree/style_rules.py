@@ -1,8 +1,16 @@
-"""The rules of a page's sheets as one flat list, which can be searched by what the rules declare.
+r"""The rules of a page's sheets as one flat list, which can be searched by what the rules declare.
 
 The library reads neither nested rules nor those inside `@media` and its kin, and parsing every declaration
 of a large sheet would take longer than converting the page. So the sheets are only cut at their braces here,
 and a rule is parsed once a search has found it.
+
+The patterns match:
+
+- `_COMMENT_OR_LITERAL`: whatever may hold a brace that is not structure. That is a comment, an escape such as
+  `\{`, a string such as `"}"`, or the address in `url(a{b.png)`.
+- `_ALL_NEED_A_CLASS`: a list in which each selector needs a class, and none has an id or an escape. So
+  `.menu a, li.item` matches, while `.menu, p` and `:not(.menu)` do not.
+- `_PLAIN_NAMES`: only classes and ids, such as `.card.wide`, which can replace `&` without brackets.
 """
 
 from __future__ import annotations
@@ -80,12 +88,12 @@ class StyleRules:
         if name not in self._setting:
             starts = [f";{way}:" for way in ways_to_set(name)]
             is_affordable = self._classes.afford(len(self.text) // 1000)
-            rules = [rule for start in starts if is_affordable for rule in self._holding(start)]
+            rules = [rule for start in starts if is_affordable for rule in self._declaring(start)]
             self._setting[name] = subject_keys({rule: self.written(rule) for rule in rules}) if rules else {}
         return self._setting[name]
 
-    def _holding(self, start: str) -> Iterator[int]:
-        """The rules that have a declaration with this start."""
+    def _declaring(self, start: str) -> Iterator[int]:
+        """The rules that have a declaration with this start. A rule's number is the braces before it."""
         return accumulate(before.count("}") for before in self.text.split(start)[:-1])
 
     @cached_property
@@ -99,17 +107,17 @@ class StyleRules:
 
     @cached_property
     def classes(self) -> set[str]:
-        """Those that any rule names, roughly."""
+        """The classes that any rule names, roughly."""
         return set(_CLASS.findall(self.all_selectors))
 
     def written(self, rule: int) -> str:
-        """Its selectors as one text, which is quicker to search than to take apart."""
+        """A rule's selectors as one text, which is quicker to search than to take apart."""
         selectors, outer, _ = self._blocks[rule]
         is_plain = not outer and len(selectors) <= _MAX_SELECTOR_CHARS
         return selectors if is_plain else ",".join(self.selectors(rule))
 
     def present_selectors(self, rule: int) -> list[str]:
-        """Those that may match an element of this page."""
+        """A rule's selectors that may match an element of this page."""
         if rule not in self._present:
             possible = filter(self._classes.may_match, self.selectors(rule))
             self._present[rule] = [selector for selector in possible if not _PSEUDO_ELEMENT.search(selector)]
@@ -148,6 +156,10 @@ class StyleRules:
         return self._blocks[rule][2]
 
     def _read(self, css: str) -> None:
+        """Cuts a sheet at each closing brace. A piece opens any number of blocks, and then closes one.
+
+        `block` is the innermost open block, or None if it does not apply. `around` has those outside it.
+        """
         spend()
         css = _COMMENT_OR_LITERAL.sub(_without_structure, css.strip().removeprefix("<!--"))
         blocks, declarations = self._blocks, self.declarations
@@ -156,6 +168,7 @@ class StyleRules:
         is_outside_rules, layer, is_unused = True, "", self._classes.names.isdisjoint
         for piece in css.split("}"):
             head, _, body = piece.partition("{")
+            # Most pieces are one plain rule, and most such rules are for classes that the page does not use.
             if is_outside_rules and body and "{" not in body and "@" not in head and ";" not in head:
                 if not (is_unused(_CLASS.findall(head)) and _ALL_NEED_A_CLASS.fullmatch(head)):
                     blocks.append((head, None, layer))

@@ -1,4 +1,8 @@
-"""Well-known classes that hide an element. Their style sheets are external, so we go by their names."""
+"""Well-known classes that hide an element. Their style sheets are external, so we go by their names.
+
+`_SHOWING` matches a class that shows an element on some condition, and captures the condition: `md` in
+`md:flex`, `d-md-block` or `md-block`. Tailwind's `!block` has none.
+"""
 
 from __future__ import annotations
 

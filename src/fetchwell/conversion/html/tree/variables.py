@@ -1,4 +1,13 @@
-"""Tells, without asking the cascade, whether a CSS variable could give a declaration an effect."""
+"""Tells, without asking the cascade, whether a CSS variable could give a declaration an effect.
+
+The patterns match:
+
+- `USE`: `var(--gap)` or `var(--gap, calc(1px + 2px))`. It captures the name and the fallback.
+- `IN_FOLLOWED_PROPERTY`: `:var(--state)` in squeezed text such as `;display:var(--state)`. It starts at the
+  colon and looks back for the property, because a search for a fixed text is much the quickest. The first
+  group that is set has the property's name.
+- `_DEFINITION`: `;--state:none` in squeezed text. It captures the name and the value.
+"""
 
 from __future__ import annotations
 

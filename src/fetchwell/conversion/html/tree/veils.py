@@ -39,6 +39,7 @@ class Veils:
         return whole
 
     def _shows(self, element: Element, effect: str, in_veiled: bool) -> bool:
+        """Whether a descendant escapes the effect. `in_veiled` says that its parent does not."""
         inline = element.attr("style") or ""
         if effect == effects.INVISIBLE:
             # The cascade knows nothing of an ancestor that only its class makes invisible.

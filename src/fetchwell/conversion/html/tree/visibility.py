@@ -55,6 +55,7 @@ _PROSE_CHARS = 300
 _WORTH_PARSING = lazy_pattern(
     r";(?:color|background|display|list-style)|mono|courier|consolas|vertical-a|relative|/\*"
 )
+"""Matches a squeezed `style` attribute that may matter although `MAY_HAVE_EFFECT` finds nothing in it."""
 _ANIMATION_NAMES = lazy_pattern(r"anim|fade|reveal|elementor-invisible|\bwow\b|\baos|lazy", re.IGNORECASE)
 _WORD = lazy_pattern(r"[^\W\d]{4}")
 _SHIFTED = frozenset((effects.RAISED, effects.LOWERED))
@@ -93,6 +94,7 @@ class _Surveyor:
         self._by_name: dict[Element, str] = {}
         """The effect of each element's `hidden` attribute or utility class."""
         self._by_sheet: set[Element] = set()
+        """The candidates that a rule of a sheet matches."""
         self._searches = 0
         self._read_marks()
         classes.ids = self._read_ids()
@@ -168,14 +170,17 @@ class _Surveyor:
         for declared, elements in self._inline_styles(styled, texts):
             found = effects.effects_in(declared)
             tags = only_tags(found)
-            for element in elements if found else ():
-                if tags is None or element.tag in tags:
-                    self.candidates[element] |= found
+            if found:
+                for element in elements:
+                    if tags is None or element.tag in tags:
+                        self.candidates[element] |= found
             # The rules for lists read the style of an element that has a remark.
-            for element in elements if "list-style-type" in declared else ():
-                self._remark(element, "")
+            if "list-style-type" in declared:
+                for element in elements:
+                    self._remark(element, "")
             sheets.note_background(declared, elements[0])
-            coloured += [(declared, elements)] * ("color" in declared)
+            if "color" in declared:
+                coloured.append((declared, elements))
         if coloured or (sheets.rules.declarations and not sheets.incomplete):
             painted = (found for tag in _PAINTED for found in select_in_page(self._root, f"{tag}[bgcolor]"))
             sheets.backgrounds.update(colour(element.attr("bgcolor") or "") for element in painted)
@@ -205,7 +210,7 @@ class _Surveyor:
                 yield sheets.rules.parse(attribute), styled[attribute]
 
     def settle(self, element: Element, found: set[str]) -> None:
-        """The cascade is asked last, and only where its answer can matter."""
+        """Records which of a candidate's possible effects hold. The cascade is slow, so it is asked last."""
         remarks, by_sheet = self.survey.remarks, element in self._by_sheet
         if shown := found - effects.HIDING:
             # A wrong line break does little harm, and there are too many candidates to ask about.
@@ -251,7 +256,10 @@ class _Surveyor:
         return {name for name in found if name == effects.COLOURLESS or effects.EFFECTS[name].holds(style)}
 
     def _confirmed_hiding(self, element: Element, hiding: set[str]) -> set[str]:
-        """One way that no child can undo is enough. The first ones take the fewest questions."""
+        """The ways of hiding that the cascade confirms.
+
+        One way that no child can undo is enough, and those that need the fewest properties are tried first.
+        """
         for way in (
             effects.UNDISPLAYED,
             effects.CLIPPED,
@@ -293,6 +301,7 @@ class _Surveyor:
         return sheets.style(element)("display") not in ("", "none")
 
     def _is_folded(self, element: Element, hiding: set[str], by_sheet: bool) -> bool:
+        """Whether a hidden element is kept, because a reader can probably bring it into view."""
         if element.tag == "dialog" or element.attr("popover") is not None:
             # Some sites display a popover in place, by a sheet that we lack, until a script lifts it out.
             is_styled = (
