@@ -65,3 +65,18 @@ def test_a_panel_that_opens_with_its_label_as_a_heading_has_it_once():
 def test_a_template_that_no_tab_opens_stays_unread():
     buttons = "<button @click='load()'>Load</button><button @click='stop()'>Stop</button>"
     assert markdown(f"{buttons}<template x-if=\"state === 'error'\"><p>Failed</p></template>") == "Load Stop"
+
+
+def test_a_search_box_is_no_tab():
+    strip = "<div class=group-tabs><div>Find <input type=text></div><div>No results</div></div>"
+    html = f"{strip}<div class=Panel><div>a</div><div>b</div></div>"
+    assert markdown(html) == "Find\n\nNo results\n\na\n\nb"
+
+
+def test_the_titles_beside_a_strip_label_no_panel():
+    titles = "<div class=tabs-title>Jobs</div><div class=tabs-note>Join us</div>"
+    strip = "<div role=tablist><b role=tab aria-controls=a>One</b></div>"
+    panels = "<div id=a role=tabpanel>1st</div>"
+    assert markdown(f"<div>{titles}{strip}</div><div><div role=tabpanel>0th</div>{panels}</div>").startswith(
+        "Jobs\n\nJoin us\n\n0th"
+    )

@@ -23,6 +23,7 @@ MAX_TABS = 50
 MAX_LABEL_CHARS = 120
 MAX_WRAPPERS = 4
 
+_NOT_IN_A_TAB = "p, pre, ul, table, input:is([type=text], [type=search])"
 _NEVER_SHOWN = ("input", "script", "style", "link")
 
 
@@ -45,7 +46,9 @@ def strip_before(panel: Element) -> tuple[Element, list[Element]]:
     for holder in (panel, *islice(panel.ancestors, MAX_WRAPPERS)):
         before = (other for other in shown(holder.previous_siblings) if not other.matches(HEADING))
         for strip in islice(filter(has_text, before), 1):
-            tabs = [] if strip.attr("role") == "tabpanel" else _tabs_in(strip)
+            # What stands beside a declared strip is a title, and no tab.
+            is_strip = strip.attr("role") != "tabpanel" and not strip.select_one("[role=tablist]")
+            tabs = _tabs_in(strip) if is_strip else []
             return strip, tabs if len(tabs) > 1 and all(map(_is_control, tabs)) else []
     return panel, []
 
@@ -65,7 +68,7 @@ def _tabs_in(strip: Element) -> list[Element]:
     for _ in range(MAX_WRAPPERS):
         if len(tabs) == 1 and tabs[0].matches("ul, ol, nav, div, [role=tablist]"):
             tabs = list(filter(has_text, shown_children(tabs[0])))
-    if any(tab.select_one("p, pre, ul, table") or len(one_line(tab.text)) > MAX_LABEL_CHARS for tab in tabs):
+    if any(tab.select_one(_NOT_IN_A_TAB) or len(one_line(tab.text)) > MAX_LABEL_CHARS for tab in tabs):
         return []
     if len(tabs) == 1 and not tabs[0].matches(CONTROL):
         return []
