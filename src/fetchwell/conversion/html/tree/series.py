@@ -27,8 +27,9 @@ _PART_CLASS = lazy_pattern(r"(?:.*[-_])?(?:page|step|part|chapter|pane)")
 """Matches a class that calls a box one part of a whole, such as `page` or `recipe-step`."""
 _COMPONENT = lazy_pattern(r"(?<!\S)sc-\S+")
 """Matches a name from styled-components, such as `sc-1f25e1e6-0`. The other classes change with the state."""
-_QUESTION = lazy_pattern(r"(?s).{4,300}[?\uff1f\u061f].{0,25}")
-"""Matches a short text that ends in a question mark, or in that and an icon's text, such as `+`."""
+_QUESTION = lazy_pattern(r"(?s)[?\uff1f\u061f](?<=.{5}).{0,25}$")
+"""Matches the mark at the end of a question. An icon's text, such as `+`, may follow it."""
+_MAX_QUESTION_CHARS = 300
 _FORM_FIELD = "label, legend, :has(input, select, textarea)"
 _FORM_MESSAGE = lazy_pattern(r"error|invalid|validation|tooltip")
 _MAX_TEXTS = 8
@@ -81,7 +82,8 @@ class Series:
 def _is_answered_by(title: Element, box: Element) -> bool:
     spend()
     texts = list(islice(title.stripped_strings, _MAX_TEXTS + 1))
-    if len(texts) > _MAX_TEXTS or not _QUESTION.fullmatch(" ".join(texts)):
+    text = " ".join(texts)
+    if len(texts) > _MAX_TEXTS or len(text) > _MAX_QUESTION_CHARS or not _QUESTION.search(text):
         return False
     # A form also asks questions, and hides a complaint after each.
     return not title.matches(_FORM_FIELD) and not _FORM_MESSAGE.search((box.attr("class") or "").lower())

@@ -43,7 +43,7 @@ from fetchwell.core.lazy import cached_property
 HIDDEN = "\0hidden"
 """The remark on a hidden element. No page can use it as a class, because the parser removes NUL."""
 
-_MARKED = "[role], [itemprop], [data-as], [aria-hidden], [hidden], [popover], [aria-controls]"
+_MARKED = "[role], [itemprop], [data-as], [aria-hidden=true], [hidden], [popover], [aria-controls]"
 _PAINTED = ("body", "table", "tr", "td", "th")
 _CODE_TAGS = ("script", "noscript", "style")
 _MAX_NAME_CHARS = 300
