@@ -3,6 +3,8 @@ from html import escape
 
 import pytest
 
+from fetchwell.conversion.html.page import HtmlPage
+from fetchwell.core.body import ConversionOptions
 from tests.conversion.html.pages import SENTENCES, codes, links, main, prose, site
 
 TEXT = " ".join(SENTENCES)
@@ -147,3 +149,25 @@ def test_a_hidden_listing_with_no_sentence_is_recovered_where_it_is_all_the_cont
     )
     assert ("Roast 21" in document.markdown and "$21.99" in document.markdown) == is_recovered
     assert ("recovered" in [note.code for note in document.notes]) == is_recovered
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<pre><div class=title>tides.py</div><code>level = 3</code></pre>",
+        "<pre><div class=title>Python</div><code>level = 3</code></pre>",
+        "<table><tr><td>1<td class=code>ebb = 1<tr><td>2<td class=code>flood = 2</table>",
+        "<h3 class=code-header>fn iter() <span class=notable-traits>impl Iterator</span></h3>",
+    ],
+)
+def test_a_page_that_is_read_again_reads_the_same(html):
+    page = HtmlPage(html, None, ConversionOptions())
+    first, second = ([piece.markdown for piece in page.read(page.root).pieces] for _ in range(2))
+    assert first == second
+
+
+def test_a_hidden_listing_is_preferred_to_a_hidden_notice():
+    items = "".join(f"<h3><a href='/{n}'>Roast {n}</a></h3><p>${n}.99</p>" for n in range(10, 22))
+    notice = "This shop is open to members only, so please sign in before you go on to see any of our goods. "
+    hidden = "".join(f"<div style='display:none'>{part}</div>" for part in (items, notice * 2))
+    assert "Roast 21" in main(f"<script src='a.js'></script><main>{hidden}</main>").markdown

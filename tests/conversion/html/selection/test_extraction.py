@@ -6,6 +6,7 @@ import pytest
 from fetchwell.conversion.html.convert import explain_html
 from fetchwell.core.errors import FetchwellError
 from tests.conversion.html.pages import SENTENCES, URL, links, main, markdown, prose, site, whole
+from tests.conversion.html.selection.scored import main_when
 
 FURNITURE = ("Walks", "Popular posts", "Subscribe", "All rights reserved")
 ARTICLE = f"<article><h1>The harbour wall</h1>{prose()}<h2>Later</h2>{prose(2)}</article>"
@@ -135,3 +136,12 @@ def test_a_table_of_more_elements_than_are_scored_is_kept(monkeypatch):
     rows = "".join(f"<tr><td>Tide {n}</td><td>{n}.5 m</td></tr>" for n in range(400))
     document = main(site(f"<h1>Tides</h1>{prose(3)}<table>{rows}</table>{prose(2)}"))
     assert document.dropped_share and "| Tide 399 | 399.5 m |" in document.markdown
+
+
+def test_a_footers_links_do_not_pass_for_the_content_of_an_empty_app():
+    row = "<a href=/a>Disputes and reports</a>, " * 12
+    columns = "".join(f"<div class=column{n}><h5>Help {n}</h5><dl><dd>{row}</dl></div>" for n in range(12))
+    document = main_when(
+        f"<script src=app.js></script><div id=root></div><footer>{columns}</footer>", "Help 0", "Dis"
+    )
+    assert (document.markdown, [note.code for note in document.notes]) == ("", ["needs_javascript"])

@@ -192,3 +192,13 @@ def test_a_shared_caption_does_not_make_a_page_of_a_story_a_copy():
 def test_a_sheet_inside_a_hidden_copy_does_not_make_it_differ():
     copy = "<div class='page later'><style>.unused{margin:0 auto}</style>High tide</div>"
     assert styled(".later{display:none}", f"{SCRIPT}<div class=page>High tide</div>{copy}") == "High tide"
+
+
+@pytest.mark.parametrize(("script", "is_shown"), [("", False), (SCRIPT, True)])
+def test_a_variables_fallback_hides_only_where_nothing_else_can_set_the_variable(script, is_shown):
+    assert ("Doubtful" in styled("#box{visibility:var(--shown, hidden)}", script + BODY)) == is_shown
+
+
+def test_the_slides_of_a_carousel_that_has_moved_on_are_read():
+    track = "<div style='transform:translate3d(-1136px,0,0)'><div>North pier</div><div>South pier</div></div>"
+    assert styled("", track) == "North pier\n\nSouth pier"

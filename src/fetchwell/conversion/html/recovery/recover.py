@@ -74,6 +74,10 @@ def recover(page: HtmlPage, visible: Layout, content: list[Piece]) -> Reading | 
     shown_later = [
         element for element in page.hidden if scripted or (element.attr("id") or "").startswith("S:")
     ]
+    # A shop's listing has names and prices, and may have fewer sentences than a hidden notice beside it.
+    in_main = [] if alone else [element for element in shown_later if element.closest("main, [role=main]")]
+    if reading := _reveal(page, in_main, _prices, _LEAST_PRICES):
+        return reading
     without_scripts = parse_root("".join(element.text for element in page.root.select("body noscript")))
     offered = _prose(page.read(without_scripts).pieces)
     if not alone and (reading := _reveal(page, shown_later, _prose, max(least, offered))):
@@ -84,9 +88,7 @@ def recover(page: HtmlPage, visible: Layout, content: list[Piece]) -> Reading | 
     if _prose(page.read(embedded).pieces) >= max(least, _NEARLY_EMPTY):
         origin = "data embedded for the page's scripts, so it may be incomplete or out of order"
         return _with_appended(page, embedded, origin)._replace(sure_from=len(visible.pieces))
-    # A shop's listing has names and prices, and may have no sentence at all.
-    in_main = [] if alone else [element for element in shown_later if element.closest("main, [role=main]")]
-    return _reveal(page, in_main, _prices, _LEAST_PRICES)
+    return None
 
 
 def _lists_headlines(content: list[Piece]) -> bool:

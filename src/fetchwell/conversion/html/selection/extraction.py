@@ -90,13 +90,24 @@ def _is_plain(text: TextLayout) -> bool:
 def _scored(text: TextLayout, head: Head, landmarks: Landmarks, model: ScoringModel | None) -> Draft | None:
     """None where the network is sure of nothing although the page has prose outside its furniture."""
     scores, kept = _score(text, head, model)
-    if max(scores) < SURE:
+    if not _has_found_content(text, scores, landmarks):
         unmarked = [not mark for mark in landmarks.furniture]
         lengths = (len(piece.text) - piece.link_chars for piece in compress(text.pieces, unmarked))
         if sum(length for length in lengths if length > SENTENCE_CHARS) > _OVERLOOKED_CHARS:
             return None
         kept = list(map(and_, kept, unmarked))
     return Draft(text, head, landmarks, scores, kept)
+
+
+def _has_found_content(text: TextLayout, scores: Sequence[float], landmarks: Landmarks) -> bool:
+    """On a page that has only its footer, the network takes some of the footer's links for the content."""
+    furniture, prose = landmarks.site_furniture, 0
+    for place, score in enumerate(scores):
+        if score >= SURE:
+            prose += text.prose(place, place + 1)
+            if not furniture[place] or prose > _OVERLOOKED_CHARS:
+                return True
+    return False
 
 
 def _score(text: TextLayout, head: Head, model: ScoringModel | None) -> tuple[Sequence[float], list[bool]]:

@@ -43,8 +43,10 @@ class _Declaration(NamedTuple):
 
 
 class Cascade:
-    def __init__(self, rules: StyleRules, classes: ClassIndex, inline: str) -> None:
+    def __init__(self, rules: StyleRules, classes: ClassIndex, inline: str, incomplete: bool) -> None:
         """`inline` has all of the page's `style` attributes, squeezed."""
+        self._incomplete = incomplete
+        """Whether the page may have styles that we cannot see."""
         self._rules, self._classes, self._inline = rules, classes, inline
         self._values: dict[str, dict[Element, str] | None] = {}
         """Each property's values so far, or None if nothing on the page sets it."""
@@ -64,7 +66,8 @@ class Cascade:
         for _ in range(_MAX_USES):
             if not (use := USE.search(value)):
                 break
-            known = self._value(element, use[1]) or use[2]
+            # A sheet or a script that we lack may set the variable, and then its fallback is not used.
+            known = self._value(element, use[1]) or ("" if self._incomplete else use[2])
             is_valid = known and len(value) < _MAX_CHARS and self._classes.afford(1)
             value = value[: use.start()] + known + value[use.end() :] if is_valid else ""
         self._nesting -= 1

@@ -72,7 +72,7 @@ class Sheets:
         sheets = filter(_applies, select_in_page(self._top, "style"))
         self.rules = StyleRules((sheet.text for sheet in sheets), classes)
         self._variables = Variables(self.rules.text + inline, classes)
-        self._cascade = Cascade(self.rules, classes, inline)
+        self._cascade = Cascade(self.rules, classes, inline, self.incomplete)
         self.style = self._cascade.style
         self.backgrounds = {WHITE}
         """The colours that are known to be a background somewhere on the page."""
