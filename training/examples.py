@@ -19,6 +19,7 @@ from training import labels
 
 MAX_PIECES = 2500
 PRUNED_VIEWS = 6
+UNFOLDED_VIEWS = 4
 
 # The array whose rows each field of Features points at.
 _POINTS_AT = {
@@ -52,10 +53,14 @@ def example_of(sample: Sample) -> Example | None:
     """None for a page whose label is not to be found in it."""
     page = HtmlPage(sample.html, sample.url, ConversionOptions())
     layout = read_visible(page).layout
-    if example := _labelled(sample, page, layout):
-        return example
-    recovered = recover(page, layout, [])
-    return _labelled(sample, page, recovered.layout) if recovered else None
+    example = _labelled(sample, page, layout)
+    if not example and (recovered := recover(page, layout, [])):
+        example = _labelled(sample, page, recovered.layout)
+    # Reading a part of the page folds nothing. The inside of plain furniture shows what the rest is like.
+    body = page.root.select_one("body")
+    if example and body and (unfolded := _labelled(sample, page, page.read(body))):
+        example.pruned.extend(unfolded.pruned[:UNFOLDED_VIEWS])
+    return example
 
 
 def _labelled(sample: Sample, page: HtmlPage, layout: Layout) -> Example | None:

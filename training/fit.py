@@ -24,7 +24,7 @@ EARLY_WEIGHT = 0.3
 
 @dataclass(frozen=True)
 class Plan:
-    """Chosen by cross-validation. A narrower network with two steps lost recall on forums."""
+    """Chosen by cross-validation. A narrower network, fewer features and longer training each lost recall."""
 
     embedding: int = 16
     width: int = 48

@@ -116,6 +116,8 @@ def _fold_of(reader: Reader, element: Element, naming: _Naming) -> _Fold | None:
     """None where it is not plainly furniture."""
     spend()
     is_named = naming != "none" and not element.closest(_CONTENT) and not _is_in_post(reader, element)
+    if not is_named and len(element.find_all("a", limit=_LEAST_LINKS)) < _LEAST_LINKS:
+        return None
     is_beside_content = is_named and reader.declares_content
     if element.select_one(_SURE_SIGNS if is_beside_content else _SIGNS_OF_CONTENT):
         return None
