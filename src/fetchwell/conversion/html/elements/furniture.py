@@ -62,11 +62,13 @@ _LINK_SHARE = 0.8
 _LINK_SHARE_BY_TAG = {"nav": 0.35, "footer": 0.35, "header": 0.6}
 _MOST_PROSE = 400
 _MOST_NESTED_TRIES = 4
+_PARTS_PER_FOLD = 4
 
 
 class _Fold(NamedTuple):
     text: str
     link_chars: int
+    is_menu: bool
     is_sure: bool
     """It is furniture beyond doubt, which an unnamed list of links is not."""
 
@@ -91,6 +93,7 @@ def _folding(rule: Rule, naming: _Naming) -> Rule:
             reader.add_box_of_one_piece()
             reader.add_piece("text", "", fold.text, fold.link_chars)
             reader.pieces[-1].unfold = partial(reader.read_apart, element, rule)
+            reader.layout.folded_parts += 0 if fold.is_menu else _PARTS_PER_FOLD
             if fold.is_sure:
                 reader.layout.furniture.append(reader.layout.boxes[-1])
         else:
@@ -135,7 +138,7 @@ def _fold_of(reader: Reader, element: Element, naming: _Naming) -> _Fold | None:
     has_short_labels = link_chars <= SENTENCE_CHARS * len(links)
     if not text or not (is_beside_content or (has_short_labels and (is_slight or is_menu))):
         return None
-    return _Fold(text, link_chars, is_beside_content or (is_named and (is_menu or naming == "sure")))
+    return _Fold(text, link_chars, is_menu, is_beside_content or (is_named and (is_menu or naming == "sure")))
 
 
 def _is_in_post(reader: Reader, element: Element) -> bool:

@@ -59,7 +59,7 @@ def _keep_body_whole(draft: Draft) -> None:
     """
     text = draft.text
     is_technical = [piece.kind in ("code", "definition") for piece in text.pieces]
-    sparse = len(text.styles) + text.folded_parts <= _SPARSE_STYLES
+    sparse = len(text.styles) + text.layout.folded_parts <= _SPARSE_STYLES
     if is_technical.count(True) < _REFERENCE_PIECES and not sparse:
         return
     held = array("q", accumulate(map(mul, text.lengths, draft.kept), initial=0))

@@ -79,11 +79,11 @@ def keep_all(layout: Layout, head: Head) -> Draft:
 
 def _is_plain(text: TextLayout) -> bool:
     """A page with little markup has too few clues to score. It keeps all but its declared furniture."""
-    kinds, most = set(), _PLAIN_STYLES - text.folded_parts
+    kinds, most = set(), _PLAIN_STYLES - text.layout.folded_parts
     for style in set(text.box_styles):
         kinds.add(text.styles[style].partition(" #")[0])
         if len(kinds) > most:
-            return len(text.pieces) + text.folded_parts < _FEW_PIECES
+            return len(text.pieces) + text.layout.folded_parts < _FEW_PIECES
     return True
 
 

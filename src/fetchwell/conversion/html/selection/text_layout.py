@@ -17,7 +17,6 @@ from fetchwell.conversion.html.writing.layout import Box, Layout
 from fetchwell.core.lazy import cached_property
 
 SHORT_CHARS = 120
-_PARTS_PER_FOLD = 3
 
 
 class Names:
@@ -108,12 +107,6 @@ class TextLayout:
             openings = compress(count(), map(styles.__contains__, self.layout.elements)) if styles else ()
             self._openings[names] = set(map(bisect_right, repeat(ends), openings)) - {len(ends)}
         return self._openings[names]
-
-    @cached_property
-    def folded_parts(self) -> int:
-        """A guess at how many kinds of block the folded furniture holds. A mere menu adds none."""
-        styles = (self.styles[box.style] for box in self.layout.furniture)
-        return _PARTS_PER_FOLD * sum(not style.startswith(("nav ", "ul ")) for style in styles)
 
     @cached_property
     def headings(self) -> list[int]:

@@ -150,6 +150,8 @@ class Layout:
     """In the order of closing, so an element comes after all that it holds."""
     furniture: list[Box] = field(default_factory=list)
     """The boxes of the folded pieces that are furniture beyond doubt."""
+    folded_parts: int = 0
+    """A guess at how many kinds of block the folded pieces hold, beside menus."""
     styles: list[str] = field(default_factory=list)
     """Each distinct opening tag, as its name and then its classes, roles and id."""
     elements: list[int] = field(default_factory=list)
