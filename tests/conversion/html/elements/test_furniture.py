@@ -114,8 +114,23 @@ SIDEBAR = f"<div class=sidebar><h3>About</h3>{prose(2)}{PLACES}</div>"
 
 
 def test_named_furniture_beside_a_titled_main_is_one_piece_whatever_its_length():
-    (text,) = folded(f"<main><h1>Tides</h1></main>{SIDEBAR.replace('<h3>', prose(3) + '<h3>')}")
+    (text,) = folded(f"<main><h1>Tides</h1>{prose() * 3}</main>{SIDEBAR.replace('<h3>', prose(3) + '<h3>')}")
     assert "Masons cut" in text
+
+
+@pytest.mark.parametrize(
+    ("opening", "name", "times"),
+    [
+        ("", "menu", 1),
+        ("", "search-results", 3),
+        (prose(), "search-results", 1),
+        (prose(), "cookie-policy", 4),
+    ],
+)
+def test_content_beside_a_main_that_holds_only_the_opening_is_kept(opening, name, times):
+    parts = f"<div><h2>Part</h2><ul><li><b>Soup</b> £5<li><b>Pie</b> £9</ul>{prose(2)}</div>" * times
+    html = f"<main><h1>Harbour cafe</h1>{opening}</main><div class={name}>{parts}</div>"
+    assert "**Pie** £9" in whole(html, main_only=True).markdown
 
 
 def test_prose_in_a_sidebar_is_read_piece_by_piece_where_no_main_is_declared():
@@ -129,6 +144,8 @@ def test_prose_in_a_sidebar_is_read_piece_by_piece_where_no_main_is_declared():
         "<div class=has-sidebar>",
         "<div class=card-header>",
         "<article><header>",
+        "<div class=section-header>",
+        "<div class=section id=cookie-header><h2>The Cookie header</h2>",
         "<div class=comment><footer>",
     ],
 )

@@ -41,3 +41,7 @@ def test_lists_keep_their_nesting_and_their_marks(html, expected):
 )
 def test_other_systems_of_numbers_keep_their_marks(html, expected):
     assert markdown(html) == expected
+
+
+def test_a_picture_that_shows_nothing_does_not_take_its_items_number():
+    assert markdown("<ol><li><img src='blob:1'><p>Moor</p><li>Sail</ol>") == "1. Moor\n2. Sail"

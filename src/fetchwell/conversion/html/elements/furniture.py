@@ -8,7 +8,7 @@ chooses alike in both cases.
 
 A folded part is kept or dropped as a whole, so only what cannot well hold the page's content is folded:
 
-- a part that its tag or class names as furniture, outside a `main` element that has the page's title;
+- a part that its tag or class names as furniture, outside a `main` that has the page's title and more text;
 - such a part on any other page, if it has only a few words beside its links;
 - a menu, which is mostly short links, whatever its name.
 
@@ -32,24 +32,34 @@ _Naming = Literal["sure", "doubtful", "none"]
 """How plainly an element's tag or class calls it furniture. A "menu" may be a restaurant's."""
 
 _BY_TAG: dict[str, _Naming] = {
-    "nav": "sure", "header": "sure", "footer": "sure", "dialog": "sure",
-    "aside": "doubtful", "form": "doubtful", "ul": "none",
-}  # fmt: skip
+    **dict.fromkeys(("nav", "header", "footer", "aside", "dialog"), "sure"),
+    "form": "doubtful",
+    "ul": "none",
+}
 _SURE_NAMES = frozenset((
     "nav", "navbar", "navigation", "megamenu", "breadcrumb", "breadcrumbs", "header", "masthead", "topbar",
-    "footer", "contentinfo", "sharing", "consent", "dialog", "modal", "popup", "drawer",
+    "footer", "contentinfo", "sidebar", "complementary", "consent", "dialog", "modal", "popup", "drawer",
 ))  # fmt: skip
 _NAMES = _SURE_NAMES | {
-    "menu", "sidebar", "aside", "complementary", "search", "social", "newsletter", "login", "cookie",
+    "menu",
+    "aside",
+    "search",
+    "social",
+    "sharing",
+    "newsletter",
+    "login",
+    "cookie",
     "cookies",
-}  # fmt: skip
+}
 _QUALIFIERS = frozenset((
     "has", "with", "without", "no", "after", "below", "under", "article", "entry", "product", "card", "item",
-    "accordion", "faq", "panel", "tab", "tabs", "table", "hero",
+    "accordion", "faq", "panel", "tab", "tabs", "table", "hero", "results",
 ))  # fmt: skip
 """With these, a class tells what a wrapper has, or names a part of the content, as `card-header` does."""
 
 _CONTENT = "main, article, [role=main]"
+_CHAPTER = ":is(div, section)[id]:has(> :is(h2, h3, h4, h5, h6):nth-child(-n + 2))"
+"""Its id may only repeat its heading, as in a manual's section on cookies."""
 _POST = "[class*=post i], [class*=comment i], [class*=message i], [class*=reply i], [class*=answer i]"
 _SURE_SIGNS = "[role=main], pre, sup a, a[href^='#'] sup"
 """The marks of footnotes are among them, because the first pass must see those to label the notes."""
@@ -61,6 +71,7 @@ _LEAST_LINKS = 4
 _LINK_SHARE = 0.8
 _LINK_SHARE_BY_TAG = {"nav": 0.35, "footer": 0.35, "header": 0.6}
 _MOST_PROSE = 400
+_LEAST_MAIN_CHARS = 400
 _MOST_NESTED_TRIES = 4
 _PARTS_PER_FOLD = 4
 
@@ -118,10 +129,11 @@ def _may_fold(reader: Reader, element: Element) -> bool:
 def _fold_of(reader: Reader, element: Element, naming: _Naming) -> _Fold | None:
     """None where it is not plainly furniture."""
     spend()
-    is_named = naming != "none" and not element.closest(_CONTENT) and not _is_in_post(reader, element)
+    is_named = naming != "none" and not (element.closest(_CONTENT) or element.matches(_CHAPTER))
+    is_named = is_named and not _is_in_post(reader, element)
     if not is_named and len(element.find_all("a", limit=_LEAST_LINKS)) < _LEAST_LINKS:
         return None
-    is_beside_content = is_named and reader.declares_content
+    is_beside_content = is_named and reader.main_chars >= _LEAST_MAIN_CHARS
     if element.select_one(_SURE_SIGNS if is_beside_content else _SIGNS_OF_CONTENT):
         return None
     if _TOO_DEEP(element) or _holds_footnotes(reader, element):
@@ -131,14 +143,19 @@ def _fold_of(reader: Reader, element: Element, naming: _Naming) -> _Fold | None:
     _gather_visible(reader, element, strings, links)
     text = one_line(" ".join(strings))
     link_chars = min(len(one_line(" ".join(map(attrgetter("text"), links)))), len(text))
-    is_slight = is_named and len(text) - link_chars <= _MOST_PROSE
+    # Some pages put only their opening in `main`, and the rest in a box with a name such as `cookie-policy`.
+    if is_beside_content and len(text) - link_chars > reader.main_chars:
+        return None
+    # With few links, a box named `section-header` or `footer-notes` is as likely to be part of the content.
+    is_telling = element.tag not in ("div", "section") or len(links) >= _LEAST_LINKS
+    is_slight = is_named and is_telling and len(text) - link_chars <= _MOST_PROSE
     least_linked = _LINK_SHARE_BY_TAG.get(element.tag, _LINK_SHARE) * len(text)
     is_menu = len(links) >= _LEAST_LINKS and link_chars >= least_linked
     # Longer labels are headlines or the names of products, which may be what the page is for.
     has_short_labels = link_chars <= SENTENCE_CHARS * len(links)
     if not text or not (is_beside_content or (has_short_labels and (is_slight or is_menu))):
         return None
-    return _Fold(text, link_chars, is_menu, is_beside_content or (is_named and (is_menu or naming == "sure")))
+    return _Fold(text, link_chars, is_menu, is_named and (is_menu or naming == "sure"))
 
 
 def _is_in_post(reader: Reader, element: Element) -> bool:

@@ -14,6 +14,7 @@ from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.late_loading import is_counter, is_placeholder, source_of
 from fetchwell.conversion.html.writing.escape import one_line
 from fetchwell.conversion.html.writing.marks import as_link_text, picture_mark
+from fetchwell.conversion.html.writing.urls import is_for_readers
 from fetchwell.core.markup import clip
 
 _SIZE = lazy_pattern(r"^[\d.]+[wx](?:,|$)")
@@ -47,7 +48,7 @@ def image(reader: Reader, element: Element) -> None:
         return
     is_shown = links.targets and (description or is_link or not inline.in_link or not _is_icon(element))
     reference = _reference(element) if is_shown else ""
-    if not reference and not description:
+    if not description and not (reference and is_for_readers(reference)):
         return
     if is_link:
         inline.add_verbatim(picture_mark(reference, description), "")

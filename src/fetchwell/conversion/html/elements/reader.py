@@ -145,9 +145,11 @@ class Reader:
         return _holders_of(marks) | marks
 
     @cached_property
-    def declares_content(self) -> bool:
-        """Whether the page has a `main` element with a title in it."""
-        return any(title.closest("main, [role=main]") for title in select_in_page(self.root, "h1")[:5])
+    def main_chars(self) -> int:
+        """The length of the text in the page's `main` element, if that has a title in it."""
+        mains = (title.closest("main, [role=main]") for title in select_in_page(self.root, "h1")[:5])
+        main = next(filter(None, mains), None)
+        return len(main.to_text()) if main else 0
 
     @property
     def is_outermost(self) -> bool:

@@ -57,7 +57,7 @@ class Links:
         if reference[:1] == "#":
             return self.base + reference
         if ":" in reference and _SCHEME.match(reference):
-            return "" if reference.lower().startswith(_NOT_FOR_READERS) else reference
+            return reference if is_for_readers(reference) else ""
         if not self._origin:
             return reference
         folder, slash, name = reference.rpartition("/")
@@ -67,6 +67,10 @@ class Links:
         if folder not in self._folders:
             self._folders[folder] = absolute(self.base, folder or ".")
         return self._folders[folder] + name
+
+
+def is_for_readers(reference: str) -> bool:
+    return not reference.lstrip()[:12].lower().startswith(_NOT_FOR_READERS)
 
 
 def absolute(base: str, reference: str) -> str:
@@ -82,7 +86,7 @@ def _without_blanks(url: str) -> str:
 
 
 def _written_safely(url: str) -> str:
-    if url.lower().startswith(_NOT_FOR_READERS):
+    if not is_for_readers(url):
         return ""
     url = _UNSAFE.sub(lambda match: quote(match[0]), url)
     if not _BALANCED.fullmatch(url):
