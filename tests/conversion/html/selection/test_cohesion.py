@@ -77,3 +77,9 @@ def test_a_page_that_the_network_is_unsure_of_keeps_all_but_its_furniture():
     text = kept_when(site(prose(3)))
     assert SENTENCES[0] in text
     assert "All rights reserved" not in text
+
+
+def test_a_picture_stays_although_the_label_of_an_advert_before_it_goes():
+    between = "<div class='ad-slot'>Advertisement</div><figure><img src='/wall.jpg' alt='The wall'></figure>"
+    text = kept_when(site(FIRST + between + LAST), *SENTENCES[:2])
+    assert text == f"{SENTENCES[0]}\n\n![The wall](https://site.example/wall.jpg)\n\n{SENTENCES[1]}"

@@ -28,19 +28,19 @@ def drop_controls(draft: Draft) -> None:
     """Drops what both its words and its markup show to be a control. A button may also hold a question."""
     text, furniture = draft.text, draft.landmarks.site_furniture
     labels = [place for place in compress(count(), draft.kept) if text.lengths[place] < _LABEL_CHARS]
-    worded = [place for place in labels if _has_control_words(text.texts[place])]
+    worded = [place for place in labels if has_control_words(text.texts[place])]
     styles = text.styles_matching(CONTROL_STYLE) if worded else set()
     draft.drop([place for place in worded if furniture[place] or _is_button(text, place, styles)], A_CONTROL)
 
 
 def is_control(text: TextLayout, place: int, gap: range, styles: set[int]) -> bool:
     """Whether a piece that the network dropped shows either sign. `styles` match `CONTROL_STYLE`."""
-    if _has_control_words(text.texts[place]) or _is_button(text, place, styles):
+    if has_control_words(text.texts[place]) or _is_button(text, place, styles):
         return True
     return any(box.style in styles for box in text.boxes_inside(place, gap))
 
 
-def _has_control_words(words: str) -> bool:
+def has_control_words(words: str) -> bool:
     return len(words) < _LABEL_CHARS and bool(
         _CONTROL_WORDS.fullmatch(words) or ("below" in words.lower() and _CONTINUES_BELOW.fullmatch(words))
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import compress
 
+from fetchwell.conversion.html.selection.controls import has_control_words
 from fetchwell.conversion.html.selection.draft import A_CONTROL, Draft
 from fetchwell.conversion.html.writing.layout import Piece, unfolded
 
@@ -56,8 +57,8 @@ def apply_to_layout(draft: Draft, *, only_kept: bool) -> tuple[list[bool], int |
 def _keeps_picture(draft: Draft, picture: Piece, place: int) -> bool:
     """Where the text on both sides is kept, a kept lead-in announces it, or it opens a kept list item."""
     pieces, kept = draft.text.pieces, draft.kept
-    before = place - 1 - (place > 1 and draft.reasons.get(place - 1) == A_CONTROL)
-    after = place + (draft.reasons.get(place) == A_CONTROL)
+    before = place - 1 - (place > 1 and _is_dropped_control(draft, place - 1))
+    after = place + (place < len(kept) and _is_dropped_control(draft, place))
     keeps_before, keeps_after = before < 0 or kept[before], after >= len(kept) or kept[after]
     if keeps_before:
         return keeps_after or (before >= 0 and pieces[before].text.endswith((":", "：")))
@@ -67,6 +68,13 @@ def _keeps_picture(draft: Draft, picture: Piece, place: int) -> bool:
         and picture.frame is not None
         and picture.frame is pieces[after].frame
     )
+
+
+def _is_dropped_control(draft: Draft, place: int) -> bool:
+    """A button or the label of an advert does not part a picture from the text around it."""
+    if draft.kept[place]:
+        return False
+    return draft.reasons.get(place) == A_CONTROL or has_control_words(draft.text.texts[place])
 
 
 def _closing_furniture(draft: Draft) -> int | None:
