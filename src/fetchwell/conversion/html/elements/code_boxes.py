@@ -47,8 +47,7 @@ def if_it_holds_code(rule: Rule, preformatted: bool) -> Rule:
 
 def _read_run_of_lines(reader: Reader, first: Element, is_line: code_runs.LineTest) -> bool:
     text = code_runs.take_blocks(reader, first, is_line)
-    add_fence(reader, text, language_of(first) if text else "")
-    return bool(text)
+    return _add_if_code(reader, text, first)
 
 
 def read_if_first_line(reader: Reader, element: Element) -> bool:
@@ -59,8 +58,7 @@ def read_if_first_line(reader: Reader, element: Element) -> bool:
     after = after.next_sibling if type(after) is Text and after.data.isspace() else after
     if type(after) is Element and after.tag == "br":
         text = "" if reader.table else code_runs.take_broken_lines(reader, element, code_runs.is_code)
-        add_fence(reader, text, language_of(element) if text else "")
-        return bool(text)
+        return _add_if_code(reader, text, element)
     if element.previous_sibling is not None or not isinstance(line := element.parent, Element):
         return False
     return line.tag in ("div", "p") and _read_run_of_lines(reader, line, code_runs.holds_only_code)
@@ -72,8 +70,7 @@ def read_if_listing(reader: Reader, listing: Element) -> bool:
     if reader.title or first is None or not first.matches("li:has(> code:only-child)"):
         return False
     text = code_runs.take_items(reader, listing)
-    add_fence(reader, text, language_of(listing) if text else "")
-    return bool(text)
+    return _add_if_code(reader, text, listing)
 
 
 def line_in_pre(reader: Reader, element: Element) -> None:
@@ -170,3 +167,10 @@ def _looks_like_code(element: Element, text: str) -> bool:
         not lines[0][:1].isspace() and code_runs.is_indented(lines) and code_runs.SIGN_OF_CODE.search(text)
     )
     return bool(is_code) and code_runs.reads_as_code(lines) and not element.select_one("a, p")
+
+
+def _add_if_code(reader: Reader, text: str, element: Element) -> bool:
+    """Adds the text taken from the element as a code block. False if none was taken."""
+    if text:
+        add_fence(reader, text, language_of(element))
+    return bool(text)

@@ -27,7 +27,7 @@ def decimal_point(reader: Reader, element: Element) -> str | None:
     digits = _TWO_DIGITS.fullmatch(element.text.strip())
     if not digits or element.select_one("a") or element.closest("a[href^='#']"):
         return None
-    amount = _AMOUNT.search("".join(reader.inline.parts[-8:]).replace(SLOT, "")[-30:])
+    amount = _last_amount(reader)
     if not amount:
         return None
     sign, whole, point = amount.groups()
@@ -51,7 +51,7 @@ def if_it_holds_cents(rule: Rule) -> Rule:
 
 def follows_amount(reader: Reader, element: Element) -> bool:
     """Whether raised digits after a decimal point end a price, and are no exponent."""
-    amount = _AMOUNT.search("".join(reader.inline.parts[-8:]).replace(SLOT, "")[-30:])
+    amount = _last_amount(reader)
     return bool(amount and (amount[1] or _CURRENCY_NEXT.match(text_after(element)) or _is_in_price(element)))
 
 
@@ -68,3 +68,8 @@ def may_be_struck(reader: Reader, element: Element) -> bool:
 def _is_in_price(element: Element) -> bool:
     holders = (holder for holder in (element, *islice(element.ancestors, 2)) if isinstance(holder, Element))
     return any("price" in (holder.attr("class") or "").lower() for holder in holders)
+
+
+def _last_amount(reader: Reader) -> re.Match[str] | None:
+    """The amount with which the text read so far ends."""
+    return _AMOUNT.search("".join(reader.inline.parts[-8:]).replace(SLOT, "")[-30:])

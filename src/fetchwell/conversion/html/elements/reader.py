@@ -46,7 +46,7 @@ from collections.abc import Callable
 
 from turbohtml import Element, Node, Text
 
-from fetchwell.conversion.html.tree.search import select_in_page
+from fetchwell.conversion.html.tree.search import holders_of, select_in_page
 from fetchwell.conversion.html.tree.visibility import Survey
 from fetchwell.conversion.html.writing.inline import Inline
 from fetchwell.conversion.html.writing.layout import Frame, Layout, OpenList, Piece, Source, Table, box_of
@@ -127,7 +127,7 @@ class Reader:
 
     @cached_property
     def holders_of_hidden(self) -> set[Node]:
-        return _holders_of(self.hidden)
+        return holders_of(self.hidden)
 
     @cached_property
     def unseen(self) -> set[Element]:
@@ -136,13 +136,13 @@ class Reader:
 
     @cached_property
     def holders_of_unseen(self) -> set[Node]:
-        return _holders_of(self.unseen)
+        return holders_of(self.unseen)
 
     @cached_property
     def holders_of_content(self) -> set[Node]:
         """The page's titles and its `main`, and the elements around them."""
         marks = {*select_in_page(self.root, "h1"), *select_in_page(self.root, "main")}
-        return _holders_of(marks) | marks
+        return holders_of(marks) | marks
 
     @cached_property
     def main_chars(self) -> int:
@@ -297,16 +297,6 @@ class Reader:
                 piece.label = f"[^{label}]:"
                 if piece.frame:
                     piece.frame.dissolved = True
-
-
-def _holders_of(elements: set[Element]) -> set[Node]:
-    holders: set[Node] = set()
-    for element in elements:
-        for ancestor in element.ancestors:
-            if ancestor in holders:
-                break
-            holders.add(ancestor)
-    return holders
 
 
 def anchor_of(element: Element) -> str:

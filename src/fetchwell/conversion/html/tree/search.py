@@ -1,8 +1,10 @@
-"""Searches a whole page through the parser's index of tags."""
+"""Finds elements across a whole page without visiting every node."""
 
 from __future__ import annotations
 
-from turbohtml import Document, Element
+from collections.abc import Iterable
+
+from turbohtml import Document, Element, Node
 
 
 def select_in_page(root: Element, selector: str) -> list[Element]:
@@ -11,3 +13,14 @@ def select_in_page(root: Element, selector: str) -> list[Element]:
     The parser uses its index only for a search from the document, and otherwise visits every node.
     """
     return (root.parent if isinstance(root.parent, Document) else root).select(selector)
+
+
+def holders_of(nodes: Iterable[Node]) -> set[Node]:
+    """Every ancestor of any of the nodes."""
+    holders: set[Node] = set()
+    for node in nodes:
+        for ancestor in node.ancestors:
+            if ancestor in holders:
+                break
+            holders.add(ancestor)
+    return holders

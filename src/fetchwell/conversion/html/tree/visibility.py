@@ -9,12 +9,10 @@ reader may be able to open the element, as with a tab.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from heapq import nlargest
-from itertools import takewhile
 from sys import intern
 
 from turbohtml import Element, Node, Text
@@ -25,10 +23,17 @@ from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.colours import colour
 from fetchwell.conversion.html.tree.css_text import squeezed
 from fetchwell.conversion.html.tree.declarations import Declared
+from fetchwell.conversion.html.tree.entrances import (
+    NEVER_UNDONE,
+    PROSE_CHARS,
+    holds_prose,
+    is_about_to_appear,
+)
 from fetchwell.conversion.html.tree.folds import Folds, is_menu
-from fetchwell.conversion.html.tree.search import select_in_page
+from fetchwell.conversion.html.tree.search import holders_of, select_in_page
 from fetchwell.conversion.html.tree.series import Series
-from fetchwell.conversion.html.tree.sheets import Sheets, is_animated, only_tags
+from fetchwell.conversion.html.tree.sheets import Sheets, only_tags
+from fetchwell.conversion.html.tree.style_attributes import by_style
 from fetchwell.conversion.html.tree.utility_classes import (
     HIDDEN_IDS,
     HIDING_CLASSES,
@@ -47,19 +52,15 @@ _MARKED = "[role], [itemprop], [data-as], [aria-hidden=true], [hidden], [popover
 _PAINTED = ("body", "table", "tr", "td", "th")
 _CODE_TAGS = ("script", "noscript", "style")
 _MAX_NAME_CHARS = 300
-_MAX_STYLE_CHARS = 2000
-_MAX_VALUE_CHARS = 60
+_MAX_LIST_CHARS = 2000
 _MAX_SEARCHES = 100
 _SAMPLES = 3
-_PROSE_CHARS = 300
 _WORTH_PARSING = lazy_pattern(
     r";(?:color|background|display|list-style)|mono|courier|consolas|vertical-a|relative|/\*"
 )
 """Matches a squeezed `style` attribute that may matter although `MAY_HAVE_EFFECT` finds nothing in it."""
-_ANIMATION_NAMES = lazy_pattern(r"anim|fade|reveal|elementor-invisible|\bwow\b|\baos|lazy", re.IGNORECASE)
 _WORD = lazy_pattern(r"[^\W\d]{4}")
 _SHIFTED = frozenset((effects.RAISED, effects.LOWERED))
-_NEVER_A_FOLD = frozenset((effects.CLIPPED, effects.TINY_TEXT, effects.COLOURLESS))
 _AS_AN_ANSWER = frozenset((effects.UNDISPLAYED, effects.INVISIBLE, effects.COLLAPSED))
 _FOR_SCREEN_READERS = frozenset(
     (effects.CLIPPED, effects.COLLAPSED, effects.OFF_SCREEN, effects.TINY_TEXT, effects.OUTDENTED)
@@ -98,7 +99,7 @@ class _Surveyor:
         self._searches = 0
         self._read_marks()
         classes.ids = self._read_ids()
-        styled = _by_style(root)
+        styled = by_style(root)
         texts = {attribute: squeezed(f";{attribute}") for attribute in styled}
         self.sheets = Sheets(root, classes, "".join(texts.values()))
         self.veils = Veils(self.sheets)
@@ -126,7 +127,7 @@ class _Surveyor:
             if attr("hidden") is not None or attr("popover") is not None:
                 self._by_name[element] = effects.UNDISPLAYED
             if controlled := attr("aria-controls"):
-                self._folds.controlled_ids.update(controlled[:_MAX_STYLE_CHARS].split())
+                self._folds.controlled_ids.update(controlled[:_MAX_LIST_CHARS].split())
         for dialog in select_in_page(self._root, "dialog:not([open])"):
             self._by_name[dialog] = effects.UNDISPLAYED
         for anchor in select_in_page(self._root, "a[name]"):
@@ -152,7 +153,7 @@ class _Surveyor:
         remarks = self.survey.remarks
         names = f"{remarks.get(element) or element.attr('class') or ''}{word and ' '}{word}"
         # The parser copies an element that was never closed into each later block. The copies share this.
-        remarks[element] = names if len(names) <= _MAX_NAME_CHARS else intern(names[:_MAX_STYLE_CHARS])
+        remarks[element] = names if len(names) <= _MAX_NAME_CHARS else intern(names[:_MAX_LIST_CHARS])
 
     def _gather_names(self, classes: ClassIndex) -> None:
         shown = self.sheets.displayed_despite(classes.names & (HIDING_CLASSES - SCREEN_READER_ONLY))
@@ -226,7 +227,7 @@ class _Surveyor:
             return
         if not (hiding := self._hiding(element, found & effects.HIDING)):
             return
-        if hiding.isdisjoint(_NEVER_A_FOLD) and self._is_folded(element, hiding, by_sheet):
+        if hiding.isdisjoint(NEVER_UNDONE) and self._is_folded(element, hiding, by_sheet):
             remarks[element] = f"role-folded {remarks.get(element) or element.attr('class')}"
             return
         if element not in self._by_name and (by_sheet or self.sheets.may_override_inline_style(element)):
@@ -273,7 +274,7 @@ class _Surveyor:
 
     def _hiding(self, element: Element, found: set[str]) -> set[str]:
         """The ways in which the element is hidden for good, given those that its styles ask for."""
-        if found - {effects.UNDISPLAYED} and _is_about_to_appear(element, found, self.sheets):
+        if found - {effects.UNDISPLAYED} and is_about_to_appear(element, found, self.sheets):
             found &= {effects.UNDISPLAYED}
         # Documentation blurs a sample key by its colour, and the code would be wrong without it.
         if effects.COLOURLESS in found and (
@@ -319,12 +320,12 @@ class _Surveyor:
             return True
         # A sheet or a script that we do not have may show it, so a long passage is kept rather than lost.
         if element in self._by_name:
-            unsure = is_for_narrow_screens(element.attr("class") or "") and len(element.text) > _PROSE_CHARS
+            unsure = is_for_narrow_screens(element.attr("class") or "") and len(element.text) > PROSE_CHARS
         else:
             unsure = (
                 by_sheet
                 and self.sheets.incomplete
-                and (self._series.has_page(element) or _holds_prose(element))
+                and (self._series.has_page(element) or holds_prose(element))
             )
         return unsure and not self._is_repeated(element)
 
@@ -342,9 +343,7 @@ class _Surveyor:
     def _shown_text(self) -> str:
         """The page's text without scripts, sheets and whatever may be hidden."""
         unseen: set[Node] = {*self._may_be_hidden, *self._root.iter_elements(_CODE_TAGS)}
-        holders: set[Node] = set()
-        for element in unseen:
-            holders.update(takewhile(lambda outer: outer not in holders, element.ancestors))
+        holders = holders_of(unseen)
         texts: list[str] = []
         pending: list[Node] = [self._root]
         while pending:
@@ -361,61 +360,3 @@ def _cut(element: Element, attribute: str, chars: int) -> str:
     spend()
     element.attrs[attribute] = value = (element.attr(attribute) or "")[:chars]
     return value
-
-
-def _by_style(root: Element) -> dict[str, list[Element]]:
-    """The elements that have a `style` attribute, by its value."""
-    styled: dict[str, list[Element]] = {}
-    condensed: dict[str, str] = {}
-
-    def short_style(element: Element) -> str:
-        spend()
-        if len(style := element.attr("style") or "") > _MAX_STYLE_CHARS and style not in condensed:
-            condensed[style] = _condensed(style)
-        return condensed.get(style, style)
-
-    for font in select_in_page(root, "font[color]"):
-        # The attribute says what a first declaration would.
-        font.attrs["style"] = f"color:{colour(font.attr('color') or '')};{short_style(font)}"
-        del font.attrs["color"]
-    for element in root.select("[style]"):
-        if len(style := element.attr("style") or "") > _MAX_STYLE_CHARS:
-            element.attrs["style"] = style = short_style(element)
-        styled.setdefault(style, []).append(element)
-    return styled
-
-
-def _condensed(style: str) -> str:
-    """Shortens a huge `style` attribute to the properties that we read, without embedded pictures."""
-    declared = Declared(style)
-    names = sorted(effects.PROPERTIES.intersection(declared))
-    return ";".join(
-        f"{name}:{declared[name] if len(declared[name]) < _MAX_VALUE_CHARS else 'url()'}" for name in names
-    )
-
-
-def _is_about_to_appear(element: Element, found: set[str], sheets: Sheets) -> bool:
-    """Pages hide what is to fade or slide in, and leave it to a script to start the animation."""
-    attr = element.attr
-    if element.tag == "img":
-        return effects.CLIPPED not in found and effects.OFF_SCREEN not in found
-    if not found.isdisjoint(_NEVER_A_FOLD):
-        return False
-    if attr("style") and is_animated(sheets.rules.inline(element).__getitem__):
-        return True
-    if attr("data-w-id") or attr("data-aos") or _ANIMATION_NAMES.search(attr("class") or ""):
-        return True
-    if effects.FADED not in found:
-        return _is_moved_track(element)
-    # A script finds the boxes that it fades in by their classes.
-    is_named_box = attr("class") and (element.tag not in ("p", "span") or element.closest("[data-w-id]"))
-    return element.tag == "h1" or bool(is_named_box and sheets.incomplete) or _holds_prose(element)
-
-
-def _is_moved_track(element: Element) -> bool:
-    """A carousel shows a later slide by moving the box that holds them all far to the left."""
-    return "translate" in (element.attr("style") or "") and element.matches(":has(> * + *:is(div, li, a))")
-
-
-def _holds_prose(element: Element) -> bool:
-    return element.select_one("h1, h2, h3, p + p, li + li") is not None and len(element.text) > _PROSE_CHARS
