@@ -10,7 +10,7 @@ from turbohtml import parse
 
 from fetchwell.conversion.html.page import HtmlPage
 from fetchwell.conversion.html.writing.assemble import assemble
-from fetchwell.conversion.html.writing.urls import Links
+from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.document import Document
 from tests.conversion.html.pages import URL, site, whole

@@ -12,10 +12,10 @@ from xml.etree.ElementTree import Element, tostring
 
 from fetchwell.conversion.data.snippets import html_as_markdown, text_of_html, with_headings_below
 from fetchwell.conversion.data.xml_tree import read_xml
-from fetchwell.conversion.html.writing.urls import absolute
 from fetchwell.conversion.markdown import read_markdown
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.text import unconverted, verbatim
+from fetchwell.conversion.writing.urls import absolute
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import spend
 from fetchwell.core.document import Document

@@ -9,11 +9,11 @@ from itertools import groupby
 from typing import Any
 
 from fetchwell.conversion.data.snippets import html_as_markdown
-from fetchwell.conversion.html.writing.escape import backticks_around
 from fetchwell.conversion.links import without_links
 from fetchwell.conversion.markdown import read_markdown
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.text import unconverted, verbatim
+from fetchwell.conversion.writing.escape import backticks_around
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import spend
 from fetchwell.core.document import Document

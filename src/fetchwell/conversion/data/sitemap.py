@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element
 
 from fetchwell.conversion.data.xml_tree import read_xml
 from fetchwell.conversion.decoding import decode
-from fetchwell.conversion.html.writing.escape import escape_line_start, escape_text, one_line
 from fetchwell.conversion.markdown import read_markdown
 from fetchwell.conversion.media import Payload, inflate
 from fetchwell.conversion.text import unconverted
+from fetchwell.conversion.writing.escape import escape_line_start, escape_text, one_line
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.document import Document
 from fetchwell.core.errors import Note

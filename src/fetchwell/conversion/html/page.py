@@ -10,7 +10,6 @@ from fetchwell.conversion.html.elements.links import link
 from fetchwell.conversion.html.elements.phrases import span
 from fetchwell.conversion.html.elements.reader import Reader, has_markup
 from fetchwell.conversion.html.elements.rules import rule_for
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.metadata import Head
 from fetchwell.conversion.html.tree.repairs import repair
@@ -18,7 +17,8 @@ from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.tree.shadow import flatten_shadow_trees
 from fetchwell.conversion.html.tree.visibility import survey
 from fetchwell.conversion.html.writing.layout import Layout
-from fetchwell.conversion.html.writing.urls import Links
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.errors import FetchwellError
 

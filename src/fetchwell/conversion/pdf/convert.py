@@ -21,8 +21,6 @@ from functools import partial
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from fetchwell.conversion.html.writing.escape import one_line
-from fetchwell.conversion.html.writing.urls import Links
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.pdf.bookmarks import bookmarks_by_page
 from fetchwell.conversion.pdf.engine import parse_pages
@@ -35,6 +33,8 @@ from fetchwell.conversion.pdf.scripts import as_typed
 from fetchwell.conversion.pdf.tables.find import PageTables
 from fetchwell.conversion.pdf.writing import PdfWriter
 from fetchwell.conversion.unread import unread_file
+from fetchwell.conversion.writing.escape import one_line
+from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import spend
 from fetchwell.core.document import Document

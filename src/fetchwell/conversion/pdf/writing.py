@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 
-from fetchwell.conversion.html.writing.escape import (
+from fetchwell.conversion.pdf.line_text import LINK_START, MARKED_LINK
+from fetchwell.conversion.pdf.pages import PdfPage
+from fetchwell.conversion.pdf.paragraphs import BULLET, LEADER, NUMBER, Paragraph
+from fetchwell.conversion.pdf.wrapping import LineJoiner
+from fetchwell.conversion.writing.escape import (
     SLOT,
     backticks_around,
     escape_line_start,
     escape_text,
     one_line,
 )
-from fetchwell.conversion.html.writing.urls import Links
-from fetchwell.conversion.pdf.line_text import LINK_START, MARKED_LINK
-from fetchwell.conversion.pdf.pages import PdfPage
-from fetchwell.conversion.pdf.paragraphs import BULLET, LEADER, NUMBER, Paragraph
-from fetchwell.conversion.pdf.wrapping import LineJoiner
+from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.blocks import Block, BlockKind
 from fetchwell.core.budget import spend
 from fetchwell.core.markup import Slugs

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
-from fetchwell.conversion.html.writing.urls import absolute
+from fetchwell.conversion.writing.urls import absolute
 
 _PLAIN = re.compile(r"((?:\.\./|\./|/)*+(?:[\w%-][\w%.-]*+/)*+)([\w%-][\w%.-]*+)")
 

@@ -8,7 +8,7 @@ import pytest
 from fetchwell.conversion.html.elements import furniture
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.page import HtmlPage
-from fetchwell.conversion.html.writing.urls import Links
+from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.body import ConversionOptions
 from tests.conversion.html.pages import URL, links, prose, site, whole
 from tests.conversion.html.test_properties import SOUP, block, phrase

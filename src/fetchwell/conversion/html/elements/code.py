@@ -10,9 +10,9 @@ from turbohtml import Element, Text
 from fetchwell.conversion.html.elements.code_text import code_text, remove_unseen
 from fetchwell.conversion.html.elements.languages import WELL_KNOWN, language_of
 from fetchwell.conversion.html.elements.reader import Reader
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.gutters import counts_up
-from fetchwell.conversion.html.writing.escape import (
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import (
     backticks_around,
     one_line,
     without_invisible,

@@ -12,9 +12,9 @@ from fetchwell.conversion.html.elements.code import add_fence, read_code
 from fetchwell.conversion.html.elements.languages import language_of
 from fetchwell.conversion.html.elements.neighbours import is_under_header, opens_line, text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import MONOSPACE
 from fetchwell.conversion.html.tree.gutters import remove_gutter_beside
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 CODE_CLASS = lazy_pattern(

@@ -9,9 +9,9 @@ from turbohtml import Element, Node, Text
 
 from fetchwell.conversion.html.elements.code_text import code_text
 from fetchwell.conversion.html.elements.reader import Reader
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import MONOSPACED, PREFORMATTED, STRUCK
 from fetchwell.conversion.html.tree.visibility import HIDDEN
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 LineTest = Callable[[Reader, Element], bool]

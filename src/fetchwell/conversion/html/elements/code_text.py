@@ -10,9 +10,9 @@ from turbohtml import Element, Node, Text
 from fetchwell.conversion.html.elements.neighbours import text_after
 from fetchwell.conversion.html.elements.reader import Reader, has_markup
 from fetchwell.conversion.html.elements.scripts import signs
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import OWN_LINE, PREFORMATTED
 from fetchwell.conversion.html.tree.gutters import remove_gutters_in
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 _CONTROLS = (

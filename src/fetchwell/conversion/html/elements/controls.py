@@ -9,7 +9,7 @@ from turbohtml import Element
 from fetchwell.conversion.html.elements.neighbours import is_in_sentence, text_after
 from fetchwell.conversion.html.elements.phrases import spaced
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 
 _COPY_LABEL = lazy_pattern(
     r"(?:[\W_]*+(?:(?:click to |content_)?copy(?: (?:the |this )?(?:(?:[a-z]+ )?code(?: block| snippet)?"

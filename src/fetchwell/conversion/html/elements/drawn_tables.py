@@ -13,7 +13,7 @@ from turbohtml import Element
 
 from fetchwell.conversion.html.elements import tables
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 TABLE_NAME = lazy_pattern(r"(?:(?<![a-z])t|T)able(?:\s|$)")

@@ -9,7 +9,7 @@ from itertools import cycle
 
 from turbohtml import Element, Text
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 _TEMPLATES = {

@@ -24,8 +24,8 @@ from typing import Literal, NamedTuple
 from turbohtml import Element, Text, XPath
 
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.writing.escape import one_line
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS
+from fetchwell.conversion.writing.escape import one_line
 from fetchwell.core.budget import spend
 
 _Naming = Literal["sure", "doubtful", "none"]

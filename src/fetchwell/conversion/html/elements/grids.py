@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.layout import Cell, Piece, Row
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 MAX_REPEATED_CHARS = 80

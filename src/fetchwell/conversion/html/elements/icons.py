@@ -9,8 +9,8 @@ from turbohtml import Element, Text
 
 from fetchwell.conversion.html.elements.neighbours import is_under_header
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.writing.escape import one_line
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
 from fetchwell.core.markup import clip
 
 _MAX_NAME_CHARS = 40

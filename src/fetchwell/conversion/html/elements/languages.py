@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 
 _LANGUAGE_CLASS = lazy_pattern(
     r"(?:^|\s)(?:language-|lang-|lang:|highlight-(?:source-|text-)?|brush: ?|sourceCode |src src-"

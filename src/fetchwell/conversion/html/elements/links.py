@@ -11,10 +11,10 @@ from fetchwell.conversion.html.elements.controls import PERMALINK_SIGNS, only_co
 from fetchwell.conversion.html.elements.neighbours import char_before, is_heading, is_in_sentence, text_after
 from fetchwell.conversion.html.elements.phrases import open_link, set_apart
 from fetchwell.conversion.html.elements.reader import Reader, anchor_of
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import RAISED
 from fetchwell.conversion.html.tree.repairs import unscrambled
-from fetchwell.conversion.html.writing.escape import one_line
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
 
 _PERMALINK_WORDS = frozenset(("link", "anchor"))
 _PERMALINK_PHRASE = lazy_pattern(r"(?:copy |direct |permanent |perma)?link to (?:this )?(?:section|head\w+)")

@@ -9,11 +9,11 @@ from turbohtml import Axis, Element, Text
 
 from fetchwell.conversion.html.elements.code_boxes import read_if_listing
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import UNMARKED
 from fetchwell.conversion.html.tree.numberings import NUMBERINGS, mark_of
 from fetchwell.conversion.html.tree.outlines import OWN_MARK
 from fetchwell.conversion.html.writing.layout import OpenList
+from fetchwell.conversion.patterns import lazy_pattern
 
 _BULLETS = "disc"
 _NUMBERING_NAME = lazy_pattern(

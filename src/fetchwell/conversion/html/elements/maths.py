@@ -13,8 +13,8 @@ from fetchwell.conversion.html.elements.code_text import remove_unseen
 from fetchwell.conversion.html.elements.formula_trees import tex_of
 from fetchwell.conversion.html.elements.neighbours import char_before, is_in_sentence, text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.writing.escape import one_line
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
 
 _DELIMITED = lazy_pattern(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|\$(.*)\$|(\\begin\{.*\})")
 _SOURCE_ATTRIBUTES = (

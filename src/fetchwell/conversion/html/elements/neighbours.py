@@ -7,7 +7,7 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from fetchwell.conversion.html.elements.reader import Reader
-from fetchwell.conversion.html.writing.escape import SLOT
+from fetchwell.conversion.writing.escape import SLOT
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _INLINE = frozenset((

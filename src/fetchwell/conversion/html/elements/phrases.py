@@ -10,8 +10,8 @@ from fetchwell.conversion.html.elements.code_text import code_text
 from fetchwell.conversion.html.elements.maths import radicand
 from fetchwell.conversion.html.elements.neighbours import char_before, is_under_header, opens_line, text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
-from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.writing.escape import SLOT, one_line
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import SLOT, one_line
 from fetchwell.core.errors import FetchwellError
 
 _MAX_REPEATED_CHARS = 2000

@@ -10,11 +10,11 @@ from fetchwell.conversion.html.elements.maths import add_formula, read_if_formul
 from fetchwell.conversion.html.elements.phrases import spaced
 from fetchwell.conversion.html.elements.reader import Reader
 from fetchwell.conversion.html.elements.scripts import shifted
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.late_loading import is_counter, is_placeholder, source_of
-from fetchwell.conversion.html.writing.escape import one_line
 from fetchwell.conversion.html.writing.marks import as_link_text, picture_mark
-from fetchwell.conversion.html.writing.urls import is_for_readers
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
+from fetchwell.conversion.writing.urls import is_for_readers
 from fetchwell.core.markup import clip
 
 _SIZE = lazy_pattern(r"^[\d.]+[wx](?:,|$)")

@@ -9,8 +9,8 @@ from turbohtml import Axis, Element
 
 from fetchwell.conversion.html.elements.neighbours import text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.writing.escape import SLOT
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import SLOT
 from fetchwell.core.budget import spend
 
 CENTS_CLASS = lazy_pattern(r"(?<![a-z])cents?(?![a-z])|price\S{0,20}(?:fraction|decimals)", re.IGNORECASE)

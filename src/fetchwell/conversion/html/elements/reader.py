@@ -50,7 +50,7 @@ from fetchwell.conversion.html.tree.search import holders_of, select_in_page
 from fetchwell.conversion.html.tree.visibility import Survey
 from fetchwell.conversion.html.writing.inline import Inline
 from fetchwell.conversion.html.writing.layout import Frame, Layout, OpenList, Piece, Source, Table, box_of
-from fetchwell.conversion.html.writing.urls import Links
+from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.blocks import BlockKind
 from fetchwell.core.budget import spend
 from fetchwell.core.lazy import cached_property

@@ -25,10 +25,10 @@ from fetchwell.conversion.html.elements import (
     tables,
 )
 from fetchwell.conversion.html.elements.reader import Reader, Rule
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects, gutters
 from fetchwell.conversion.html.tree.tabs import LABEL_CLASS, label_panels_in
 from fetchwell.conversion.html.tree.visibility import HIDDEN
+from fetchwell.conversion.patterns import lazy_pattern
 
 
 def _by_each_name(rows: dict[str, Rule]) -> dict[str, Rule]:

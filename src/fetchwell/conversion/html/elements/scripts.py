@@ -14,10 +14,10 @@ from turbohtml import Element
 from fetchwell.conversion.html.elements.neighbours import char_before, text_after
 from fetchwell.conversion.html.elements.prices import decimal_point, follows_amount
 from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.effects import LOWERED, RAISED
 from fetchwell.conversion.html.tree.visibility import HIDDEN
-from fetchwell.conversion.html.writing.escape import SLOT
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import SLOT
 
 _SIMPLE = lazy_pattern(r"[-+−]?(?:\d+(?:[.,]\d+)?|[^\W_]+)")
 _NEEDS_NO_SIGN = lazy_pattern(r"\[[^/+]*\]|[^\w+−-]*", re.DOTALL)

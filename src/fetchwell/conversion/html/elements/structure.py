@@ -8,10 +8,10 @@ from turbohtml import Axis, Element
 
 from fetchwell.conversion.html.elements.neighbours import HEADINGS
 from fetchwell.conversion.html.elements.reader import Reader
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.tabs import LABEL_CLASS
-from fetchwell.conversion.html.writing.escape import LINE_BREAK, code_span, one_line
 from fetchwell.conversion.html.writing.layout import QUOTE, Piece, Source
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import LINE_BREAK, code_span, one_line
 
 _MAX_TITLE_PIECES = 6
 _MAX_SIGNATURE_PIECES = 100

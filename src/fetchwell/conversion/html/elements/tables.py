@@ -16,10 +16,10 @@ from fetchwell.conversion.html.elements.grids import (
 )
 from fetchwell.conversion.html.elements.icons import icon_name
 from fetchwell.conversion.html.elements.reader import Reader
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.outlines import OWN_MARK
-from fetchwell.conversion.html.writing.escape import escape_text
 from fetchwell.conversion.html.writing.layout import Cell, Piece, Row, Table
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import escape_text
 from fetchwell.core.budget import spend
 
 _MAX_SPAN = 65_534

@@ -9,8 +9,8 @@ from typing import Any
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.metadata import parse_json
+from fetchwell.conversion.patterns import lazy_pattern
 
 _BODY_KEYS = lazy_pattern(
     r"cooked|(?:article|post|review)?_?(?:body|content|text)_?(?:html)?|html|markdown", re.I

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from turbohtml import Comment, Element, Node
 
 from fetchwell.conversion.html.page import HtmlPage, parse_root
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.recovery.embedded import embedded_html
 from fetchwell.conversion.html.recovery.walls import WAITING
 from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Layout, Piece
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.errors import Note
 
 _NEARLY_EMPTY = 200

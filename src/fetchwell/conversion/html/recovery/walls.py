@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from fetchwell.conversion.html.page import HtmlPage
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Piece
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.errors import Note
 
 NEEDS_JAVASCRIPT = Note(

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from itertools import compress, count
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.selection.draft import A_CONTROL, Draft
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
+from fetchwell.conversion.patterns import lazy_pattern
 
 _LABEL_CHARS = 80
 CONTROL_STYLE = Names(

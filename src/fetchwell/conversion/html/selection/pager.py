@@ -13,11 +13,11 @@ from urllib.parse import SplitResult, parse_qsl, quote, urlsplit
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.metadata import MAX_URL_CHARS, Head
 from fetchwell.conversion.html.tree.search import select_in_page
-from fetchwell.conversion.html.writing.escape import one_line
-from fetchwell.conversion.html.writing.urls import absolute
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
+from fetchwell.conversion.writing.urls import absolute
 
 _PAGE_PARAMETER = lazy_pattern(
     r".*page(?:d|[-_]?(?:n[ou]\w*|index|id))?|pg|pn|p|pagina|seite|cp", re.IGNORECASE

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from itertools import accumulate, compress, count, repeat, takewhile
 from operator import attrgetter
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.writing.layout import Box, Layout
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.lazy import cached_property
 
 SHORT_CHARS = 120

@@ -20,7 +20,7 @@ from string import ascii_lowercase, ascii_uppercase, whitespace
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 
 _LETTERS = r"(?:[\w\-\x80-\U0010ffff]++|\\[0-9a-fA-F]{1,6} ?|\\[^}])"
 _NAME = lazy_pattern(rf"[.#]{_LETTERS}++")

@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterable
 
 from turbohtml.cssom import StyleDeclaration
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.css_text import unescaped
+from fetchwell.conversion.patterns import lazy_pattern
 
 Style = Callable[[str], str]
 """A property's value in lower case, or an empty string."""

@@ -18,10 +18,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.colours import is_transparent
 from fetchwell.conversion.html.tree.declarations import Declared, Style, pixels
 from fetchwell.conversion.html.tree.numberings import NUMBERINGS
+from fetchwell.conversion.patterns import lazy_pattern
 
 
 class Effect(NamedTuple):

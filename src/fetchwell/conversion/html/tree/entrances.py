@@ -6,9 +6,9 @@ import re
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
 from fetchwell.conversion.html.tree.sheets import Sheets, is_animated
+from fetchwell.conversion.patterns import lazy_pattern
 
 PROSE_CHARS = 300
 NEVER_UNDONE = frozenset((effects.CLIPPED, effects.TINY_TEXT, effects.COLOURLESS))

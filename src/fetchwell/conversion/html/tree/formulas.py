@@ -6,7 +6,7 @@ import re
 
 from turbohtml import Element, Node, Text
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 TEX_MARKS = "[data-tex], [data-latex]"

@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 
 GUTTERS = (
     "linenos", "lineno", "linenodiv", "gutter", "rouge-gutter", "line-numbers-rows", "lnt", "ln", "blob-num",

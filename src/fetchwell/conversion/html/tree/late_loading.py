@@ -11,7 +11,7 @@ from itertools import islice
 
 from turbohtml import Element, Node, parse
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 _PLACEHOLDER = lazy_pattern(

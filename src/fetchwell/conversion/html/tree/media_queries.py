@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.declarations import pixels
+from fetchwell.conversion.patterns import lazy_pattern
 
 _SCREEN = {"width": 1280, "height": 720}
 _MAX_CHARS = 500

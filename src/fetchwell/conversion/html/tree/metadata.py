@@ -9,10 +9,10 @@ from typing import Any
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.search import select_in_page
-from fetchwell.conversion.html.writing.escape import one_line
-from fetchwell.conversion.html.writing.urls import absolute
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
+from fetchwell.conversion.writing.urls import absolute
 from fetchwell.core.lazy import cached_property
 from fetchwell.core.markup import clip
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Node
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.search import select_in_page
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 OWN_MARK = lazy_pattern(

@@ -11,7 +11,7 @@ from itertools import islice
 
 from turbohtml import Axis, Element, Node
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 from fetchwell.core.lazy import cached_property
 

@@ -13,7 +13,6 @@ from collections.abc import Iterable, Iterator
 
 from turbohtml import Axis, Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
 from fetchwell.conversion.html.tree.cascade import Cascade
 from fetchwell.conversion.html.tree.classes import ClassIndex
@@ -32,6 +31,7 @@ from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.tree.states import States
 from fetchwell.conversion.html.tree.style_rules import StyleRules
 from fetchwell.conversion.html.tree.variables import FOLLOWED, IN_FOLLOWED_PROPERTY, Variables
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.lazy import cached_property
 
 INLINE_TAGS = frozenset(("span", "small", "b", "strong", "i", "em", "label", "time", "cite", "code"))

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.css_text import names_in, subject_of, unescaped
 from fetchwell.conversion.html.tree.style_rules import StyleRules
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.lazy import cached_property
 
 _SHOWING = lazy_pattern(

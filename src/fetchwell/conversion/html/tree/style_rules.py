@@ -22,11 +22,11 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.css_text import split_selectors, squeezed, subject_keys
 from fetchwell.conversion.html.tree.declarations import Declared, ways_to_set
 from fetchwell.conversion.html.tree.media_queries import holds_on_wide_screen, is_supported
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 from fetchwell.core.lazy import cached_property
 

@@ -9,7 +9,6 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.tab_strips import (
     HEADING,
     MAX_TABS,
@@ -19,6 +18,7 @@ from fetchwell.conversion.html.tree.tab_strips import (
     shown,
     shown_children,
 )
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.lazy import cached_property
 
 Pairs = list[tuple[Element, Element]]

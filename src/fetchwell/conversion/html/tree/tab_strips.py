@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 
 from turbohtml import Element, Node
 
-from fetchwell.conversion.html.patterns import lazy_pattern
-from fetchwell.conversion.html.writing.escape import one_line
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
 from fetchwell.core.budget import spend
 
 STRIP_CLASS = lazy_pattern(

@@ -11,7 +11,6 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.tree.tab_panels import (
@@ -33,7 +32,8 @@ from fetchwell.conversion.html.tree.tab_strips import (
     strip_and_tabs,
     strip_before,
 )
-from fetchwell.conversion.html.writing.escape import one_line
+from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.conversion.writing.escape import one_line
 
 LABEL_CLASS = "tab-label"
 TAB_MARKS = (

@@ -6,8 +6,8 @@
 
 from __future__ import annotations
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
+from fetchwell.conversion.patterns import lazy_pattern
 
 SCREEN_READER_ONLY = frozenset((
     "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only", "is-sr-only",

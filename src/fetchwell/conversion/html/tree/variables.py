@@ -13,9 +13,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.effects import MAY_HAVE_EFFECT
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.lazy import cached_property
 
 FOLLOWED = (

@@ -17,7 +17,6 @@ from sys import intern
 
 from turbohtml import Element, Node, Text
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.tree import effects
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.colours import colour
@@ -42,6 +41,7 @@ from fetchwell.conversion.html.tree.utility_classes import (
     is_for_narrow_screens,
 )
 from fetchwell.conversion.html.tree.veils import INHERITED, Veils
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 from fetchwell.core.lazy import cached_property
 

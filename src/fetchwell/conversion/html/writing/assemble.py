@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from fetchwell.conversion.html.writing.escape import escape_line_start, one_line
 from fetchwell.conversion.html.writing.layout import QUOTE, Frame, Layout, Piece
+from fetchwell.conversion.writing.escape import escape_line_start, one_line
 from fetchwell.core.blocks import Block, block_of
 
 

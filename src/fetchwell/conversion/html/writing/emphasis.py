@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from unicodedata import category
 
-from fetchwell.conversion.html.writing.escape import LINE_BREAK
+from fetchwell.conversion.writing.escape import LINE_BREAK
 
 _DELIMITERS = frozenset(("*", "**", "~~"))
 

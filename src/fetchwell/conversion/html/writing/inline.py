@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from itertools import repeat
 
-from fetchwell.conversion.html.writing.escape import LINE_BREAK, SLOT, code_span, one_line
 from fetchwell.conversion.html.writing.layout import Source
 from fetchwell.conversion.html.writing.marks import LINK_END, fill
-from fetchwell.conversion.html.writing.urls import Links
+from fetchwell.conversion.writing.escape import LINE_BREAK, SLOT, code_span, one_line
+from fetchwell.conversion.writing.urls import Links
 
 Span = tuple[str, str, int, int]
 """A link or an emphasis that is still open: its opener and closer, and its first part and mark."""

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element, Node
 
-from fetchwell.conversion.html.writing.escape import escape_text
 from fetchwell.conversion.html.writing.marks import write_marked
+from fetchwell.conversion.writing.escape import escape_text
 from fetchwell.core.blocks import BlockKind
 
 QUOTE = "> "

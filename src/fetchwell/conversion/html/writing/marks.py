@@ -10,14 +10,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fetchwell.conversion.html.writing.emphasis import workable_emphasis
-from fetchwell.conversion.html.writing.escape import (
+from fetchwell.conversion.writing.escape import (
     LINE_BREAK,
     SLOT,
     escape_line_start,
     escape_text,
     one_line,
 )
-from fetchwell.conversion.html.writing.urls import Links
+from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.budget import spend
 
 LINK_END = "]("

@@ -14,7 +14,6 @@ import re
 from collections import Counter
 from itertools import compress, count, dropwhile
 
-from fetchwell.conversion.html.patterns import lazy_pattern
 from fetchwell.conversion.html.selection.draft import BESIDE_A_POST, SURE, Draft, own_piece
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.html.selection.threads.bylines import Byline, points, read_byline
@@ -26,6 +25,7 @@ from fetchwell.conversion.html.selection.threads.posts import (
     may_have_posts,
 )
 from fetchwell.conversion.html.writing.layout import Box, Frame, Piece
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 _DISCUSSION = lazy_pattern(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import quote, urljoin, urlsplit
 
-from fetchwell.conversion.html.writing.escape import without_invisible
+from fetchwell.conversion.writing.escape import without_invisible
 from fetchwell.core.compact_links import CompactLinks
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from fetchwell.conversion.html.patterns import lazy_pattern
+from fetchwell.conversion.patterns import lazy_pattern
 
 SLOT = "\0"
 LINE_BREAK = "  \n"

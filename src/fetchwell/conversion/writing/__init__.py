@@ -1,0 +1,1 @@
+"""What every converter needs to write Markdown: escaping, and link targets."""
