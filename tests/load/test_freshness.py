@@ -6,6 +6,7 @@ from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
 from fetchwell.core.download import Download
 from fetchwell.load.freshness import freshness_of
+from fetchwell.policy.urls import parse_url
 from tests.rig.interfaces import failure, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, long_page
 
@@ -133,3 +134,15 @@ async def test_a_copy_is_dropped_once_the_origin_says_otherwise(origin):
     url = origin.page("/", "gone", status=404)
     await failure(fetch(url, fresh=True))
     assert (await failure(fetch(url))).status == 404
+
+
+async def test_a_callers_validators_go_to_their_own_url_alone(origin):
+    def older_page(call):
+        return call.reply(status=304) if call.headers["If-Modified-Since"] else call.reply(GUIDE)
+
+    older = origin.route("/older", older_page)
+    moved = origin.redirect("/moved", "/older")
+    async with local_client(cache_ttl=0) as web:
+        assert "Prime" in (await web.read(moved, ReadOptions(), Call(validators=(moved, "", NOON)))).content
+        own = Call(validators=(older, "", NOON))
+        assert (await web._parts.loader.download(parse_url(moved), ReadOptions(), own)).status == 304

@@ -24,8 +24,11 @@ class Call:
     """Called with the Url before each request for the page, retries included. It may wait, or raise."""
     after_response: Callable[[int, dict[str, str]], None] | None = None
     """Called with the status and headers of each response for the page, also one that is then retried."""
-    validators: tuple[str, str] | None = None
-    """The ETag and Last-Modified of a copy that the caller keeps. A 304 then comes back with no document."""
+    validators: tuple[str, str, str] | None = None
+    """The URL, ETag and Last-Modified of a copy that the caller keeps. The URL is that of its Download.
+
+    They go to that URL alone, and its 304 comes back with no document.
+    """
     id: str | None = None
     """The model's id for its tool call, which hosted services are told."""
 

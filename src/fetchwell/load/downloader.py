@@ -204,7 +204,7 @@ class Downloader:
 def _validators(request: PageRequest, stale: Download | None) -> Validators | None:
     if stale:
         return Validators(stale.url, stale.etag, stale.last_modified)
-    return Validators("", *request.call.validators) if request.call.validators else None
+    return Validators(*request.call.validators) if request.call.validators else None
 
 
 def _renewed(stale: Download, chain: RedirectChain) -> Download:

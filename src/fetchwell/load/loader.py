@@ -227,7 +227,8 @@ class Loader:
         self, request: PageRequest, options: ReadOptions, obtained: Obtained, deadline: Deadline
     ) -> Loaded:
         download, conversion = obtained.download, request.conversion
-        if download.redirect_to or (download.status == 304 and request.call.validators):
+        validators = request.call.validators
+        if download.redirect_to or (download.status == 304 and validators and validators[0] == download.url):
             return Loaded(download, None, False, None, download.notes, deadline)
         converted = await self._documents.of(
             download, conversion, deadline, store=obtained.kept, fresh=options.fresh

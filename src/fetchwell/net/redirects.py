@@ -34,12 +34,12 @@ class Validators(NamedTuple):
     """What makes a request conditional."""
 
     url: str
-    """Where the copy came from. Empty if that is not known, and then they go to every hop."""
+    """Where the copy came from. Another URL could answer 304 to them, and mean another page."""
     etag: str
     last_modified: str
 
     def apply_to(self, url: str) -> bool:
-        return self.url in (url, "") and bool(self.etag or self.last_modified)
+        return self.url == url and bool(self.etag or self.last_modified)
 
 
 @dataclass
