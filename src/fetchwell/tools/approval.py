@@ -40,7 +40,8 @@ class Gate:
 
     async def check(self, request: ApprovalRequest, *, asks_first: bool = False) -> None:
         url = None if request.url is None else parse_url(request.url)
-        rule = self.permissions.to_fetch(url) if url else self.permissions.to_search
+        is_site = request.tool == "web_site"
+        rule = self.permissions.to_fetch(url, whole_site=is_site) if url else self.permissions.to_search
         if rule == "deny":
             raise _refusal("a deny rule matches it", "Only the operator can change that rule.")
         request = replace(request, url=url and str(url), rule=rule)
