@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import pickle
 import signal
 import subprocess
@@ -117,5 +118,22 @@ def test_it_starts_from_an_unguarded_script_in_a_folder_with_misleading_names(or
 def test_a_stuck_worker_ends_itself_when_no_parent_does():
     script = "from fetchwell.workers import child\nchild._GRACE_SECONDS = 0.1\nchild.main()"
     stuck = pickle.dumps((partial(time.sleep, 100), 0.1, 0, 0))
-    done = subprocess.run([sys.executable, "-c", script], input=stuck, capture_output=True, timeout=60)
-    assert (done.returncode, done.stdout) == (-signal.SIGALRM, b"")
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, bufsize=0) as child:
+        child.stdin.write(stuck)
+        assert child.wait(60) == -signal.SIGALRM
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It ends by a signal.")
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+def test_a_busy_worker_ends_with_its_parent(ending, tmp_path):
+    script = (
+        "import asyncio, functools\nfrom fetchwell.workers.pool import ProcessPool\n"
+        'work = functools.partial(exec, \'import time; open("busy", "w"); time.sleep(100)\')\n'
+        "asyncio.run(ProcessPool()._run(work, True, 100))"
+    )
+    with psutil.Popen([sys.executable, "-c", script], cwd=tmp_path) as parent:
+        wait_until((tmp_path / "busy").exists)
+        (worker,) = parent.children()
+        getattr(parent, ending)()
+    with contextlib.suppress(psutil.NoSuchProcess):
+        wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE)

@@ -6,7 +6,10 @@ import pytest
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import spend
 from fetchwell.core.deadline import Deadline
+from fetchwell.core.document import Document
+from fetchwell.core.errors import Note
 from fetchwell.workers import pool, scheduler
+from tests.conversion import files
 from tests.rig.interfaces import failure, local_client
 from tests.rig.pages import GUIDE, long_page
 from tests.rig.programs import wait_until
@@ -86,3 +89,26 @@ async def test_a_large_batch_converts_in_as_many_children_as_cores_from_its_firs
     documents = await asyncio.gather(*map(read, [large, large, GUIDE, GUIDE] * 10))
     await shared.aclose()
     assert all("Prime the pump" in document.markdown for document in documents) and len(started) == 2
+
+
+async def test_small_files_pass_scans_and_each_scan_still_gets_its_whole_time(monkeypatch):
+    scans_may_end, waiting = asyncio.Event(), []
+
+    async def convert(_pool, job, seconds, slice_seconds=0, helpers=0):
+        if job.url == "scan" and slice_seconds:
+            return Document("", notes=(Note("ocr_incomplete", "Time ran out."),))
+        if job.url == "scan":
+            waiting.append(job)
+            await scans_may_end.wait()
+        return Document(job.url)
+
+    def read(content, name):
+        return asyncio.create_task(shared.convert(content, "", name, ConversionOptions(), Deadline(60)))
+
+    monkeypatch.setattr(pool.ProcessPool, "convert", convert)
+    shared, pdf = scheduler.Scheduler(), files.pdf(files.lines("Words."))
+    scans = [read(pdf, "scan") for _ in range(8)]
+    small = await asyncio.wait_for(asyncio.gather(read(files.docx(), "word"), read(pdf, "text")), 30)
+    assert [each.markdown for each in small] == ["word", "text"] and 2 <= len(waiting) <= 4
+    scans_may_end.set()
+    assert [each.markdown for each in await asyncio.gather(*scans)] == ["scan"] * 8

@@ -8,8 +8,10 @@ import gc
 import math
 import os
 import pickle
+import select
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, BinaryIO
@@ -25,6 +27,8 @@ _GRACE_SECONDS = 5
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
     _limit_memory()
+    if sys.platform != "win32":
+        threading.Thread(target=_end_with_parent, daemon=True).start()
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a parser prints must not land among the results.
     gc.disable()  # A conversion makes many objects and few cycles, so we collect between jobs.
@@ -38,6 +42,14 @@ def main() -> None:
             _send(results, pickle.dumps(outcome))
             del request, outcome
             gc.collect(0)
+
+
+def _end_with_parent() -> None:
+    """However the parent ends, the system closes its end of our input, even in the middle of a job."""
+    watch = select.poll()
+    watch.register(0, select.POLLHUP)
+    watch.poll()
+    os._exit(0)
 
 
 def _send(results: BinaryIO, message: bytes | list[bytes]) -> None:
@@ -63,7 +75,7 @@ def _run(
 
 @contextlib.contextmanager
 def _ending_after(seconds: float) -> Iterator[None]:
-    """Ends this process if it is stuck while its parent has been killed, and so cannot."""
+    """Ends this process if a parser is stuck and never lets another thread see that the parent is gone."""
     if sys.platform == "win32":
         faulthandler.dump_traceback_later(seconds, exit=True)
         cancel = faulthandler.cancel_dump_traceback_later

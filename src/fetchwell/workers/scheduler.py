@@ -9,6 +9,9 @@ All work that grows with a page comes through here, and runs in one of three pla
 Most pages finish within the slice, and so pay nothing for a hand-over. Work that overruns it is stopped
 at its next `spend` (see core/budget.py) and started again elsewhere. The deadline and a cancellation kill
 a child process, and stop a thread at its next `spend`. Waiting for a place does not spend the deadline.
+
+A few scans can fill every place for long jobs for a minute. A small file then gets a short try in an
+express lane, and joins their queue only if that was not enough.
 """
 
 from __future__ import annotations
@@ -37,11 +40,14 @@ SLICE_SECONDS = 0.08
 _BRIEF_SECONDS = 0.5
 """The slice in a child process, where an overrun holds up only other brief jobs."""
 _BRIEF_BYTES = 2_000_000
+_EXPRESS_SECONDS = 3
+"""The slice in the express lane. OCR does not start with so little time, so a scan leaves it at once."""
+_EXPRESS_JOBS = 2
 _BUSY_READS = 4
 """With this many reads under way, conversions are worth spreading over the cores."""
 _WORTH_STARTING_SECONDS = 0.05
 _WORTH_STARTING_READS = 32
-"""Children take a while to start, so that waits until a busy spell is this long on the loop, or this big."""
+"""Children are slow to start, so we wait until a busy spell has used this much time or this many reads."""
 _MOST_PROCESSES = 8
 _MOST_LARGE_JOBS = 4
 _SMALL_TEXT_CHARS = 200_000
@@ -73,6 +79,7 @@ class Scheduler:
         # Brief jobs have their own queue, so that they never wait behind a huge one.
         self._brief_slots = asyncio.Semaphore(self._cores)
         self._large_slots = asyncio.Semaphore(min(_MOST_LARGE_JOBS, max(2, self._cores)))
+        self._express_slots = asyncio.Semaphore(_EXPRESS_JOBS)
         self._lookup_slots = asyncio.Semaphore(_LOOKUPS_AT_ONCE)
         self._reads = 0
         self._busy_seconds = 0.0
@@ -115,19 +122,33 @@ class Scheduler:
                         return await self._pool.convert(job, deadline.remaining, _BRIEF_SECONDS)
             if is_small:
                 return self._convert_here(job)
+        is_held_up = self._large_slots.locked() and len(content) < _BRIEF_BYTES
+        if is_held_up and (document := await self._try_express(job, deadline)):
+            return document
         async with deadline.queue(self._large_slots), deadline.stage("converting the body"):
             await self._pool.started()
             with contextlib.suppress(OutOfTime):
-                return await self._pool.convert(job, deadline.remaining, helpers=self._free_cores)
+                return await self._pool.convert(job, deadline.remaining, helpers=self._spare_cores)
             raise TimeoutError
+
+    async def _try_express(self, job: Job, deadline: Deadline) -> Document | None:
+        """None if the job needs a place for long jobs, or one has come free meanwhile."""
+        async with deadline.queue(self._express_slots), deadline.stage("converting the body"):
+            if not self._large_slots.locked():
+                return None
+            with contextlib.suppress(OutOfTime):
+                document = await self._pool.convert(job, deadline.remaining, _EXPRESS_SECONDS)
+                if not any(note.code == "ocr_incomplete" for note in document.notes):
+                    return document
+        return None
 
     @property
     def _is_busy(self) -> bool:
         return self._reads >= _BUSY_READS and self._cores > 1
 
     @property
-    def _free_cores(self) -> int:
-        """Beside the one that the next conversion takes."""
+    def _spare_cores(self) -> int:
+        """How many cores will still be idle once the next conversion has started on one."""
         return 0 if self._is_busy else max(min(self._cores, _MOST_LARGE_JOBS) - self._pool.working - 1, 0)
 
     def _convert_here(self, job: Job) -> Document:
