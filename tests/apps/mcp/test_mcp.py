@@ -1,12 +1,18 @@
+import asyncio
 import json
 import re
 import socket
 import subprocess
+import threading
 
 import pytest
 
+from fetchwell import Settings
+from fetchwell.apps.mcp import server as mcp_app
+from fetchwell.apps.mcp.preload import Preloader
+from fetchwell.tools.dialects.registry import load_dialect
 from tests.rig.inspector import run_inspector
-from tests.rig.interfaces import COMMAND, LOOPBACK, mcp_over_stdio, run_cli, text_of
+from tests.rig.interfaces import COMMAND, LOOPBACK, local_client, mcp_over_stdio, run_cli, text_of
 from tests.rig.pages import GUIDE, html, long_page
 
 pytestmark = pytest.mark.anyio
@@ -207,3 +213,37 @@ def test_requests_can_come_from_a_file(tmp_path):
     with (tmp_path / "requests").open() as requests:
         done = subprocess.run([*COMMAND, "mcp"], stdin=requests, capture_output=True, timeout=60, check=True)
     assert json.loads(done.stdout)["result"]["serverInfo"]["name"] == "fetchwell"
+
+
+async def test_progress_is_sent_to_a_client_that_asks_for_it(origin, mcp_server, monkeypatch):
+    monkeypatch.setattr("fetchwell.apps.mcp.server._PROGRESS_SECONDS", 0.01)
+    reports, enough = [], threading.Event()
+    url = origin.route("/", lambda call: enough.wait(30) and call.reply(GUIDE))
+
+    async def on_progress(progress, total, message):
+        reports.append(progress)
+        if len(reports) == 2:
+            enough.set()
+
+    async with mcp_server() as server:
+        result = await server.call_tool("web_fetch", {"url": url}, progress_callback=on_progress)
+    assert "Prime the pump" in text_of(result) and reports[0] < reports[1]
+
+
+@pytest.mark.parametrize(("settings", "seconds"), [({}, 55), ({"timeout": 90}, 90)])
+async def test_the_default_deadline_ends_before_a_clients_minute(monkeypatch, settings, seconds):
+    def build_server(client, dialect):
+        raise LookupError(client.settings.timeout)
+
+    monkeypatch.setattr(mcp_app, "build_server", build_server)
+    with pytest.raises(LookupError, match=f"^{seconds}"):
+        await mcp_app._serve_stdio(Settings(**settings), load_dialect("native"))
+
+
+async def test_an_idle_server_loads_what_a_read_needs_and_logs_no_failure(caplog):
+    caplog.set_level("DEBUG", "fetchwell.apps.mcp.preload")
+    async with local_client() as web:
+        preloader = Preloader(web)
+        await preloader.watch(None, lambda _: asyncio.sleep(0))
+        await preloader._load()
+    assert not caplog.records

@@ -21,7 +21,7 @@ from fetchwell.apps.http.exchange import Exchange
 from fetchwell.apps.http.peers import Peers
 from fetchwell.apps.http.replies import Refusal, error_reply
 from fetchwell.apps.http.routes import FILES_PREFIX, HttpRoute, route_for
-from fetchwell.apps.mcp.server import build_server
+from fetchwell.apps.mcp.server import MCP_TIMEOUT_SECONDS, build_server
 from fetchwell.client.client import Client
 from fetchwell.config.settings import Settings
 from fetchwell.core.errors import FetchwellError
@@ -36,6 +36,8 @@ _BUG = Refusal(
 
 class Service:
     def __init__(self, settings: Settings, dialect: str | None = None, workers: int = 1) -> None:
+        # All endpoints share one client with /mcp, and proxies too commonly give up at 60 s.
+        settings = settings.with_preset(timeout=MCP_TIMEOUT_SECONDS)
         self._access = Access(settings)
         self._free_places = settings.max_requests
         self._large_replies = asyncio.Lock()

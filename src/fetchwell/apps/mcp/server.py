@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
+import itertools
 import logging
 import sys
 from typing import Any
@@ -16,6 +18,7 @@ from mcp.shared.exceptions import MCPError
 
 from fetchwell.apps.mcp.approval import InputNeededError, approver_for
 from fetchwell.apps.mcp.pipes import standard_streams
+from fetchwell.apps.mcp.preload import Preloader
 from fetchwell.client.client import Client
 from fetchwell.config.settings import Settings
 from fetchwell.tools.approval import Gate
@@ -26,6 +29,9 @@ Context = ServerRequestContext[Any]
 
 log = logging.getLogger(__name__)
 
+MCP_TIMEOUT_SECONDS = 55.0
+"""The default for `timeout`. The TypeScript SDK gives up at 60 s, and our error has to come first."""
+_PROGRESS_SECONDS = 5.0
 _UNEXPECTED = "Error: fetchwell failed on this call, and logged the cause. Try another page or source."
 _READ_ONLY = types.ToolAnnotations(
     read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=True
@@ -38,10 +44,11 @@ def run_stdio(settings: Settings, dialect: Dialect) -> None:
 
 
 async def _serve_stdio(settings: Settings, dialect: Dialect) -> None:
-    async with Client(settings.with_preset(**dialect.preset)) as client:
-        server = build_server(client, dialect)
-        async with standard_streams() as lines, stdio_server(lines, lines) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+    async with Client(settings.with_preset(timeout=MCP_TIMEOUT_SECONDS, **dialect.preset)) as client:
+        server, preloader = build_server(client, dialect), Preloader(client)
+        server.middleware.append(preloader.watch)
+        async with preloader.running(), standard_streams() as lines, stdio_server(lines, lines) as streams:
+            await server.run(*streams, server.create_initialization_options())
 
 
 def build_server(client: Client, dialect: Dialect) -> Server[Any]:
@@ -57,6 +64,7 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
         if params.name not in tools:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {params.name}")
         gate = Gate(client.permissions, ask=approver_for(context, params))
+        progress = asyncio.create_task(_report_progress(context))
         try:
             return _reply(await tools[params.name].call(client, params.arguments or {}, gate))
         except InputNeededError as needed:
@@ -65,6 +73,8 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
             # Some clients end the agent's whole run at a protocol error, but all show a result to the model.
             log.exception("The tool %s failed.", params.name)
             return _reply(ToolResult(_UNEXPECTED, error=_UNEXPECTED))
+        finally:
+            progress.cancel()
 
     async def list_prompts(_context: Context, _params: object) -> types.ListPromptsResult:
         listed = [
@@ -92,6 +102,14 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
     )
     server.middleware.clear()  # The SDK's default is a telemetry span for each message.
     return server
+
+
+async def _report_progress(context: Context) -> None:
+    """The SDK sends this only to a client that asked for it, which may then wait past its own time limit."""
+    for step in itertools.count(1):
+        await asyncio.sleep(_PROGRESS_SECONDS)
+        seconds = step * _PROGRESS_SECONDS
+        await context.session.report_progress(seconds, message=f"Still working after {seconds:g} s.")
 
 
 def _definition(tool: Tool) -> types.Tool:
