@@ -145,7 +145,9 @@ def test_calls_become_results_in_order_from_dicts_and_objects(
         turn = kit.run(given)
         assert ([result.success for result in turn.results], turn.done) == ([True, False], False)
         last = json.dumps(turn.messages[-1:] if calls is anthropic_calls else turn.messages[-2:])
-        assert last.index("id0") < last.index("Five attempts.") < last.index("id1") < last.index("404")
+        assert (
+            last.index("id0") < last.index("Five attempts.") < last.index("id1") < last.index("(http_status)")
+        )
 
 
 @pytest.mark.anyio

@@ -11,6 +11,7 @@ from fetchwell.answer.questions import ModelRequest, QuotedPage, to_answer, to_s
 from fetchwell.answer.quotations import missing_quotations
 from fetchwell.config.settings import Settings
 from fetchwell.core.errors import Note
+from fetchwell.core.fence import without_tag_characters
 from fetchwell.core.results import Answer, Excerpt
 from fetchwell.services.endpoint import EndpointError, HttpSource
 
@@ -74,9 +75,10 @@ async def _ask_together(
 
 async def _ask(model: Model, question: ModelRequest) -> Completion | EndpointError:
     try:
-        return await model(question)
+        completion = await model(question)
     except EndpointError as error:
         return error
+    return completion._replace(text=without_tag_characters(completion.text))
 
 
 def _check_quotations(result: Answer, page: str) -> list[Note]:

@@ -17,7 +17,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from fetchwell.core.errors import Note
-from fetchwell.core.fence import fence
+from fetchwell.core.fence import fence, without_tag_characters
 from fetchwell.core.markup import clip
 from fetchwell.core.results import Page
 from fetchwell.tools.vocabulary import NO_OPTIONS, Vocabulary
@@ -72,7 +72,10 @@ def one_line_notes(page: Page, vocabulary: Vocabulary = NO_OPTIONS) -> list[Note
 
     Each `message` is one line, so that a quotation cannot pass for the next field of the format.
     """
-    notes = [replace(note, quote=" ".join(note.quote.split())) for note in notes_for(page, vocabulary)]
+    notes = [
+        replace(note, quote=" ".join(without_tag_characters(note.quote).split()))
+        for note in notes_for(page, vocabulary)
+    ]
     if page.dropped_share:
         notes.append(Note("main_content", f"This is the main content{left_out(page, vocabulary)}."))
     return notes

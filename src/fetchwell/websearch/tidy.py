@@ -6,6 +6,7 @@ import re
 from urllib.parse import quote
 
 from fetchwell.core.errors import Note
+from fetchwell.core.fence import without_tag_characters
 from fetchwell.core.markup import clip
 from fetchwell.websearch.domains import place_of
 from fetchwell.websearch.options import SearchOptions
@@ -15,15 +16,13 @@ from fetchwell.websearch.results import Hit
 _LONGEST_LABEL = 300
 _LONGEST_SNIPPET = 2_000
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-# Unicode tag characters: unseen by people, but read by models.
-_INVISIBLE = re.compile("[\U000e0000-\U000e007f]")
 
 
 def tidy(hits: list[Hit], options: SearchOptions) -> ProviderResults:
     kept: dict[str, Hit] = {}
     filtered: set[str] = set()
     for hit in hits:
-        url = _SPACE_OR_CONTROL.sub(lambda run: quote(run[0]), _INVISIBLE.sub("", hit.url).strip())
+        url = _SPACE_OR_CONTROL.sub(lambda run: quote(run[0]), without_tag_characters(hit.url).strip())
         if not (place := place_of(url)):
             continue
         if not options.admits(place):
@@ -47,4 +46,4 @@ def tidy(hits: list[Hit], options: SearchOptions) -> ProviderResults:
 
 
 def one_line(text: str, longest: int = _LONGEST_LABEL) -> str:
-    return clip(_SPACE_OR_CONTROL.sub(" ", _INVISIBLE.sub("", text)).strip(), longest)
+    return clip(_SPACE_OR_CONTROL.sub(" ", without_tag_characters(text)).strip(), longest)

@@ -14,6 +14,7 @@ from fetchwell.config.call import Call
 from fetchwell.config.options import TOOL_WINDOW_CHARS, ReadOptions
 from fetchwell.config.parameters import Parameter
 from fetchwell.core.errors import FetchwellError
+from fetchwell.core.fence import without_tag_characters
 from fetchwell.core.results import Page
 from fetchwell.tools.dialects.kimi import titled_content
 from fetchwell.tools.notes import one_line_notes
@@ -94,7 +95,7 @@ async def _crawl(exchange: Exchange, result: dict[str, Any], seconds: float) -> 
             page = await _read_text(exchange, result["url"], _OPENING)
         result.update(content=_with_notes(page), mime=page.content_type)
     except FetchwellError as error:
-        result["content"] = f"> Not read ({error.code}): {error.message}"
+        result["content"] = f"> Not read ({error.code}): {without_tag_characters(error.message)}"
 
 
 def _call_id(exchange: Exchange) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any
 from starlette.responses import Response
 
 from fetchwell.core.errors import ErrorCode, FetchwellError
+from fetchwell.core.fence import without_tag_characters
 from fetchwell.core.json_bytes import json_bytes
 from fetchwell.tools.vocabulary import Vocabulary
 
@@ -46,7 +47,8 @@ def json_reply(data: Any, status: int = 200, headers: Mapping[str, str] | None =
 
 
 def text_reply(text: str, media_type: str = "text/plain") -> Response:
-    return Response(text.encode(errors="replace"), 200, INERT, media_type)
+    """For the formats that go to a model as they are."""
+    return Response(without_tag_characters(text).encode(errors="replace"), 200, INERT, media_type)
 
 
 def error_reply(
@@ -58,4 +60,5 @@ def error_reply(
         return json_reply({"error": details}, error.status, error.headers)
     headers = {"retry-after": error.retry_after} if error.retry_after else None
     details = error.to_dict() | {"hint": vocabulary.fit(error.hint)}
+    details |= {name: without_tag_characters(text) for name, text in details.items() if isinstance(text, str)}
     return json_reply({**subject, "error": details}, ERROR_STATUSES[error.code], headers)

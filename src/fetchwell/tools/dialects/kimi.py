@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fetchwell.config.options import SEARCH_PARAMETERS, ReadOptions
 from fetchwell.config.parameters import Parameter
 from fetchwell.core.errors import FetchwellError
-from fetchwell.core.fence import fence
+from fetchwell.core.fence import fence, without_tag_characters
 from fetchwell.core.results import Page
 from fetchwell.tools.dialects.reading import read_page
 from fetchwell.tools.native import page_result, run_search
@@ -23,11 +23,10 @@ _OPTIONS = ReadOptions(follow_redirects=True)
 
 
 def titled_content(page: Page) -> str:
-    """Extracted text starts with the page's title as a heading."""
+    """The text for a model. Extracted text starts with the page's title as a heading."""
     heading = f"# {page.title}"
-    if page.kind != "extracted" or not page.title or page.content.partition("\n")[0] == heading:
-        return page.content
-    return f"{heading}\n\n{page.content}"
+    lacks_title = page.kind == "extracted" and page.title and page.content.partition("\n")[0] != heading
+    return without_tag_characters(f"{heading}\n\n{page.content}" if lacks_title else page.content)
 
 
 async def _fetch(invocation: Invocation) -> ToolResult:
@@ -43,6 +42,7 @@ async def _fetch(invocation: Invocation) -> ToolResult:
     text = titled_content(page)
     if len(text) <= _LONGEST and _length_in_kimi(whole := _wrapped(page, text, vocabulary)) <= _LONGEST:
         return page_result(page, whole)
+    # The tool cannot read on, so the rest is saved even from a no-store reply, as a binary file is.
     path = await invocation.client.save_text(text)
 
     def cut_at(end: int) -> str:

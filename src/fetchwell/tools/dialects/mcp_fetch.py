@@ -15,6 +15,7 @@ from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
 from fetchwell.config.parameters import Parameter
 from fetchwell.core.errors import FetchwellError, Note
+from fetchwell.core.fence import without_tag_characters
 from fetchwell.core.results import Page
 from fetchwell.tools.dialects.reading import CONVERSION, read_page
 from fetchwell.tools.native import page_result
@@ -57,7 +58,7 @@ async def _prompt(client: Client, url: str) -> str:
 
 def _note_elements(page: Page, vocabulary: Vocabulary, *, at_end: bool) -> list[str]:
     notes = [note for note in one_line_notes(page, vocabulary) if at_end or note.code not in _ONLY_AT_THE_END]
-    if _OUR_TAGS.search(page.content):
+    if _OUR_TAGS.search(without_tag_characters(page.content)):
         notes.append(_ESCAPED)
     return [f"<note>{note.code}: {_escaped(_in_quotation_marks(note).message)}</note>" for note in notes]
 
@@ -68,7 +69,7 @@ def _in_quotation_marks(note: Note) -> Note:
 
 
 def _escaped(text: str) -> str:
-    return _OUR_TAGS.sub("&lt;", text)
+    return _OUR_TAGS.sub("&lt;", without_tag_characters(text))
 
 
 def _failure_text(error: FetchwellError, url: str, text: str) -> str:
