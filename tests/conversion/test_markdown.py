@@ -100,3 +100,39 @@ def test_blocks_lie_where_the_whole_parser_has_them(seed):
 )
 def test_link_targets_are_left_out(text, expected):
     assert without_link_targets(text) == expected
+
+
+COMPONENTS = """<Steps>
+  <Step
+    title="First"
+    onClick={() => open()}
+  >
+    ## Install
+    Run it.
+    ```sh
+    # fetch the keys
+    ```
+  </Step>
+  <Step title="Second">
+    - a list
+    <Note>Inline.</Note>
+        ### Check
+    Done.
+  </Step>
+</Steps>
+## Limits
+
+    # indented code
+"""
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_headings_inside_mdx_components(line_end):
+    document = read_markdown(COMPONENTS.replace("\n", line_end))
+    assert [section.title for section in document.outline] == ["Install", "Check", "Limits"]
+    assert sum(block.kind == "code" for block in document.blocks) == 2
+
+
+def test_only_mdx_has_markdown_inside_plain_elements():
+    text = "<div>\n    ## Inside\n</div>\n\n```jsx\n<App>\n    # no\n```\n"
+    assert [len(read_markdown(text, mdx=mdx).outline) for mdx in (False, True)] == [0, 1]

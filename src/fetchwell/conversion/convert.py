@@ -49,4 +49,6 @@ def convert_body(
     if (format.saved and as_served) or (conversion.html_only and payload.declares_binary):
         return as_file(payload, conversion)
     with limit_output(len(content)):
-        return format.convert(payload, conversion)
+        document = format.convert(payload, conversion)
+    document.notes += payload.notes
+    return document

@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from fetchwell.core.body import media_type_of
+from fetchwell.core.errors import Note
+
+
+class Decoded(NamedTuple):
+    text: str
+    notes: tuple[Note, ...] = ()
+    """An `encoding` note, where the text may not be what its author wrote."""
 
 
 def decode(content: bytes, content_type: str, *, html: bool = False) -> str:
@@ -11,6 +20,42 @@ def decode(content: bytes, content_type: str, *, html: bool = False) -> str:
     With neither, HTML is read as a browser reads it, which includes its `<meta>` tag. Other text is UTF-8,
     whatever tags it quotes, unless it opens with an XML declaration that names another encoding.
     """
+    return _encoding_and_text(content, content_type, html)[1]
+
+
+def decode_text(content: bytes, content_type: str) -> Decoded:
+    """As `decode`, for text other than HTML, with a note if some bytes did not fit."""
+    encoding, text = _encoding_and_text(content, content_type, html=False)
+    try:
+        if "\ufffd" in text:  # It may also be in the text as its author wrote it.
+            content.decode(encoding)
+    except UnicodeDecodeError:
+        words = (
+            f"Some bytes are not valid {encoding}, and show as U+FFFD. The text is damaged there, or is in "
+            "an encoding that it does not declare."
+        )
+        return Decoded(text, (Note("encoding", words),))
+    return Decoded(text)
+
+
+def decode_table(content: bytes, content_type: str) -> Decoded:
+    """Excel saves CSV in its user's code page and marks it in no way, so the encoding is detected."""
+    from turbohtml.detect import detect
+    from w3lib.encoding import http_content_type_encoding
+
+    if http_content_type_encoding(content_type):
+        return decode_text(content, content_type)
+    # The detector would believe a <meta> tag that a cell quotes.
+    found = detect(content.replace(b"<", b" "))
+    if not found.codec or found.bom or found.encoding == "UTF-8" or content.isascii():
+        return decode_text(content, content_type)
+    note = Note(
+        "encoding", f"No charset is declared. The bytes look like {found.encoding}, and were read so."
+    )
+    return Decoded(content.decode(found.codec, errors="replace"), (note,))
+
+
+def _encoding_and_text(content: bytes, content_type: str, html: bool) -> tuple[str, str]:
     from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
     # JSON has no charset parameter (RFC 8259, section 11), and servers often add a wrong one by default.
@@ -19,4 +64,4 @@ def decode(content: bytes, content_type: str, *, html: bool = False) -> str:
     if not charset and not html:
         declaration = content[:200].partition(b"?>")[0] + b"?>" if content.startswith(b"<?xml") else b""
         charset = html_body_declared_encoding(declaration) or "utf-8"
-    return html_to_unicode(f"; charset={charset}" if charset else None, content)[1]
+    return html_to_unicode(f"; charset={charset}" if charset else None, content)

@@ -22,8 +22,10 @@ Converter = Callable[[Payload, ConversionOptions], Document]
 # Code hosts and static servers send Markdown as plain text.
 _MARKDOWN_PATH = re.compile(r"(?:\.(?:md|markdown|mdx)|/llms[\w-]{0,20}\.txt)$")
 _JSON_OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*[\[{"])')
-# Jupyter writes the cells first, and Colab the version.
-_NOTEBOOK_OPENING = re.compile(r'\A\s*\{\s*"(?:nbformat"|cells"[^{]*\{(?s:.*?)"cell_type")')
+# Jupyter writes the cells first, Colab the version, and IPython 2 the metadata.
+_NOTEBOOK_OPENING = re.compile(
+    r'(?s)\A\s*\{\s*"(?:nbformat"|cells"[^{]*\{.*?"cell_type"|metadata".*?"nbformat".{0,60}"worksheets")'
+)
 _CSV_TYPES = ("text/csv", "application/csv", "text/tab-separated-values", "application/vnd.ms-excel")
 _YAML_OPENING = re.compile(r"(?:---\s*)?(?:openapi|swagger|asyncapi): ")
 
@@ -51,7 +53,7 @@ def _lazily(module: str, function: str) -> Converter:
 
 
 def _verbatim_as(format: Format) -> Converter:
-    return lambda payload, _: verbatim(payload.text(), format)
+    return lambda payload, _: verbatim(payload.text(table=format == "csv"), format)
 
 
 def as_file(payload: Payload, conversion: ConversionOptions) -> Document:

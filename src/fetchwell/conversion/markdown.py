@@ -30,14 +30,19 @@ _FRONT_MATTER_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 _HTML_ANCHOR = re.compile(r"""<(?:a|span|div|h[1-6]) (?:[^<>\n]{0,200}? )?(?:id|name)=["']([^"'<>\n]+)["']""")
 _TAG = re.compile(r"<[^<>]*>")
 _EXPLICIT_ID = re.compile(r"\\?\{(?::? ?|/\* ?)#?(?<=[#* ])([\w.:-]+) ?(?:\*/)?\\?\}$")
+_COMPONENT_TAG = re.compile(r"</?[A-Z][a-z][\w.]*(?=[\s/>])")
+_MDX_TAG = re.compile(r"</?(?!(?:pre|script|style|textarea)\b)[A-Za-z][\w.-]*(?=[\s/>])")
+_TAG_END = re.compile(r"(?<!=)>")
+_MAX_TAG_LINES = 30
 _INLINE_MARK = re.compile(r"[\\`*_~\[<&\n]")
 
 
-def read_markdown(markdown: str) -> Document:
+def read_markdown(markdown: str, *, mdx: bool = False) -> Document:
+    """With `mdx`, every element can hold Markdown, and not only the components that have a capital."""
     # The parser knows only one line end. The copy has the same offsets.
     text = markdown.replace("\r\n", " \n").replace("\r", "\n")
     front_matter = _FRONT_MATTER.match(text)
-    parse = _Parse(text)
+    parse = _Parse(text, _MDX_TAG if mdx else _COMPONENT_TAG)
     with suppress(_TooManyBlocks):
         parse.md.block.tokenize(parse, front_matter[0].count("\n") + 1 if front_matter else 0, parse.lineMax)
     blocks = list(_with_anchors_joined(_blocks(parse, markdown), markdown))
@@ -60,12 +65,13 @@ class _TooManyBlocks(Exception):
 class _Parse(StateBlock):
     """The parser's state, which keeps only the tokens of blocks that hold text, and counts its work."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, component_tag: re.Pattern[str]) -> None:
         if text.count("\n") > MAX_LINES:
             text = text[: next(islice(re.finditer("\n", text), MAX_LINES, None)).start()]
         super().__init__(text, _parser(), {}, [])
         # The parser moves its own line starts about inside quotations.
         self._line_starts = self.bMarks.copy()
+        self.component_tag = component_tag
         self.blocks = 0
         self.leaves: list[Token] = []
         self._unused = Token("", "", 0)
@@ -90,7 +96,36 @@ class _Parse(StateBlock):
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
     parser.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.before("html_block", "component", _component, {"alt": ["paragraph", "blockquote"]})
     return parser
+
+
+def _component(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
+    """The tag of an MDX component, which sites also serve in .md files. What it indents is not code."""
+    assert isinstance(state, _Parse)
+    if state.is_code_block(first) or not state.component_tag.match(
+        state.src, state.bMarks[first] + state.tShift[first]
+    ):
+        return False
+    if silent:
+        return True
+    lines = range(first, min(first + _MAX_TAG_LINES, limit))
+    last = next(
+        (
+            at
+            for at in lines
+            if _TAG_END.search(state.src, state.bMarks[at] + state.tShift[at], state.eMarks[at])
+        ),
+        first,
+    )
+    state.push("html_block", "", 0).map = [first, last + 1]
+    state.line = line = last + 1
+    indent = state.sCount[first]
+    while line < limit and (state.isEmpty(line) or state.sCount[line] > indent):
+        spend()
+        state.sCount[line] = indent
+        line += 1
+    return True
 
 
 def _table(state: StateBlock, first: int, limit: int, silent: bool) -> bool:

@@ -6,8 +6,9 @@ import re
 import zlib
 from pathlib import PurePath
 
-from fetchwell.conversion.decoding import decode
+from fetchwell.conversion.decoding import decode, decode_table, decode_text
 from fetchwell.core.body import media_type_of
+from fetchwell.core.errors import Note
 from fetchwell.core.lazy import cached_property
 
 XHTML = "application/xhtml+xml"
@@ -99,6 +100,8 @@ class Payload:
         self.content_type = content_type
         self.media_type = media_type_of(content_type)
         self.url = url
+        self.notes: tuple[Note, ...] = ()
+        """What `text` had to say about the encoding."""
 
     @cached_property
     def path(self) -> str:
@@ -115,10 +118,13 @@ class Payload:
         start = self._source[:_SNIFFED_BYTES]
         return start if isinstance(start, str) else decode(start, self.content_type)
 
-    def text(self, *, html: bool = False) -> str:
+    def text(self, *, html: bool = False, table: bool = False) -> str:
         if isinstance(self._source, str):
             return self._source
-        return decode(self.content, self.content_type, html=html)
+        if html:
+            return decode(self.content, self.content_type, html=True)
+        text, self.notes = (decode_table if table else decode_text)(self.content, self.content_type)
+        return text
 
     @cached_property
     def xml_root(self) -> str:

@@ -28,7 +28,7 @@ def convert_markdown(payload: Payload, conversion: ConversionOptions) -> Documen
     from fetchwell.conversion.markdown import read_markdown
 
     text = payload.text()
-    return read_markdown(text) if text.strip() else verbatim(text)
+    return read_markdown(text, mdx=payload.path.endswith(".mdx")) if text.strip() else verbatim(text)
 
 
 def convert_page(payload: Payload, conversion: ConversionOptions) -> Document:

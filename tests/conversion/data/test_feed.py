@@ -75,3 +75,18 @@ def test_raw_scope_has_the_source():
 def test_warnings_that_a_server_printed_before_the_feed_are_passed_over():
     feed = "<br /><b>Warning</b>: no cache" + rss("<title>Gate</title>")
     assert convert(feed, content_type="application/rss+xml").markdown == "# Notices\n\n## Gate\n"
+
+
+def test_an_entry_keeps_its_extension_fields():
+    feed = """<rss><channel><title>Chandlery</title><item><title>Bilge pump</title><guid>a1</guid>
+      <g:title>Bilge pump</g:title><g:price>79.00 USD</g:price><g:empty/>
+      <g:shipping><g:country>US</g:country><g:price>5.00 USD</g:price></g:shipping>
+      <media:group><media:statistics views="12"/></media:group>
+      <terms><![CDATA[<p>No returns</p><p>Cash only</p>]]></terms></item></channel></rss>"""
+    lines = convert(feed, content_type="application/rss+xml").markdown.partition("## Bilge pump")[2]
+    assert [line.rstrip("\\ ") for line in lines.strip().splitlines()] == [
+        "g:price: 79.00 USD",
+        "g:shipping: (g:country: US, g:price: 5.00 USD)",
+        "media:statistics: (views: 12)",
+        "terms: No returns Cash only",
+    ]

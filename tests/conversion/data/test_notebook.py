@@ -78,3 +78,32 @@ def test_a_value_of_the_wrong_type_never_crashes():
         odd = [chance.choice([None, 3, "a\ud800", [], [1], {}, {"a": 1}]) for _ in range(3)]
         cells = [code("x", result({"text/plain": odd[0]})), code(odd[1]), code("x", odd[2]), prose(odd[0])]
         assert convert(notebook(code("kept"), chance.choice(cells))).markdown.encode().count(b"kept") == 1
+
+
+def test_format_3_is_converted_and_known_by_its_opening():
+    outputs = [
+        {"output_type": "stream", "stream": "stdout", "text": ["low\n"]},
+        {"output_type": "pyout", "prompt_number": 1, "metadata": {}, "text": ["42"]},
+        {"output_type": "display_data", "png": "iVBOR" * 50, "text": ["<Figure>"]},
+        {"output_type": "pyerr", "ename": "KeyError", "evalue": "3", "traceback": []},
+    ]
+    cells = [
+        {"cell_type": "heading", "level": 2, "source": ["Tides"]},
+        {"cell_type": "markdown", "source": ["Twice ", "a day."]},
+        {"cell_type": "code", "language": "python", "input": ["tide(3)"], "outputs": outputs},
+    ]
+    notebook = {
+        "metadata": {"name": ""},
+        "nbformat": 3,
+        "nbformat_minor": 0,
+        "worksheets": [{"cells": cells}],
+    }
+    assert convert(json.dumps(notebook, indent=1), content_type="text/plain").markdown.split("\n\n") == [
+        "## Tides",
+        "Twice a day.",
+        "```python\ntide(3)\n```",
+        "```output\nlow\n```",
+        "```output\n42\n```",
+        "[Output not shown: image/png]",
+        "```output\nKeyError: 3\n```\n",
+    ]

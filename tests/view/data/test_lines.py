@@ -67,3 +67,17 @@ def test_a_match_in_a_log_has_its_line_numbers(view, newline):
 def test_a_line_past_the_end():
     result = read(Document("a\nb\n"), section="L3-L9")
     assert (codes(result), "the last is L2" in result.notes[0].message) == (["no_such_section"], True)
+
+
+@pytest.mark.parametrize("title", ["", "Sales,,,\n", ",,,Page 1\n"])
+@pytest.mark.parametrize(
+    "header", [",,2023,2024", '"","","2023","2024"', ",,,Total,Share", ",,Sold,Kept\n,,2023,2024"]
+)
+def test_a_header_with_empty_corner_cells(title, header):
+    text = f"{title}{header}\nEU,France,10,11\n,Spain,20,21\nEU,Italy,5,6\nAsia,Japan,30,31\n"
+    assert [each.text for each in read(table(text), find="Japan").passages] == [header, "Asia,Japan,30,31"]
+
+
+@pytest.mark.parametrize("rest", ["a,1\nb,2\nc,3\n", ",1\n,2\n,3\n,4\n"])
+def test_a_narrow_table_with_an_unnamed_first_column(rest):
+    assert read(table(f",count\n{rest}Japan,9\n"), find="Japan").passages[0].text == ",count"

@@ -24,6 +24,9 @@ _DATES = ("published", "pubDate", "dc:date", "updated", "lastBuildDate", "atom:u
 _BODIES = ("content:encoded", "content", "description", "summary", "subtitle", "media:description")
 _SUMMARIES = ("description", "summary", "itunes:summary")
 _AUTHORS = ("author", "dc:creator", "itunes:author")
+# These are shown in their own way, or only identify the entry to a feed reader.
+_STANDARD = {*_DATES, *_BODIES, *_SUMMARIES, *_AUTHORS, "title", "link", "atom:link", "category", "enclosure"}
+_STANDARD |= {"comments", "guid", "id", "post-id", "wfw:commentRss"}
 # A summary that opens like the body is an excerpt of it.
 _OPENING_CHARS = 40
 _ROOT = re.compile(r"<(?:rss|feed|rdf:RDF)[\s>]")
@@ -78,6 +81,8 @@ def _section(entry: Element, level: int, url: str | None, base: str, conversion:
     facts = [_first_text(entry, _DATES), ", ".join(dict.fromkeys(_authors(entry))), ", ".join(_tags(entry))]
     # An entry's address is its content as much as its title is, so it is text and `links` cannot drop it.
     lines = [link, " · ".join(filter(None, facts)), *_attachments(entry, base)]
+    if level > 1:
+        lines += dict.fromkeys(_extensions(entry, {title, link}))
     head = f"<h{level}>{html.escape(title)}</h{level}><p>{'<br>'.join(map(html.escape, filter(None, lines)))}"
     body = with_headings_below(level, _body(entry))
     # RSS has no base for relative links, and its writers mean the entry's own page.
@@ -95,10 +100,13 @@ def _address(reference: str, base: str) -> str:
 
 def _children(entry: Element, tags: tuple[str, ...]) -> Iterator[Element]:
     """The children with each of these tags, in the order of `tags`."""
-    children = [*entry, *(inner for child in entry if child.tag == "media:group" for inner in child)]
-    return iter(
-        sorted((each for each in children if each.tag in tags), key=lambda each: tags.index(each.tag))
-    )
+    found = (field for field in _fields(entry) if field.tag in tags)
+    return iter(sorted(found, key=lambda field: tags.index(field.tag)))
+
+
+def _fields(entry: Element) -> Iterator[Element]:
+    for child in entry:
+        yield from child if child.tag == "media:group" else [child]
 
 
 def _first_text(entry: Element, tags: tuple[str, ...]) -> str:
@@ -144,6 +152,24 @@ def _attachments(entry: Element, base: str) -> Iterator[str]:
         role = child.get("rel", "") if child.tag in ("link", "atom:link") else child.tag
         if role in labels and (url := _address(child.get("url") or child.get("href") or _text(child), base)):
             yield f"{labels[role]}: {url}"
+
+
+def _extensions(entry: Element, shown: set[str]) -> Iterator[str]:
+    """A shop's price or a job's place may be in any element, so each that we do not know becomes a line."""
+    for field in _fields(entry):
+        if field.tag not in _STANDARD and (value := _value(field)) and value not in shown:
+            yield f"{field.tag}: {value}"
+
+
+def _value(field: Element) -> str:
+    """Its text, and then its attributes and inner fields by name."""
+    spend()
+    text = " ".join([field.text or "", *(inner.tail or "" for inner in field)])
+    named = [(name, value) for name, value in field.items() if not name.startswith("xmlns")]
+    named += [(inner.tag, _value(inner)) for inner in field]
+    details = ", ".join(f"{name}: {value}" for name, value in named if value)
+    text = text_of_html(text.replace("<", " <")) if "</" in text else " ".join(text.split())
+    return f"{text} ({details})".lstrip() if details else text
 
 
 def _body(entry: Element) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from fetchwell.conversion.data.old_notebook import as_version_4
 from fetchwell.conversion.data.snippets import html_as_markdown
 from fetchwell.conversion.links import without_links
 from fetchwell.conversion.markdown import read_markdown
@@ -54,6 +55,8 @@ class _NotebookWriter:
         self.left_out = False
 
     def parts(self, notebook: dict[str, Any]) -> Iterator[str]:
+        if "worksheets" in notebook:
+            notebook = as_version_4(notebook)
         language = _language(notebook.get("metadata") or {})
         for cell in notebook["cells"]:
             spend()

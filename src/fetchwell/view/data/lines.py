@@ -12,6 +12,7 @@ from fetchwell.core.document import Document
 _STEP_CHARS = 16_384
 _HEADER_CHARS = 10_000
 _OPENING_ROWS = 20
+_HEADER_ROWS = 3
 
 
 class Lines:
@@ -65,18 +66,33 @@ class Rows:
         spans = [self.around(end - 1) for end in self.ends[:_OPENING_ROWS]]
         spans = [span for span in spans if not _is_remark(text, span[0])] or spans
         rows = [text[start : min(end, start + _HEADER_CHARS)] for start, end in spans]
-        filled = [sum(bool(each.strip('" \r\n')) for each in re.findall(value, row)) for row in rows]
-        # A header may leave one name out, as over an index, while a title above it fills one cell or two.
-        most = max(filled, default=0)
-        least = most - 1 if most > 2 else most
-        self.header = next(
-            (span for span, count in zip(spans, filled, strict=True) if count >= least), (0, 0)
-        )
+        cells = [re.findall(rf"[{delimiter}]({value})", delimiter + row) for row in rows]
+        first, last = _header_rows([[bool(cell.strip('" ')) for cell in row] for row in cells])
+        self.header = (spans[first][0], spans[last][1]) if spans else (0, 0)
 
     def around(self, offset: int) -> tuple[int, int]:
         """The row that holds `offset`, with its line end."""
         index = min(bisect_right(self.ends, offset), len(self.ends) - 1)
         return self.ends[index - 1] if index else 0, self.ends[index]
+
+
+def _header_rows(filled: list[list[bool]]) -> tuple[int, int]:
+    """The first and last row of the header, given which cells of the opening rows hold something."""
+    most = max(map(sum, filled), default=0)
+    # A header may leave one name out, while a title above it fills one cell or two.
+    least = most - 1 if most > 2 else most
+    # A pivot table leaves the corner above its row labels empty.
+    # In a wide table, one cell at the right is a date or a page number instead.
+    fewest_names = 2 if most > 3 else 1
+    corners = [row.index(True) if sum(row) >= fewest_names else 0 for row in filled]
+    first = last = next((at for at, row in enumerate(filled) if corners[at] + sum(row) >= least), 0)
+    if filled and corners[first]:
+        # Its header has a row for each level of its columns.
+        while first and corners[first - 1]:
+            first -= 1
+        below = (at for at in range(last + 1, min(first + _HEADER_ROWS + 1, len(filled))) if not corners[at])
+        last = next(below, last + 1) - 1
+    return first, last
 
 
 def _is_remark(text: str, start: int) -> bool:
