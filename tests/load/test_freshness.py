@@ -145,4 +145,4 @@ async def test_a_callers_validators_go_to_their_own_url_alone(origin):
     async with local_client(cache_ttl=0) as web:
         assert "Prime" in (await web.read(moved, ReadOptions(), Call(validators=(moved, "", NOON)))).content
         own = Call(validators=(older, "", NOON))
-        assert (await web._parts.loader.download(parse_url(moved), ReadOptions(), own)).status == 304
+        assert (await web._components.loader.download(parse_url(moved), ReadOptions(), own)).status == 304

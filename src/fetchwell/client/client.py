@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
+from fetchwell.client.components import Components
 from fetchwell.client.excerpts import Viewer
 from fetchwell.client.pages import local_page, page_of, redirect_page
-from fetchwell.client.parts import Parts
 from fetchwell.config.call import PLAIN_CALL, Call
 from fetchwell.config.keywords import ReadKeywords, SearchKeywords
 from fetchwell.config.options import ReadOptions
@@ -56,7 +56,7 @@ class Client:
         siblings: int = 1,
     ) -> None:
         self.settings = settings or Settings()
-        self._parts = Parts(self.settings, token_provider, resolver, dialler, siblings)
+        self._components = Components(self.settings, token_provider, resolver, dialler, siblings)
         self._file_link = file_link
 
     async def fetch(self, url: str, **options: Unpack[ReadKeywords]) -> Page:
@@ -80,21 +80,21 @@ class Client:
         takes_fragment = call.use_fragment and not options.section
         if takes_fragment and target.fragment:
             options = replace(options, section=target.fragment)
-        loaded = await self._parts.loader.load(
+        loaded = await self._components.loader.load(
             target, options, self._conversion(options, call, needs_whole), call
         )
         if takes_fragment and loaded.converted and loaded.download.fragment:
             # As in a browser, the fragment that a redirect names takes the place of the one asked for.
             options = replace(options, section=loaded.download.fragment)
-            loaded = await self._parts.loader.converted_again(loaded, self._conversion(options, call))
+            loaded = await self._components.loader.converted_again(loaded, self._conversion(options, call))
         if loaded.converted is None:
             return redirect_page(url, loaded, target.fragment), None
         document = loaded.converted.in_scope(options.scope)
         viewer = Viewer(
-            self._parts,
+            self._components,
             loaded.deadline,
             loaded.download.url,
-            may_store=self._parts.cache.may_store(loaded.download),
+            may_store=self._components.cache.may_store(loaded.download),
         )
         excerpt = await viewer.excerpt(document, options)
         link = self._file_link(loaded.path) if loaded.path else None
@@ -107,30 +107,24 @@ class Client:
         if len(content) > self.settings.max_bytes:
             raise too_large(self.settings.max_bytes)
         conversion, deadline = self._conversion(options, PLAIN_CALL), Deadline(self.settings.timeout)
-        converted = await self._parts.documents.convert(content, content_type, url, conversion, deadline)
+        converted = await self._components.documents.convert(content, content_type, url, conversion, deadline)
         document = converted.in_scope(options.scope)
-        excerpt = await Viewer(self._parts, deadline, url or "", may_store=True).excerpt(document, options)
+        excerpt = await Viewer(self._components, deadline, url or "", may_store=True).excerpt(
+            document, options
+        )
         return local_page(url or "", content, content_type, document, excerpt)
 
     def _conversion(self, options: ReadOptions, call: Call, needs_whole: bool = False) -> ConversionOptions:
-        # These options also look in what extraction dropped.
-        needs_whole = needs_whole or bool(options.section or options.query or options.find or options.prompt)
-        return call.conversion._replace(
-            raw=options.scope == "raw",
-            main_only=options.scope == "main" and not needs_whole,
-            links=options.links != "none",
-            compact_links=options.links == "compact",
-            pages=page_range(options.section),
-            ocr_data=self.settings.ocr_data or "",
-        )
+        pages, ocr_data = page_range(options.section), self.settings.ocr_data
+        return options.conversion(call.conversion, ocr_data=ocr_data, pages=pages, needs_whole=needs_whole)
 
     async def within_budget(self, work: Callable[[], T], chars: int) -> T:
         """Run an app's own CPU work on a text of this length, under the limits of a look-up."""
-        return await self._parts.scheduler.look_up(work, chars, Deadline(self.settings.timeout))
+        return await self._components.scheduler.look_up(work, chars, Deadline(self.settings.timeout))
 
     def expect_many(self) -> None:
         """Start the processes that convert on every core now, ahead of a large batch of reads."""
-        self._parts.scheduler.start_processes()
+        self._components.scheduler.start_processes()
 
     async def search(
         self,
@@ -146,7 +140,9 @@ class Client:
         """
         from fetchwell.client.searches import search_and_read
 
-        return await search_and_read(self._parts, self.read, {"query": query, **options}, approve, call_id)
+        return await search_and_read(
+            self._components, self.read, {"query": query, **options}, approve, call_id
+        )
 
     async def site(self, url: str, query: str | None = None, **options: Unpack[SiteKeywords]) -> SiteResult:
         """Answer `query` from the site that `url` belongs to, or without one, list its pages."""
@@ -168,40 +164,40 @@ class Client:
     def _sites(self) -> Sites:
         from fetchwell.client.sites import Sites
 
-        return Sites(self._parts)
+        return Sites(self._components)
 
     @property
     def permissions(self) -> Permissions:
         """The operator's rules for what tools may do without asking."""
-        return self._parts.policy.permissions
+        return self._components.policy.permissions
 
     @property
     def has_rules(self) -> bool:
-        return self._parts.policy.has_rules
+        return self._components.policy.has_rules
 
     async def saved_file(self, name: str) -> Path | None:
         """The file that a result's `path` ends in, or None once it has expired."""
-        return await self._parts.cache.saved_file(name)
+        return await self._components.cache.saved_file(name)
 
     async def save_text(self, text: str) -> str | None:
         """Save Markdown as a file, and give what results show for it. None if it cannot be written."""
         content = text.encode(errors="replace")
         try:
-            path = await self._parts.cache.save_bytes(content, ".md")
+            path = await self._components.cache.save_bytes(content, ".md")
         except OSError:
             return None
         return self._file_link(path) if path else None
 
     async def check_cache(self) -> None:
         """Raise if the cache cannot be written."""
-        await self._parts.cache.check()
+        await self._components.cache.check()
 
     async def clear_cache(self) -> None:
         vars(self).pop("_sites", None)  # What is known of sites came from the cache.
-        await self._parts.cache.clear()
+        await self._components.cache.clear()
 
     async def aclose(self) -> None:
-        await self._parts.aclose()
+        await self._components.aclose()
 
     async def __aenter__(self) -> Self:
         return self

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fetchwell.cache.cache import Cache
-from fetchwell.client.parts import Parts
+from fetchwell.client.components import Components
 from fetchwell.config.options import TOOL_WINDOW_CHARS, ReadOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
@@ -25,7 +25,7 @@ _SHORTEST_WITH_PASSAGES = 1000
 class Viewer(NamedTuple):
     """Runs the views of one read, within what is left of its deadline."""
 
-    parts: Parts
+    components: Components
     deadline: Deadline
     url: str
     may_store: bool
@@ -47,8 +47,8 @@ class Viewer(NamedTuple):
                 options.prompt,
                 title=document.title,
                 url=self.url,
-                settings=self.parts.settings,
-                http=self.parts.http,
+                settings=self.components.settings,
+                http=self.components.http,
             )
         )
         if isinstance(outcome, Note):
@@ -76,9 +76,9 @@ class Viewer(NamedTuple):
         return replace(result, content=title + result.content, notes=[why, *result.notes])
 
     async def _view(self, document: Document, options: ReadOptions) -> Excerpt:
-        settings, scheduler = self.parts.settings, self.parts.scheduler
+        settings, scheduler = self.components.settings, self.components.scheduler
         if options.query and settings.semantic:
-            vectors = CachedVectors(self.parts.cache) if self.may_store else None
+            vectors = CachedVectors(self.components.cache) if self.may_store else None
             work = partial(
                 excerpt, document, options, embedder_model=settings.semantic_model, vectors=vectors
             )

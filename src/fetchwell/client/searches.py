@@ -18,7 +18,7 @@ from fetchwell.websearch.results import Hit, SearchResults
 from fetchwell.websearch.search import providers, search
 
 if TYPE_CHECKING:
-    from fetchwell.client.parts import Parts
+    from fetchwell.client.components import Components
 
 Read = Callable[[str, ReadOptions, Call], Awaitable[Page]]
 MayFetch = Callable[[str], Awaitable[bool]]
@@ -28,10 +28,14 @@ _CHARS_PER_PAGE = 2500
 
 
 async def search_and_read(
-    parts: Parts, read: Read, arguments: Mapping[str, Any], approve: MayFetch | None, call_id: str | None
+    components: Components,
+    read: Read,
+    arguments: Mapping[str, Any],
+    approve: MayFetch | None,
+    call_id: str | None,
 ) -> SearchResults:
     options = SearchOptions.parse(arguments)
-    found = await _search(parts, replace(options, read=0), call_id)
+    found = await _search(components, replace(options, read=0), call_id)
     wanted = []
     for hit in found.results[: options.read]:  # In turn, as a person may be the one who answers.
         if approve is None or await approve(hit.url):
@@ -42,16 +46,16 @@ async def search_and_read(
     return found
 
 
-async def _search(parts: Parts, options: SearchOptions, call_id: str | None) -> SearchResults:
-    settings = parts.settings
+async def _search(components: Components, options: SearchOptions, call_id: str | None) -> SearchResults:
+    settings = components.settings
     asked = [(name, getattr(settings, f"{name}_url")) for name in providers(settings)]
     key = cache_key("search", astuple(options), asked)
-    if record := await parts.cache.get(key):
+    if record := await components.cache.get(key):
         return replace(SearchResults.from_dict(json.loads(record)), cached=True)
-    found = await search(options, settings, parts.http, call_id=call_id)
+    found = await search(options, settings, components.http, call_id=call_id)
     if found.results:
-        await parts.cache.put(
-            {key: json.dumps(found.to_dict()).encode()}, min(_CACHE_SECONDS, parts.cache.ttl)
+        await components.cache.put(
+            {key: json.dumps(found.to_dict()).encode()}, min(_CACHE_SECONDS, components.cache.ttl)
         )
     return found
 

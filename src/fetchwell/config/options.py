@@ -8,6 +8,7 @@ from typing import Any
 
 from fetchwell.config.keywords import Accept, LinkStyle, Scope
 from fetchwell.config.parameters import Kind, Parameter, parse_arguments
+from fetchwell.core.body import ConversionOptions
 from fetchwell.core.errors import FetchwellError
 
 TOOL_WINDOW_CHARS = 20_000
@@ -93,6 +94,25 @@ class ReadOptions:
     @property
     def is_lookup(self) -> bool:
         return bool(self.query or self.find or self.outline)
+
+    def conversion(
+        self,
+        base: ConversionOptions | None = None,
+        *,
+        ocr_data: str | None = None,
+        pages: tuple[int, int] | None = None,
+        needs_whole: bool = False,
+    ) -> ConversionOptions:
+        """How to convert a body for this read. `base` has what a dialect sets and no option can."""
+        looks_in_dropped_text = bool(self.section or self.query or self.find or self.prompt)
+        return (base or ConversionOptions())._replace(
+            raw=self.scope == "raw",
+            main_only=self.scope == "main" and not (needs_whole or looks_in_dropped_text),
+            links=self.links != "none",
+            compact_links=self.links == "compact",
+            pages=pages,
+            ocr_data=ocr_data or "",
+        )
 
 
 def tool_options(options: ReadOptions, links_given: bool = True) -> ReadOptions:

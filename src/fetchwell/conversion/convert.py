@@ -25,17 +25,11 @@ def convert(
     `url` is the base of relative links. A `str` is taken as it is, whatever charset it declares.
     """
     options = ReadOptions.parse({"scope": scope, "links": links})
-    conversion = ConversionOptions(
-        raw=options.scope == "raw",
-        main_only=options.scope == "main",
-        links=options.links != "none",
-        compact_links=options.links == "compact",
-    )
     if not isinstance(source, str | bytes | bytearray | memoryview):
         words = f"convert takes text or bytes, not {type(source).__name__}."
         raise FetchwellError("invalid_option", words, "Read the file first, and pass what it holds.")
     source = source.removeprefix("\ufeff") if isinstance(source, str) else bytes(source)
-    document = convert_body(source, content_type, url, conversion)
+    document = convert_body(source, content_type, url, options.conversion())
     return document.main_content() if options.scope == "main" else document
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
 from fetchwell.core.download import Download
 from fetchwell.core.errors import Note
+from fetchwell.core.lru import Lru
 from fetchwell.core.threads import in_thread_if_large
 from fetchwell.load.shared_work import SharedWork
 from fetchwell.version import __version__
@@ -67,8 +67,7 @@ class Documents:
         self.scheduler = scheduler
         self._cache = cache
         self._in_flight: SharedWork[Converted] = SharedWork()
-        self._recent: OrderedDict[DocumentKey, Converted] = OrderedDict()
-        self._chars = 0
+        self._recent: Lru[DocumentKey, Converted] = Lru(_CHARS_IN_MEMORY, _weight, at_least=2)
 
     async def of(
         self,
@@ -84,7 +83,6 @@ class Documents:
         keys = (key.whole, key) if conversion.main_only else (key,)
         for candidate in keys:
             if (converted := self._recent.get(candidate)) and (converted.is_final or not fresh):
-                self._recent.move_to_end(candidate)
                 return converted
         return await self._in_flight.join(
             (key, download.content is None), lambda: self._make(keys, download, deadline, store), deadline
@@ -130,12 +128,8 @@ class Documents:
         return converted
 
     def _remember(self, key: DocumentKey, converted: Converted) -> Converted:
-        if earlier := self._recent.pop(key, None):
-            self._chars -= _weight(earlier)
-        converted = self._recent[key] = converted._replace(key=key)
-        self._chars += _weight(converted)
-        while self._chars > _CHARS_IN_MEMORY and len(self._recent) > 2:
-            self._chars -= _weight(self._recent.popitem(last=False)[1])
+        converted = converted._replace(key=key)
+        self._recent.put(key, converted)
         return converted
 
 

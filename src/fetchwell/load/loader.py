@@ -20,7 +20,6 @@ For example, take a status page that is served with `Cache-Control: no-cache` an
 from __future__ import annotations
 
 import contextlib
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
@@ -34,8 +33,9 @@ from fetchwell.core.body import ConversionOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
-from fetchwell.load.copies import Copies, is_worth_keeping
+from fetchwell.core.lru import Lru
 from fetchwell.load.documents import Converted, Documents, UnusableCopyError
+from fetchwell.load.http_cache import HttpCache, is_worth_keeping
 from fetchwell.load.request import PageRequest, Variant
 from fetchwell.load.robots import Robots, RobotsRules
 from fetchwell.load.shared_work import SharedWork
@@ -94,14 +94,14 @@ class Loader:
         self._settings = settings
         self._policy = policy
         self._cache = cache
-        self._copies = Copies(settings, policy, cache)
+        self._http_cache = HttpCache(settings, policy, cache)
         self._documents = documents
         self._robots = robots
         self._downloader = downloader
         # A service would follow redirects out of sight of the rules.
         self._hosted = hosted and not policy.has_rules
         self._in_flight: SharedWork[Obtained] = SharedWork()
-        self._last_windows: OrderedDict[str, Download] = OrderedDict()
+        self._last_windows: Lru[str, Download] = Lru(_REMEMBERED)
 
     async def load(self, url: Url, options: ReadOptions, conversion: ConversionOptions, call: Call) -> Loaded:
         request = self._request(url, options, conversion, call)
@@ -114,7 +114,7 @@ class Loader:
         async def with_content(
             request: PageRequest, _: ReadOptions, obtained: Obtained, __: Deadline
         ) -> Download:
-            if whole := await self._copies.with_content(obtained.download):
+            if whole := await self._http_cache.with_content(obtained.download):
                 return whole
             raise UnusableCopyError
 
@@ -126,7 +126,7 @@ class Loader:
         """The record of any stored copy that this reader may see, however old. The page is not requested."""
         request = self._request(url, options, ConversionOptions(), call)
         with contextlib.suppress(FetchwellError):
-            if copy := await self._copies.find(request):
+            if copy := await self._http_cache.find(request):
                 await self._check(copy, request, Deadline(self._settings.timeout))
                 return copy
         return None
@@ -148,7 +148,7 @@ class Loader:
 
     def is_fresh(self, download: Download) -> bool:
         """Whether `load` would serve this copy with no request."""
-        return self._copies.is_fresh(download, any_age=False)
+        return self._http_cache.is_fresh(download, any_age=False)
 
     async def robots_for(self, url: Url) -> RobotsRules:
         return await self._robots.rules_for(url, Deadline(self._settings.timeout))
@@ -180,9 +180,9 @@ class Loader:
     ) -> T:
         """Gets the download for `use`. If that finds a stored copy unusable, a new one is fetched."""
         call, deadline, fresh = request.call, Deadline(self._settings.timeout), options.fresh
-        copy = None if fresh else await self._copies.find(request)
+        copy = None if fresh else await self._http_cache.find(request)
         any_age = call.any_age or call.reads_on or options.offset > 0
-        if copy and self._copies.is_fresh(copy, any_age=any_age):
+        if copy and self._http_cache.is_fresh(copy, any_age=any_age):
             await self._check(copy, request, deadline)
             try:
                 return await use(request, options, Obtained(copy, cached=True), deadline)
@@ -190,24 +190,24 @@ class Loader:
                 fresh = True
         # A call with hooks or validators of its own shares its download with no other.
         own = (call.before_request, call.after_response, call.validators)
-        flight = (self._copies.key(request), fresh, request.robots, own)
+        flight = (self._http_cache.key(request), fresh, request.robots, own)
         obtained = await self._in_flight.join(
             flight, lambda: self._obtain(request, fresh, deadline), deadline
         )
         return await use(request, options, obtained, deadline)
 
     async def _check(self, copy: Download, request: PageRequest, deadline: Deadline) -> None:
-        self._copies.check(copy)
+        self._http_cache.check(copy)
         if request.robots:
             await self._robots.check_hops(copy.hops, deadline)
 
     async def _obtain(self, request: PageRequest, fresh: bool, deadline: Deadline) -> Obtained:
         self._policy.check_rules(request.url)
-        key = self._copies.key(request)
+        key = self._http_cache.key(request)
         async with self._cache.lease(key, patience=0 if fresh else deadline.remaining / 2):
             stored = await self._cache.download(key)
-            usable = await self._copies.with_content(stored) if stored and not fresh else None
-            if usable and self._copies.is_fresh(usable, any_age=False):
+            usable = await self._http_cache.with_content(stored) if stored and not fresh else None
+            if usable and self._http_cache.is_fresh(usable, any_age=False):
                 await self._check(usable, request, deadline)
                 return Obtained(usable, cached=True)  # Another process has just fetched it.
             try:
@@ -259,11 +259,9 @@ class Loader:
         deadline: Deadline,
     ) -> tuple[Note, ...]:
         """For a later window: whether its text is that of the window before, in this client or the cache."""
-        key, download = self._copies.key(request), obtained.download
-        before = self._last_windows.pop(key, None) or obtained.replaced
-        self._last_windows[key] = download.without_content()
-        if len(self._last_windows) > _REMEMBERED:
-            self._last_windows.popitem(last=False)
+        key, download = self._http_cache.key(request), obtained.download
+        before = self._last_windows.get(key) or obtained.replaced
+        self._last_windows.put(key, download.without_content())
         if not (options.offset or request.call.reads_on):
             return ()
         if before is None:

@@ -1,4 +1,4 @@
-"""The stored copies of pages: where one is kept, whether this reader may see it, and whether it is fresh."""
+"""The HTTP cache: where a page's copy is kept, whether this reader may see it, and whether it is fresh."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _KEPT_STATUSES = (200, 203)
 _REMEMBERED = 2048
 
 
-class Copies:
+class HttpCache:
     def __init__(self, settings: Settings, policy: Policy, cache: Cache) -> None:
         self._settings = settings
         self._cache = cache

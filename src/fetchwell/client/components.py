@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from fetchwell.net.pools import Dialler
 
 
-class Parts:
+class Components:
     def __init__(
         self,
         settings: Settings,
