@@ -1,11 +1,11 @@
 import pytest
 
-from fetchwell import Settings
+from fetchwell import Client, Settings
 from fetchwell.cache.cache import Cache
 from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
 from fetchwell.core.download import Download
-from fetchwell.load.freshness import freshness_of
+from fetchwell.load.freshness import Freshness, freshness_of
 from fetchwell.policy.urls import parse_url
 from tests.rig.interfaces import failure, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, long_page
@@ -22,7 +22,9 @@ NOON = "Sat, 02 Jan 2027 12:00:00 GMT"
         ({"cache-control": "public, Max-Age=60"}, (60, "anywhere")),
         ({"cache-control": 'max-age="60"', "age": "45"}, (15, "anywhere")),
         ({"cache-control": "max-age=-1"}, (0, "anywhere")),
-        ({"cache-control": "s-maxage=5"}, (None, "anywhere")),
+        ({"cache-control": "s-maxage=5"}, (None, "anywhere", 5)),
+        ({"cache-control": "max-age=0, s-maxage=60", "age": "20"}, (0, "anywhere", 40)),
+        ({"cache-control": "no-cache, s-maxage=60"}, (0, "anywhere", 0)),
         ({"cache-control": "no-cache, max-age=60"}, (0, "anywhere")),
         ({"cache-control": 'no-cache="set-cookie, no-store", max-age=60'}, (60, "anywhere")),
         ({"cache-control": "private, max-age=60"}, (60, "private")),
@@ -31,10 +33,13 @@ NOON = "Sat, 02 Jan 2027 12:00:00 GMT"
         ({"expires": "0"}, (0, "anywhere")),
         ({"expires": "0", "cache-control": "max-age=9"}, (9, "anywhere")),
         ({"vary": "*"}, (0, "anywhere")),
+        ({"vary": "Accept-Encoding, *", "cache-control": "max-age=60"}, (0, "anywhere")),
+        ({"pragma": "No-Cache"}, (0, "anywhere")),
+        ({"pragma": "no-cache", "cache-control": "max-age=60"}, (60, "anywhere")),
     ],
 )
 def test_what_the_headers_say(headers, expected):
-    assert freshness_of([headers]) == expected
+    assert freshness_of([headers]) == Freshness(*expected)
 
 
 def changing(origin, cache_control, path="/"):
@@ -146,3 +151,56 @@ async def test_a_callers_validators_go_to_their_own_url_alone(origin):
         assert "Prime" in (await web.read(moved, ReadOptions(), Call(validators=(moved, "", NOON)))).content
         own = Call(validators=(older, "", NOON))
         assert (await web._components.loader.download(parse_url(moved), ReadOptions(), own)).status == 304
+
+
+def shared_client(**settings):
+    return Client(Settings(allow_private=["127.0.0.1"], **settings), shared=True)
+
+
+@pytest.mark.parametrize("cache_control", ["private, max-age=600", "max-age=600, s-maxage=0"])
+async def test_a_shared_cache_replays_nothing_that_is_meant_for_one_user(origin, cache_control):
+    url = changing(origin, cache_control)
+    await fetch(url)
+    assert (await fetch(url)).cached
+    async with shared_client() as web:
+        assert "Edition2" in (await web.fetch(url)).content
+        assert "Edition3" in (await web.fetch(url)).content
+        assert "Edition3" in (await web.fetch(url, offset=100)).content
+
+
+async def test_a_shared_cache_keeps_a_page_for_its_s_maxage(origin):
+    url = changing(origin, "max-age=0, s-maxage=600")
+    async with shared_client() as web:
+        await web.fetch(url)
+        assert (await web.fetch(url)).cached
+    assert not (await fetch(url)).cached
+
+
+@pytest.mark.parametrize("cache_control", ["private", "no-store", "s-maxage=0"])
+async def test_a_bare_304_leaves_the_first_replys_limits_in_force(origin, tmp_path, cache_control):
+    def route(call):
+        if call.headers["If-None-Match"]:
+            return call.reply(status=304)
+        return call.reply(GUIDE, headers={"ETag": "v1", "Cache-Control": cache_control})
+
+    async with shared_client() as web:
+        for _ in range(3):
+            assert "Prime" in (await web.fetch(origin.route("/", route))).content
+    on_disk = any(b"Prime" in path.read_bytes() for path in (tmp_path / "cache").glob("*.sqlite3*"))
+    assert (len(origin.requests), on_disk) == (3, cache_control == "s-maxage=0")
+
+
+async def test_a_header_that_is_repeated_counts_whole(origin):
+    url = origin.page("/", GUIDE, headers={"Vary": "*", "vary": "Accept"})
+    await fetch(url)
+    assert not (await fetch(url)).cached
+
+
+@pytest.mark.parametrize(("cache_control", "gained"), [("no-cache", "two\n"), ("max-age=600", "")])
+async def test_an_offset_at_the_end_of_an_expired_log_gives_its_new_lines(origin, cache_control, gained):
+    headers = {"Cache-Control": cache_control}
+    first = await fetch(origin.page("/", "one\n", "text/plain", headers=headers))
+    later = await fetch(
+        origin.page("/", "one\ntwo\n", "text/plain", headers=headers), offset=first.total_chars
+    )
+    assert (later.content, note_codes(later)) == (gained, [] if gained else ["offset_past_end"])

@@ -29,8 +29,8 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _KEPT_TO_REVALIDATE_SECONDS = 24 * 3600
-_MEMORY_BODIES = 4
-"""What stays in memory may come to this many bodies of the largest size."""
+_MEMORY_PAGES = 3
+"""What stays in memory may come to one document and this many pages, each of the largest size."""
 _LEASE_SECONDS = 3
 _LEASE_POLL_SECONDS = 0.025
 
@@ -40,14 +40,17 @@ def cache_key(kind: str, *parts: object) -> str:
 
 
 class Cache:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, shared: bool = False) -> None:
+        self.is_shared = shared
+        """It answers many users, and so is a shared cache in the sense of RFC 9111."""
         self.ttl = settings.cache_ttl
         self.kept_seconds = self.ttl + _KEPT_TO_REVALIDATE_SECONDS
         self.last_failure: str | None = None
         self._store = _open_store(settings)
         self._files = SavedFiles(settings.cache_folder, settings.cache_max_bytes)
-        self._is_shared = bool(settings.cache_url)
-        self._memory = MemoryStore(min(settings.cache_max_bytes, _MEMORY_BODIES * settings.max_bytes))
+        self._is_remote = bool(settings.cache_url)
+        in_memory = settings.max_document_bytes + _MEMORY_PAGES * settings.max_bytes
+        self._memory = MemoryStore(min(settings.cache_max_bytes, in_memory))
 
     async def get(self, key: str) -> bytes | None:
         if (local := self._memory.get(key)) is not None:
@@ -80,7 +83,9 @@ class Cache:
 
     def may_store(self, download: Download) -> bool:
         """Whether the origin lets the body, and what is made from it, leave this process's memory."""
-        return download.storage == "anywhere" or (download.storage == "private" and not self._is_shared)
+        if download.storage == "private":
+            return not (self.is_shared or self._is_remote)
+        return download.storage == "anywhere"
 
     async def content(self, download: Download) -> bytes | None:
         return download.content if download.content is not None else await self.get(f"body:{download.digest}")

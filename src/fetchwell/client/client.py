@@ -42,7 +42,8 @@ class Client:
 
     `resolver` and `dialler` replace DNS and TCP, under the same policy. `file_link` turns a saved
     file's path into what results show for it. `siblings` is how many processes with a client share
-    the machine, so that each converts on its share of the cores.
+    the machine, so that each converts on its share of the cores. `shared` says that the client reads for
+    many users, so that its cache heeds `private` and `s-maxage`, and it holds few large bodies at once.
     """
 
     def __init__(
@@ -54,9 +55,10 @@ class Client:
         dialler: Dialler | None = None,
         file_link: Callable[[Path], str] = str,
         siblings: int = 1,
+        shared: bool = False,
     ) -> None:
         self.settings = settings or Settings()
-        self._components = Components(self.settings, token_provider, resolver, dialler, siblings)
+        self._components = Components(self.settings, token_provider, resolver, dialler, siblings, shared)
         self._file_link = file_link
 
     async def fetch(self, url: str, **options: Unpack[ReadKeywords]) -> Page:

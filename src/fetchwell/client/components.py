@@ -28,10 +28,11 @@ class Components:
         resolver: Resolver | None,
         dialler: Dialler | None,
         siblings: int,
+        shared: bool,
     ) -> None:
         self.settings = settings
         self.policy = Policy(settings)
-        self.cache = Cache(settings)
+        self.cache = Cache(settings, shared=shared)
         self.scheduler = Scheduler(siblings)
         self.documents = Documents(self.cache, self.scheduler)
         self._robots = Robots(settings, self.cache, lambda: self.downloader().network)

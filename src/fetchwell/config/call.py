@@ -18,8 +18,10 @@ class Call:
     """Whether to obey robots.txt, where this read differs from the `robots` setting."""
     any_age: bool = False
     """Use any copy that is under `cache_ttl` old, however soon the origin said that it expires."""
-    reads_on: bool = False
-    """The caller cuts a later window itself, so this is treated as a read with an `offset`."""
+    reads_on: int = 0
+    """Where a window starts that the caller cuts itself. The read is treated as one with that `offset`."""
+    large_documents: bool = True
+    """Whether documents and data files may pass `max_bytes`. The dialects keep to the one limit."""
     before_request: Callable[[Any], Awaitable[None]] | None = None
     """Called with the Url before each request for the page, retries included. It may wait, or raise."""
     after_response: Callable[[int, dict[str, str]], None] | None = None

@@ -30,6 +30,7 @@ class TokenProvider(NamedTuple):
 
 _UNSET: Any = object()
 _PREFIX = "FETCHWELL_"
+_MAX_DOCUMENT_BYTES = 50 * 2**20
 # Kubernetes gives every pod such variables for a Service called fetchwell.
 _SERVICE_LINK = re.compile(r"(\w+_)?(service_host|service_port|port)(_\w+)?")
 _TAKE_FUNCTIONS = ("model", "hosted_key")
@@ -150,6 +151,11 @@ class Settings:
         changed = replace(self, **{name: value for name, value in preset.items() if name not in self.sources})
         object.__setattr__(changed, "sources", self.sources)
         return changed
+
+    @property
+    def max_document_bytes(self) -> int:
+        """The size limit for PDF, Office, JSON, YAML and CSV. A `max_bytes` that is set holds for all."""
+        return self.max_bytes if "max_bytes" in self.sources else _MAX_DOCUMENT_BYTES
 
     @property
     def cache_folder(self) -> Path:

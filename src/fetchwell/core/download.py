@@ -29,7 +29,11 @@ class Download:
     last_modified: str = ""
     lifetime: float | None = None
     """Seconds after `fetched_at` for which the origin calls it fresh, if it says."""
+    shared_lifetime: float | None = None
+    """The same for a cache that serves many users, where the origin gives that a time of its own."""
     storage: Storage = "anywhere"
+    is_document: bool = False
+    """It is of a format that has the larger size limit."""
     notes: tuple[Note, ...] = ()
     hosted: bool = False
     """A hosted service made the body, which is already extracted text."""

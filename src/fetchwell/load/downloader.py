@@ -20,9 +20,10 @@ from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note, too_large
 from fetchwell.load import walls
 from fetchwell.load.documents import Converted, Documents
-from fetchwell.load.freshness import freshness_of
+from fetchwell.load.freshness import freshness_of, renewed
 from fetchwell.load.request import PageRequest
 from fetchwell.load.robots import Robots
+from fetchwell.load.size_limit import DOCUMENT_FORMATS
 from fetchwell.net.browser import Browser
 from fetchwell.net.guard import Route
 from fetchwell.net.hosted import Hosted
@@ -77,6 +78,7 @@ class Downloader:
             before_request=request.call.before_request,
             after_response=request.call.after_response,
             validators=_validators(request, stale),
+            check_size=request.size_limit.check,
         )
         if request.variant.hosted and (fetched := await self._from_service(request, chain)):
             return fetched
@@ -84,7 +86,7 @@ class Downloader:
         while True:
             body = await chain.walk(url, Message({"accept": ACCEPT_HEADERS[request.variant.accept]}))
             if body.status == 304 and stale and chain.validators and chain.validators.apply_to(body.url):
-                return Fetched(_renewed(stale, chain), revalidated=True)
+                return Fetched(renewed(stale, chain.hops, chain.headers_seen), revalidated=True)
             if chain.handed_back:
                 return self._redirect(request, body, chain, chain.handed_back)
             fetched, onward = await self._arrive(request, body, chain)
@@ -176,7 +178,7 @@ class Downloader:
     ) -> Fetched:
         payload = Payload(body.content, body.content_type, body.url)
         format, digest = format_of(payload), hashlib.sha256(body.content).hexdigest()
-        lifetime, storage = freshness_of(headers_seen)
+        lifetime, storage, shared_lifetime = freshness_of(headers_seen)
         download = Download(
             url=body.url,
             fragment=body.fragment,
@@ -189,7 +191,9 @@ class Downloader:
             etag=body.headers.get("etag", ""),
             last_modified=body.headers.get("last-modified", ""),
             lifetime=lifetime,
+            shared_lifetime=shared_lifetime,
             storage=storage,
+            is_document=format.name in DOCUMENT_FORMATS,
             notes=tuple(notes),
             file_name=self._cache.file_name(digest, payload.suffix) if format.saved else "",
             content=body.content,
@@ -205,15 +209,6 @@ def _validators(request: PageRequest, stale: Download | None) -> Validators | No
     if stale:
         return Validators(stale.url, stale.etag, stale.last_modified)
     return Validators(*request.call.validators) if request.call.validators else None
-
-
-def _renewed(stale: Download, chain: RedirectChain) -> Download:
-    """A 304 that says nothing about caching leaves what the first response said."""
-    lifetime, storage = freshness_of(chain.headers_seen)
-    if chain.headers_seen[-1].keys().isdisjoint(("cache-control", "expires")):
-        lifetime = min((limit for limit in (lifetime, stale.lifetime) if limit is not None), default=None)
-        storage = stale.storage if storage == "anywhere" or stale.storage == "memory" else storage
-    return replace(stale, fetched_at=time.time(), hops=tuple(chain.hops), lifetime=lifetime, storage=storage)
 
 
 def _target(link: str, here: Url) -> Url | None:

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from fetchwell.cache.cache import Cache, cache_key
 from fetchwell.config.settings import SETTING_PARAMETERS, Settings
+from fetchwell.core.deadline import Deadline
 from fetchwell.core.download import Download
-from fetchwell.core.errors import FetchwellError, too_large
+from fetchwell.core.errors import FetchwellError
 from fetchwell.load.request import PageRequest, Variant
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url
@@ -53,25 +54,31 @@ class HttpCache:
         await self._cache.move(old_key, self.key(request))
         return copy
 
-    def is_fresh(self, copy: Download, *, any_age: bool) -> bool:
-        """With `any_age`, only our own time limit counts, and not the origin's."""
-        lifetime = (
-            self._cache.ttl if any_age or copy.lifetime is None else min(self._cache.ttl, copy.lifetime)
-        )
-        return 0 <= copy.age < lifetime
+    def is_fresh(self, copy: Download, *, any_age: bool = False) -> bool:
+        """With `any_age`, the origin's time limit does not count, though its `private` still does."""
+        lifetime = None if any_age else copy.lifetime
+        if self._cache.is_shared and copy.storage != "anywhere":
+            lifetime = 0
+        elif self._cache.is_shared and copy.shared_lifetime is not None and not any_age:
+            lifetime = copy.shared_lifetime
+        return self.is_at_hand(copy) and (lifetime is None or copy.age < lifetime)
 
-    def check(self, copy: Download) -> None:
+    def is_at_hand(self, copy: Download) -> bool:
+        """Whether it is young enough for a later window to go on in it, whatever the origin says."""
+        return 0 <= copy.age < self._cache.ttl
+
+    def check(self, copy: Download, request: PageRequest) -> None:
         """Another reader, with another policy, may have stored it."""
         self._check_hops(copy.hops)
-        if copy.size > self._settings.max_bytes:
-            raise too_large(self._settings.max_bytes)
+        request.size_limit.check_copy(copy)
 
-    async def with_content(self, copy: Download) -> Download | None:
+    async def with_content(self, copy: Download, request: PageRequest, deadline: Deadline) -> Download | None:
         """None if its content is no longer there, or this reader may not see it."""
         try:
-            self.check(copy)
+            self.check(copy, request)
         except FetchwellError:
             return None
+        await request.size_limit.make_room_for(copy, deadline)
         content = await self._cache.content(copy)
         return None if content is None else replace(copy, content=content)
 

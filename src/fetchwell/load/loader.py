@@ -13,12 +13,14 @@ For example, take a status page that is served with `Cache-Control: no-cache` an
 
     fetch(url)               200. The page is converted, and body and document are stored.
     fetch(url, offset=5000)  No request: a later window goes on in the copy at hand, so that windows join.
+    fetch(url, offset=9000)  That is the copy's end, so the origin is asked whether the page has grown.
     fetch(url)               304. The body has the same hash, so its stored document is used again.
     fetch(url)               404. The copy is dropped, as it is no longer what the origin says.
 """
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -39,11 +41,12 @@ from fetchwell.load.http_cache import HttpCache, is_worth_keeping
 from fetchwell.load.request import PageRequest, Variant
 from fetchwell.load.robots import Robots, RobotsRules
 from fetchwell.load.shared_work import SharedWork
+from fetchwell.load.size_limit import LARGE_BODIES_AT_ONCE, NoRoomError, SizeLimit
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url
 
 if TYPE_CHECKING:
-    from fetchwell.load.downloader import Downloader
+    from fetchwell.load.downloader import Downloader, Fetched
 
 T = TypeVar("T")
 
@@ -59,6 +62,10 @@ _MAY_HAVE_CHANGED = Note(
 )
 
 
+class _PastTheEndError(Exception):
+    """A later window starts at the end of a copy that has expired."""
+
+
 class Obtained(NamedTuple):
     download: Download
     cached: bool = False
@@ -66,6 +73,8 @@ class Obtained(NamedTuple):
     replaced: Download | None = None
     walls: tuple[Note, ...] = ()
     """What converting the page itself showed it to be, if that is not its content."""
+    expired: bool = False
+    """It is used only so that a later window joins the one before."""
 
 
 class Loaded(NamedTuple):
@@ -102,6 +111,7 @@ class Loader:
         self._hosted = hosted and not policy.has_rules
         self._in_flight: SharedWork[Obtained] = SharedWork()
         self._last_windows: Lru[str, Download] = Lru(_REMEMBERED)
+        self._room_for_large_bodies = asyncio.Semaphore(LARGE_BODIES_AT_ONCE) if cache.is_shared else None
 
     async def load(self, url: Url, options: ReadOptions, conversion: ConversionOptions, call: Call) -> Loaded:
         request = self._request(url, options, conversion, call)
@@ -112,11 +122,11 @@ class Loader:
         """The body as it was served, in `content`. Only a web page is converted, to see where it leads."""
 
         async def with_content(
-            request: PageRequest, _: ReadOptions, obtained: Obtained, __: Deadline
+            request: PageRequest, _: ReadOptions, obtained: Obtained, deadline: Deadline
         ) -> Download:
-            if whole := await self._http_cache.with_content(obtained.download):
-                return whole
-            raise UnusableCopyError
+            if (content := await self._cache.content(obtained.download)) is None:
+                raise UnusableCopyError
+            return replace(obtained.download, content=content)
 
         return await self._use(
             self._request(url, options, ConversionOptions(raw=True), call), options, with_content
@@ -148,7 +158,7 @@ class Loader:
 
     def is_fresh(self, download: Download) -> bool:
         """Whether `load` would serve this copy with no request."""
-        return self._http_cache.is_fresh(download, any_age=False)
+        return self._http_cache.is_fresh(download)
 
     async def robots_for(self, url: Url) -> RobotsRules:
         return await self._robots.rules_for(url, Deadline(self._settings.timeout))
@@ -170,7 +180,10 @@ class Loader:
             and _is_what_a_service_gives(conversion)
         )
         variant = Variant(options.accept, options.follow_redirects, options.render, hosted)
-        return PageRequest(url, variant, robots, conversion, call)
+        max_bytes = self._settings.max_bytes
+        max_document_bytes = self._settings.max_document_bytes if call.large_documents else max_bytes
+        size_limit = SizeLimit(max_bytes, max_document_bytes, self._room_for_large_bodies)
+        return PageRequest(url, variant, robots, conversion, call, size_limit)
 
     async def _use(
         self,
@@ -181,23 +194,26 @@ class Loader:
         """Gets the download for `use`. If that finds a stored copy unusable, a new one is fetched."""
         call, deadline, fresh = request.call, Deadline(self._settings.timeout), options.fresh
         copy = None if fresh else await self._http_cache.find(request)
-        any_age = call.any_age or call.reads_on or options.offset > 0
-        if copy and self._http_cache.is_fresh(copy, any_age=any_age):
+        is_fresh = copy is not None and self._http_cache.is_fresh(copy, any_age=call.any_age)
+        if copy and (is_fresh or ((options.offset or call.reads_on) and self._http_cache.is_at_hand(copy))):
             await self._check(copy, request, deadline)
             try:
-                return await use(request, options, Obtained(copy, cached=True), deadline)
+                with request.size_limit, contextlib.suppress(_PastTheEndError):
+                    await request.size_limit.make_room_for(copy, deadline)
+                    return await use(request, options, Obtained(copy, True, expired=not is_fresh), deadline)
             except UnusableCopyError:
                 fresh = True
-        # A call with hooks or validators of its own shares its download with no other.
-        own = (call.before_request, call.after_response, call.validators)
+        # A call with hooks, validators or a size limit of its own shares its download with no other.
+        own = (call.before_request, call.after_response, call.validators, call.large_documents)
         flight = (self._http_cache.key(request), fresh, request.robots, own)
-        obtained = await self._in_flight.join(
-            flight, lambda: self._obtain(request, fresh, deadline), deadline
-        )
-        return await use(request, options, obtained, deadline)
+        with request.size_limit:
+            obtained = await self._in_flight.join(
+                flight, lambda: self._obtain(request, fresh, deadline), deadline
+            )
+            return await use(request, options, obtained, deadline)
 
     async def _check(self, copy: Download, request: PageRequest, deadline: Deadline) -> None:
-        self._http_cache.check(copy)
+        self._http_cache.check(copy, request)
         if request.robots:
             await self._robots.check_hops(copy.hops, deadline)
 
@@ -206,12 +222,14 @@ class Loader:
         key = self._http_cache.key(request)
         async with self._cache.lease(key, patience=0 if fresh else deadline.remaining / 2):
             stored = await self._cache.download(key)
-            usable = await self._http_cache.with_content(stored) if stored and not fresh else None
-            if usable and self._http_cache.is_fresh(usable, any_age=False):
+            usable = None
+            if stored and not fresh:
+                usable = await self._http_cache.with_content(stored, request, deadline)
+            if usable and self._http_cache.is_fresh(usable):
                 await self._check(usable, request, deadline)
                 return Obtained(usable, cached=True)  # Another process has just fetched it.
             try:
-                download, page, revalidated, _ = await self._downloader().download(request, usable, deadline)
+                download, page, revalidated, _ = await self._download(request, usable, deadline)
             except FetchwellError as error:
                 if stored and error.code in ("http_status", "too_large"):
                     await self._cache.drop(key)
@@ -222,6 +240,12 @@ class Loader:
             elif stored:
                 await self._cache.drop(key)
         return Obtained(download, revalidated, kept, stored, walls)
+
+    async def _download(self, request: PageRequest, stale: Download | None, deadline: Deadline) -> Fetched:
+        with contextlib.suppress(NoRoomError):
+            return await self._downloader().download(request, stale, deadline)
+        await request.size_limit.wait_for_room(deadline)
+        return await self._downloader().download(request, stale, deadline)
 
     async def _open(
         self, request: PageRequest, options: ReadOptions, obtained: Obtained, deadline: Deadline
@@ -235,6 +259,9 @@ class Loader:
         )
         if converted.walls and download.content is None:
             raise UnusableCopyError  # It was stored by a read that left it unjudged.
+        offset = options.offset or request.call.reads_on
+        if obtained.expired and offset >= len(converted.in_scope(options.scope).markdown):
+            raise _PastTheEndError
         notes = download.notes + tuple(note for note in obtained.walls if note not in converted.walls)
         path = None
         if converted.whole.kind == "file" and not download.file_name:  # These options make a file of text.
@@ -262,7 +289,7 @@ class Loader:
         key, download = self._http_cache.key(request), obtained.download
         before = self._last_windows.get(key) or obtained.replaced
         self._last_windows.put(key, download.without_content())
-        if not (options.offset or request.call.reads_on):
+        if not (offset := options.offset or request.call.reads_on):
             return ()
         if before is None:
             return () if obtained.cached else (_MAY_HAVE_CHANGED,)
@@ -272,8 +299,9 @@ class Loader:
             old = await self._documents.of(before, request.conversion, deadline, store=False)
         except UnusableCopyError:
             return (_MAY_HAVE_CHANGED,)
-        is_same = old.in_scope(options.scope).markdown == new.in_scope(options.scope).markdown
-        return () if is_same else (_CHANGED,)
+        old_text, new_text = old.in_scope(options.scope).markdown, new.in_scope(options.scope).markdown
+        follows_a_log = offset >= len(old_text) and new_text.startswith(old_text)
+        return () if old_text == new_text or follows_a_log else (_CHANGED,)
 
 
 def _is_what_a_service_gives(conversion: ConversionOptions) -> bool:

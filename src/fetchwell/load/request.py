@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fetchwell.config.call import Call
 from fetchwell.core.body import ConversionOptions, media_type_of
 from fetchwell.core.download import Download
+from fetchwell.load.size_limit import SizeLimit
 from fetchwell.policy.urls import Url
 
 _LARGEST_WALL_BYTES = 2_000_000
@@ -27,6 +28,7 @@ class PageRequest(NamedTuple):
     robots: bool
     conversion: ConversionOptions
     call: Call
+    size_limit: SizeLimit
 
     def judging_conversion(self, download: Download) -> ConversionOptions | None:
         """How to convert a new HTML page to find its walls and redirects. None to leave it unjudged.

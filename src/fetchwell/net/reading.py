@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import zlib
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 
 import httpcore2
 import httpx2
@@ -14,6 +14,7 @@ from fetchwell.core.errors import too_large
 
 BROKEN_CONNECTION = (httpcore2.ReadError, httpcore2.WriteError, httpcore2.RemoteProtocolError)
 
+_LIST_SEPARATORS = {"set-cookie": "\n", "cache-control": ", ", "pragma": ", ", "vary": ", "}
 _UNCHECKED_CODINGS = ("br", "deflate")
 _OPENING_BYTES = 64 * 1024
 _OPENING_SECONDS = 2
@@ -49,20 +50,31 @@ def inflating(response: httpcore2.Response, max_bytes: int) -> httpx2.Response:
     )
 
 
-async def read_whole(response: httpx2.Response, max_bytes: int) -> tuple[bytes, bool]:
+def headers_of(response: httpx2.Response) -> dict[str, str]:
+    """By lower-case name. A header that is a list keeps all its lines, and any other its last."""
+    headers = dict(response.headers.multi_items())
+    for name in _LIST_SEPARATORS.keys() & headers.keys():
+        headers[name] = _LIST_SEPARATORS[name].join(response.headers.get_list(name))
+    return headers
+
+
+async def read_whole(
+    response: httpx2.Response, check_size: Callable[[bytearray, int], Awaitable[None]]
+) -> tuple[bytes, bool]:
     """The body, and whether it was cut short."""
-    declared = response.headers.get("content-length", "")
-    if declared.isdecimal() and int(declared) > max_bytes:
-        raise too_large(max_bytes)
+    length = response.headers.get("content-length", "")
+    declared = int(length) if length.isdecimal() else 0
     content = bytearray()
+    await check_size(content, declared)
     try:
-        await _read_into(content, response, max_bytes)
+        async with contextlib.aclosing(response.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                content += chunk
+                await check_size(content, max(declared, len(content)))
     except (*BROKEN_CONNECTION, httpx2.DecodingError):
         if not content:
             raise
         return bytes(content), True
-    if len(content) > max_bytes:
-        raise too_large(max_bytes)
     return bytes(content), response.status_code == 206 or _ends_mid_stream(response.stream)
 
 
@@ -70,17 +82,12 @@ async def read_opening(response: httpx2.Response) -> bytes:
     """As much of a redirect's or an error's body as comes readily: the status is what matters."""
     content = bytearray()
     with contextlib.suppress(*BROKEN_CONNECTION, httpx2.DecodingError, TimeoutError):
-        async with asyncio.timeout(_OPENING_SECONDS):
-            await _read_into(content, response, _OPENING_BYTES)
+        async with asyncio.timeout(_OPENING_SECONDS), contextlib.aclosing(response.aiter_bytes()) as chunks:
+            async for chunk in chunks:
+                content += chunk
+                if len(content) > _OPENING_BYTES:
+                    break
     return bytes(content[:_OPENING_BYTES])
-
-
-async def _read_into(content: bytearray, response: httpx2.Response, limit: int) -> None:
-    async with contextlib.aclosing(response.aiter_bytes()) as chunks:
-        async for chunk in chunks:
-            content += chunk
-            if len(content) > limit:
-                return
 
 
 def _ends_mid_stream(stream: object) -> bool:

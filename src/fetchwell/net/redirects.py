@@ -13,7 +13,7 @@ from fetchwell.core.body import Body, Hop
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.net.guard import Guard, Route
-from fetchwell.net.transport import REDIRECT_STATUSES, Message, Transport
+from fetchwell.net.transport import REDIRECT_STATUSES, Message, SizeCheck, Transport
 from fetchwell.policy.github import raw_file_url
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url, reparse_url
@@ -55,6 +55,7 @@ class RedirectChain:
     """The caller's own say in each request, retries included. Waiting in it does not spend the deadline."""
     after_response: Callable[[int, dict[str, str]], None] | None = None
     validators: Validators | None = None
+    check_size: SizeCheck | None = None
     headers_seen: list[dict[str, str]] = field(default_factory=list, init=False)
     """Those of every response that the page depends on, as any of them can limit its time in the cache."""
     hops: list[Hop] = field(default_factory=list, init=False)
@@ -162,6 +163,7 @@ class RedirectChain:
             headers=message.headers | {name: value for name, value in extra.items() if value},
             after_response=self.after_response,
             before_retry=partial(self._announce, url),
+            check_size=self.check_size,
         )
 
     def _keep_cookies(self, body: Body) -> None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import httpcore2
@@ -12,7 +14,7 @@ import httpcore2
 from fetchwell.config.settings import Settings
 from fetchwell.core.body import Body
 from fetchwell.core.deadline import Deadline
-from fetchwell.core.errors import FetchwellError
+from fetchwell.core.errors import FetchwellError, too_large
 from fetchwell.core.http_dates import seconds_to_wait
 from fetchwell.net import reading
 from fetchwell.net.failures import NETWORK_FAILURES, explain
@@ -24,6 +26,9 @@ REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 HTTPS_TRIAL_SECONDS = 3
 _LONGEST_RETRY_WAIT = 5
 
+SizeCheck = Callable[[Body, bytearray, int], Awaitable[None]]
+"""Takes a response's head, its content so far and the least size that it can have. It raises to stop."""
+
 
 class Message(NamedTuple):
     headers: dict[str, str]
@@ -32,6 +37,8 @@ class Message(NamedTuple):
     content: bytes | None = None
     after_response: Callable[[int, dict[str, str]], None] | None = None
     before_retry: Callable[[], Awaitable[None]] | None = None
+    check_size: SizeCheck | None = None
+    """It takes the place of the `max_bytes` setting."""
 
 
 class Transport:
@@ -39,6 +46,7 @@ class Transport:
         self._pools = Pools(dialler)
         self._queues = RequestQueues()
         self._max_bytes = settings.max_bytes
+        self._max_sent_bytes = settings.max_document_bytes
         self._headers = {"user-agent": settings.user_agent, "accept-encoding": "gzip, br, zstd"}
 
     async def send(self, route: Route, message: Message, deadline: Deadline) -> Body:
@@ -74,10 +82,11 @@ class Transport:
         self, route: Route, message: Message, deadline: Deadline, watch: Callable[..., Awaitable[None]] | None
     ) -> Body:
         request = self._request(route, message, {"trace": watch} if watch else {})
+        check_size = message.check_size or self._within_max_bytes
 
         async def exchange() -> Body:
             async with self._queues.slot(route.url, deadline):
-                body = await self._exchange(route, request, deadline)
+                body = await self._exchange(route, request, check_size, deadline)
             if message.after_response:
                 message.after_response(body.status, body.headers)
             return body
@@ -111,24 +120,27 @@ class Transport:
             extensions=extensions,
         )
 
-    async def _exchange(self, route: Route, request: httpcore2.Request, deadline: Deadline) -> Body:
+    async def _exchange(
+        self, route: Route, request: httpcore2.Request, check_size: SizeCheck, deadline: Deadline
+    ) -> Body:
         async with deadline.stage(f"waiting for {route.url.authority} to respond"):
             pool = await self._pools.for_route(route)
             sent = await pool.handle_async_request(request)
         try:
-            response = reading.inflating(sent, self._max_bytes)
+            response = reading.inflating(sent, self._max_sent_bytes)
+            head = Body(str(route.url), sent.status, reading.headers_of(response), b"")
             async with deadline.stage("reading the body"):
                 if sent.status >= 400 or sent.status in REDIRECT_STATUSES:
                     content, partial = await reading.read_opening(response), False
                 else:
-                    content, partial = await reading.read_whole(response, self._max_bytes)
+                    content, partial = await reading.read_whole(response, functools.partial(check_size, head))
         finally:
             await sent.aclose()
-        headers = dict(response.headers.multi_items())
-        for name, separator in (("set-cookie", "\n"), ("cache-control", ", ")):
-            if name in headers:
-                headers[name] = separator.join(response.headers.get_list(name))
-        return Body(str(route.url), sent.status, headers, content, partial)
+        return replace(head, content=content, partial=partial)
+
+    async def _within_max_bytes(self, head: Body, content: bytearray, size: int) -> None:
+        if size > self._max_bytes:
+            raise too_large(self._max_bytes)
 
     async def aclose(self) -> None:
         await self._pools.aclose()

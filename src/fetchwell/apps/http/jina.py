@@ -58,7 +58,7 @@ def _options(request: JinaRequest) -> tuple[ReadOptions, Call]:
         # Jina converts feeds and sitemaps, but passes a notebook on as the JSON that it is.
         verbatim_data=bool(_NOTEBOOK.match(request.url)),
     )
-    return options, Call(conversion, use_fragment=False)
+    return options, Call(conversion, use_fragment=False, large_documents=False)
 
 
 def _warnings(request: JinaRequest, page: Page) -> list[str]:
