@@ -134,7 +134,7 @@ class Visit:
         links: str,
         *,
         fresh: bool = False,
-        validators: tuple[str, str] | None = None,
+        validators: tuple[str, str, str] | None = None,
         stops_at: Callable[[Url], bool] | None = None,
     ) -> Loaded:
         """It has no document only in answer to `validators`. `stops_at` can end a redirect early."""

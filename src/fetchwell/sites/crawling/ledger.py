@@ -20,7 +20,7 @@ from fetchwell.version import __version__
 class Copy(NamedTuple):
     """What an earlier crawl kept of a page, and so need not download again."""
 
-    validators: tuple[str, str]
+    validators: tuple[str, str, str]
     content: str | None
     """None for a page that was passed over."""
 
@@ -42,7 +42,7 @@ class Ledger:
         content = self.folder.content_of(entry)
         if entry.path and (content is None or (self._chunks and not entry.pieces)):
             return None
-        return Copy((entry.etag, entry.last_modified), content)
+        return Copy((entry.final_url or entry.url, entry.etag, entry.last_modified), content)
 
     def entry_for(self, url: Url, download: Download, fingerprint: str) -> Entry:
         """A body that was cut short gets no validators, so that the next crawl downloads it again."""
