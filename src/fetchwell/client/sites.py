@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING
 from fetchwell.client.excerpts import CachedVectors
 from fetchwell.config.site_options import CrawlOptions, SiteOptions
 from fetchwell.core.site_results import SiteResult
-from fetchwell.policy.rules import Rules
 from fetchwell.policy.urls import parse_url
 from fetchwell.sites.visit import Stages
 
 if TYPE_CHECKING:
-    from fetchwell.client.parts import Parts
+    from fetchwell.client.components import Components
     from fetchwell.sites.asking.inquiry import Atlases
     from fetchwell.sites.crawling.crawl import Crawl
 
 
 class Sites:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Components) -> None:
         self._stages = Stages(parts.settings, parts.policy, parts.cache, parts.scheduler, parts.loader)
         self._atlases: Atlases | None = None
 
@@ -30,8 +29,7 @@ class Sites:
 
         settings, start = self._stages.settings, parse_url(url)
         self._atlases = self._atlases or Atlases(self._stages)
-        rules = self._stages.policy.permissions.ask.texts if heeds_ask_rules else []
-        unapproved = Rules(text for text in rules if not Rules([text]).restricting(start))
+        unapproved = self._stages.policy.permissions.ask.not_restricting(start) if heeds_ask_rules else None
 
         def embedder_for(may_store: bool) -> Embedder:
             return Embedder(settings.semantic_model, CachedVectors(self._stages.cache) if may_store else None)
