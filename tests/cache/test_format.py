@@ -60,3 +60,23 @@ async def test_a_page_that_version_0_1_1_stored_is_served(tmp_path, internet):
     for _ in range(2):  # The first read moves it to today's key.
         page = await internet.fetch("https://example.com/")
         assert (page.content, page.cached, internet.dialled) == ("# Hi", True, [])
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("url", "key"),
+    [
+        ("https://example.com/", "fc955d009e2d0c9a1f3810d92b03dd7a09f4784006423b7df6354c94e5d03779"),
+        (
+            "https://github.com/o/r/blob/main/a.py",
+            "335879331b73c453083dc782505d14a8abcab7d295f7a4c52bf6b8621a79bbc2",
+        ),
+        ("https://example.com/h", "785421aa2bb0811b965e1c9f7283d19c695509942de7c13aeec4d0c61c3a29ea"),
+    ],
+    ids=["page", "raw file", "hosted"],
+)
+async def test_what_version_0_2_1_stored_is_served(tmp_path, internet, origin, url, key):
+    record = ITEMS["page:1"].replace(b"1.5", b"%d" % time.time())
+    write(tmp_path / "cache", {f"page:{key}": record, f"body:{DIGEST}": BODY})
+    page = await internet.fetch(url, {"hosted_url": origin.url("/fetch")} if url.endswith("/h") else {})
+    assert (page.content, page.cached, internet.dialled, origin.requests) == ("# Hi", True, [], [])

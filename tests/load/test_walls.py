@@ -27,18 +27,3 @@ async def test_a_script_shell_says_so_and_is_not_cached(origin):
     await fetch(url, scope="raw")
     page = await fetch(url)
     assert "needs_javascript" in note_codes(page) and not page.cached
-
-
-async def test_a_shell_with_a_markdown_edition_on_its_own_site_is_recovered(origin, make_origin):
-    def shell(path, edition):
-        return origin.page(
-            path, html(SHELL, head=f'<link rel="alternate" type="text/markdown" href="{edition}">')
-        )
-
-    origin.page("/a.md", "# Guide\n\nPrime the pump.\n", "text/markdown")
-    page = await fetch(shell("/a", "a.md"))
-    assert (page.content, note_codes(page)) == ("# Guide\n\nPrime the pump.\n", ["recovered"])
-    other = make_origin()
-    for edition in ("missing.md", other.url("/b.md")):
-        assert "needs_javascript" in note_codes(await fetch(shell("/b", edition), follow_redirects=True))
-    assert other.connections == 0

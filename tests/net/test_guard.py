@@ -108,14 +108,3 @@ async def test_a_site_that_sends_https_back_to_http_is_read(internet):
     internet.site("a.example", port=443).redirect("/", "http://a.example/")
     internet.site("a.example").page("/", GUIDE)
     assert "Prime the pump" in (await internet.fetch("http://a.example/")).content
-
-
-async def test_a_github_blob_is_read_raw_and_rules_apply_to_both(internet):
-    site = internet.site("github.com", "raw.githubusercontent.com", port=443)
-    site.page("/o/r/main/a.py", "x = 1\n", "text/plain")
-    site.page("/o/r", GUIDE)
-    blob = "https://github.com/o/r/blob/main/a.py"
-    assert (await internet.fetch(blob)).content == "x = 1\n"
-    for host in ("github.com", "raw.githubusercontent.com"):
-        assert (await failure(internet.fetch(blob, {"deny": [host]}))).code == "blocked"
-    assert note_codes(await internet.fetch("https://github.com/o/r")) == ["github"]

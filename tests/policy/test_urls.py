@@ -3,7 +3,6 @@ import random
 import pytest
 
 from fetchwell import FetchwellError
-from fetchwell.policy.github import raw_file_url
 from fetchwell.policy.urls import parse_url, reparse_url
 
 
@@ -65,13 +64,6 @@ def test_the_longest_url_passes():
 )
 def test_what_counts_as_one_site(source, target, within):
     assert parse_url(source).leads_within_site(parse_url(target)) is within
-
-
-def test_only_a_github_blob_has_a_raw_url():
-    raw = raw_file_url(parse_url("https://github.com/o/r/blob/main/a/b.py?plain=1"))
-    assert str(raw) == "https://raw.githubusercontent.com/o/r/main/a/b.py"
-    assert raw_file_url(parse_url("https://github.com/o/r/tree/main/a")) is None
-    assert raw_file_url(parse_url("https://example.com/o/r/blob/main/a")) is None
 
 
 def test_any_text_is_refused_or_parses_to_a_stable_printable_url():

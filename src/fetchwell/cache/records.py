@@ -35,7 +35,9 @@ def encode_download(download: Download) -> bytes:
 def decode_download(record: bytes) -> Download:
     values = json.loads(record)
     values.pop("fingerprint", None)  # Version 0.1.1 wrote it.
-    hops = tuple(Hop(url, tuple(addresses), relayed) for url, addresses, relayed in values["hops"])
+    hops = tuple(Hop(url, tuple(addresses), *flags) for url, addresses, *flags in values["hops"])
+    if validators := values.get("source_validators"):
+        values["source_validators"] = tuple(validators)
     return Download(**values | {"hops": hops, "notes": _notes(values)})
 
 

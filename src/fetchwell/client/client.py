@@ -87,7 +87,7 @@ class Client:
         )
         if takes_fragment and loaded.converted and loaded.download.fragment:
             # As in a browser, the fragment that a redirect names takes the place of the one asked for.
-            options = replace(options, section=loaded.download.fragment)
+            options = replace(options, section=None if loaded.download.is_route else loaded.download.fragment)
             loaded = await self._components.loader.converted_again(loaded, self._conversion(options, call))
         if loaded.converted is None:
             return redirect_page(url, loaded, target.fragment), None

@@ -10,6 +10,8 @@ from fetchwell.load.documents import Documents
 from fetchwell.load.loader import Loader
 from fetchwell.load.robots import Robots
 from fetchwell.policy.policy import Policy
+from fetchwell.sources.source import Setup
+from fetchwell.sources.table import SOURCES
 from fetchwell.workers.scheduler import Scheduler
 
 if TYPE_CHECKING:
@@ -36,11 +38,10 @@ class Components:
         self.scheduler = Scheduler(siblings)
         self.documents = Documents(self.cache, self.scheduler)
         self._robots = Robots(settings, self.cache, lambda: self.downloader().network)
-        hosted = bool(settings.hosted_url or provider)
+        self._sources = [source(Setup(settings, provider, self.http)) for source in SOURCES]
         self.loader = Loader(
-            settings, self.policy, self.cache, self.documents, self._robots, self.downloader, hosted=hosted
+            settings, self.policy, self.cache, self.documents, self._robots, self.downloader, self._sources
         )
-        self._provider = provider
         self._resolver = resolver
         self._dialler = dialler
         self._downloader: Downloader | None = None
@@ -50,15 +51,13 @@ class Components:
         if self._downloader is None:
             from fetchwell.load.downloader import Downloader
             from fetchwell.net.guard import Guard
-            from fetchwell.net.hosted import Hosted
             from fetchwell.net.redirects import Network
             from fetchwell.net.transport import Transport
 
             guard = Guard(self.policy, self.settings.proxy, self._resolver)
             network = Network(self.policy, guard, Transport(self.settings, self._dialler))
-            hosted = Hosted(self.settings, self._provider, self.http)
             self._downloader = Downloader(
-                self.settings, network, hosted, self.cache, self.documents, self._robots
+                self.settings, network, self._sources, self.cache, self.documents, self._robots
             )
         return self._downloader
 

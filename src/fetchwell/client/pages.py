@@ -21,6 +21,7 @@ def page_of(url: str, loaded: Loaded, document: Document, excerpt: Excerpt, path
         values["content"] = (
             f"Not text: {source['content_type'] or 'unknown type'}, {source['bytes']} bytes.{saved}"
         )
+    values["next_url"] = loaded.download.next_url or values["next_url"]
     if loaded.download.hosted:
         values["kind"] = "extracted"
     return Page(**source, **values, path=path)

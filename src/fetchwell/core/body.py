@@ -22,6 +22,13 @@ class Hop(NamedTuple):
     addresses: tuple[str, ...] = ()
     relayed: bool = False
     """A proxy, a VPN or a service picks the real address."""
+    for_source: bool = False
+    """A source asked for it on the page's behalf, so it is not itself a page."""
+
+    @property
+    def was_requested(self) -> bool:
+        """False for a page that a source read without asking for it."""
+        return bool(self.addresses or self.relayed)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,11 @@ Storage = Literal["anywhere", "private", "memory"]
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Download:
     url: str
-    """The last URL that answered."""
+    """The page at the end of the redirects, also where a source gave its content."""
     fragment: str = ""
-    """The #fragment that a redirect led to."""
+    """The #fragment that a redirect led to, or that is the page's route."""
+    is_route: bool = False
+    """The fragment chose the content, and selects no section of it."""
     status: int
     content_type: str
     size: int
@@ -35,6 +37,12 @@ class Download:
     is_document: bool = False
     """It is of a format that has the larger size limit."""
     notes: tuple[Note, ...] = ()
+    source: str = ""
+    """The source that takes this page. If there is one, the copy serves only reads of its own Variant."""
+    source_validators: tuple[str, str, str] | None = None
+    """The URL, ETag and Last-Modified of the reply that a source passed on."""
+    next_url: str = ""
+    """The next page of a list, as a source names it."""
     hosted: bool = False
     """A hosted service made the body, which is already extracted text."""
     file_name: str = ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,26 +18,26 @@ from fetchwell.core.body import Body, ConversionOptions, Hop
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Format
 from fetchwell.core.download import Download
-from fetchwell.core.errors import FetchwellError, Note, too_large
+from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.load import walls
 from fetchwell.load.documents import Converted, Documents
 from fetchwell.load.freshness import freshness_of, renewed
 from fetchwell.load.request import PageRequest
 from fetchwell.load.robots import Robots
 from fetchwell.load.size_limit import DOCUMENT_FORMATS
+from fetchwell.load.sourcing import Sourced, Sourcing
 from fetchwell.net.browser import Browser
 from fetchwell.net.guard import Route
-from fetchwell.net.hosted import Hosted
 from fetchwell.net.redirects import Network, RedirectChain, Validators
 from fetchwell.net.transport import REDIRECT_STATUSES, Message
 from fetchwell.policy.github import is_github
 from fetchwell.policy.urls import Url, parse_target, reparse_url
+from fetchwell.sources.hosted import Hosted
+from fetchwell.sources.reading import UnchangedError
+from fetchwell.sources.source import Source
 
 _PARTIAL = Note("partial", "The body was cut short, so its end is missing. Ask again to retry.")
 _GITHUB = Note("github", "The gh CLI (gh issue view, gh pr view, gh api) serves GitHub pages better.")
-_ALTERNATE = Note(
-    "recovered", "The page lacks its content, so this is the Markdown edition that it links to."
-)
 _EXCERPT_CONVERSION = ConversionOptions(main_only=True, links=False, images=False, html_only=True)
 
 
@@ -53,14 +54,14 @@ class Downloader:
         self,
         settings: Settings,
         network: Network,
-        hosted: Hosted,
+        sources: Sequence[Source],
         cache: Cache,
         documents: Documents,
         robots: Robots,
     ) -> None:
         self.network = network
         self._settings = settings
-        self._hosted = hosted
+        self._sources = sources
         self._cache = cache
         self._documents = documents
         self._robots = robots
@@ -80,61 +81,68 @@ class Downloader:
             validators=_validators(request, stale),
             check_size=request.size_limit.check,
         )
-        if request.variant.hosted and (fetched := await self._from_service(request, chain)):
-            return fetched
-        url = request.url
-        while True:
-            body = await chain.walk(url, Message({"accept": ACCEPT_HEADERS[request.variant.accept]}))
-            if body.status == 304 and stale and chain.validators and chain.validators.apply_to(body.url):
-                return Fetched(renewed(stale, chain.hops, chain.headers_seen), revalidated=True)
-            if chain.handed_back:
-                return self._redirect(request, body, chain, chain.handed_back)
-            fetched, onward = await self._arrive(request, body, chain)
-            if onward is None:
-                return fetched
-            if not chain.turn_to(onward):
-                return self._redirect(request, body, chain, onward)
-            url = onward
+        sourcing = Sourcing(self._sources, request, stale, chain, self._cache, self._documents.scheduler)
+        try:
+            fetched = await self._follow(request, stale, chain, sourcing)
+        except UnchangedError:
+            assert stale  # Only its validators make a request conditional.
+            return Fetched(renewed(stale, chain.hops, chain.headers_seen), revalidated=True)
+        except FetchwellError as error:
+            raise sourcing.explained(error) from None
+        return fetched._replace(download=sourcing.marked(fetched.download))
 
-    async def _from_service(self, request: PageRequest, chain: RedirectChain) -> Fetched | None:
-        route = await self.network.guard.route(request.url, chain.deadline, relayed=True)
-        if not route.public:
-            return None
-        outcome = await self._hosted.fetch(request.url, chain.deadline, request.call.id)
-        if isinstance(outcome, Note):
-            chain.notes.append(outcome)
-            return None
-        if len(outcome.content) > self._settings.max_bytes:
-            raise too_large(self._settings.max_bytes)
-        return Fetched(replace(self._received(outcome, [route.hop], [], []).download, hosted=True))
+    async def _follow(
+        self, request: PageRequest, stale: Download | None, chain: RedirectChain, sourcing: Sourcing
+    ) -> Fetched:
+        url, message = request.url, Message({"accept": ACCEPT_HEADERS[request.variant.accept]})
+        while True:
+            body = Body(str(url), 301, {}, b"")  # A source that says that the page has moved stands for this.
+            outcome: Fetched | Sourced | Url | None = await sourcing.by_address(url)
+            if outcome is None:
+                body, target = await chain.step(url, message)
+                if stale and chain.is_unchanged(body):
+                    raise UnchangedError
+                outcome = target or await self._arrive(request, body, chain, sourcing)
+            if isinstance(outcome, Sourced):
+                return self._from_source(outcome, chain, is_hosted=sourcing.taken_by == Hosted.name)
+            if isinstance(outcome, Fetched):
+                return outcome
+            if not chain.turn_to(outcome):
+                return self._redirect(request, body, chain, outcome)
+            url = outcome
 
     async def _arrive(
-        self, request: PageRequest, body: Body, chain: RedirectChain
-    ) -> tuple[Fetched, Url | None]:
-        """What a final response holds, and where its markup or scripts lead on to."""
+        self, request: PageRequest, body: Body, chain: RedirectChain, sourcing: Sourcing
+    ) -> Fetched | Sourced | Url:
+        """What a final response holds, or where its markup or scripts lead on to."""
         deadline, here = chain.deadline, reparse_url(body.url)
         if body.status >= 400 or body.status in REDIRECT_STATUSES:
             error_page = await self._documents.convert(
                 body.content, body.content_type, body.url, _EXCERPT_CONVERSION, deadline
             )
+            if error_page.whole.format == "html" and (
+                found := await sourcing.by_markup(body, error_page.whole)
+            ):
+                return found
             raise walls.status_error(body, error_page.main, request.url)
         notes = [*chain.notes, *walls.wall_notes(body), *walls.sign_in_notes(request.url, here)]
         notes += walls.status_notes(body) + [_GITHUB] * is_github(here) + [_PARTIAL] * body.partial
         fetched = await self._judge(request, body, chain, notes)
-        onward = _target(fetched.page.whole.moved_to, here) if fetched.page else None
-        if onward or fetched.format != "html":
-            return fetched, onward
-        if fetched.page and not request.variant.render:
-            edition = await self._alternate(_target(fetched.page.whole.alternate, here), chain)
-            if edition:
-                return edition, None
+        if fetched.format != "html":
+            return fetched
+        document = fetched.page.whole if fetched.page else None
+        if onward := _target(document.moved_to if document else "", here):
+            return onward
+        if found := await sourcing.by_markup(body, document):
+            return found
         is_shell = fetched.page and any(note.code == "needs_javascript" for note in fetched.page.walls)
         is_hopeless = any(note.lacks_content for note in notes)
         if self._settings.browser and (request.variant.render or (is_shell and not is_hopeless)):
             rendered = await self._browser.render(body, chain)
-            fetched = await self._judge(request, rendered.body, chain, notes + rendered.notes)
-            onward = _target(rendered.moved_to, here)
-        return fetched, onward
+            if onward := _target(rendered.moved_to, here):
+                return onward
+            return await self._judge(request, rendered.body, chain, notes + rendered.notes)
+        return fetched
 
     async def _judge(
         self, request: PageRequest, body: Body, chain: RedirectChain, notes: list[Note]
@@ -151,22 +159,19 @@ class Downloader:
             return fetched  # A caller who shares it may want it raw, or without links.
         return fetched._replace(page=page)
 
-    async def _alternate(self, url: Url | None, chain: RedirectChain) -> Fetched | None:
-        """The page's Markdown edition, if it has one on its own site that can be read."""
-        here = reparse_url(chain.hops[-1].url)
-        if not (
-            url and here.leads_within_site(url) and self.network.policy.follows(here, url, across_sites=False)
-        ):
-            return None
-        aside = replace(chain, across_sites=False, validators=None)
-        with contextlib.suppress(FetchwellError):
-            body = await aside.walk(url, Message({"accept": ACCEPT_HEADERS["markdown"]}))
-            headers_seen = chain.headers_seen + aside.headers_seen
-            edition = self._received(body, chain.hops + aside.hops, headers_seen, [*chain.notes, _ALTERNATE])
-            is_whole = body.status == 200 and body.content.strip() and not body.partial
-            if is_whole and edition.format in ("markdown", "text"):
-                return edition
-        return None
+    def _from_source(self, sourced: Sourced, chain: RedirectChain, *, is_hosted: bool) -> Fetched:
+        reply, notes, next_url, is_route = sourced.content
+        as_page = replace(reply, url=str(sourced.page), headers={"content-type": reply.content_type})
+        fetched = self._received(as_page, chain.hops, chain.headers_seen, [*chain.notes, *notes])
+        validators = (reply.url, reply.headers.get("etag", ""), reply.headers.get("last-modified", ""))
+        download = replace(
+            fetched.download,
+            source_validators=validators,
+            next_url=next_url,
+            is_route=is_route,
+            hosted=is_hosted,
+        )
+        return fetched._replace(download=download)
 
     def _redirect(self, request: PageRequest, body: Body, chain: RedirectChain, target: Url) -> Fetched:
         notes = chain.notes + walls.sign_in_notes(request.url, target)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -13,6 +15,7 @@ from fetchwell.core.errors import FetchwellError
 from fetchwell.load.request import PageRequest, Variant
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url
+from fetchwell.sources.hosted import Hosted
 
 _KEPT_STATUSES = (200, 203)
 _REMEMBERED = 2048
@@ -33,18 +36,49 @@ class HttpCache:
         self._check_hops = lru_cache(_REMEMBERED)(policy.check_hops)
 
     def key(self, request: PageRequest) -> str:
-        return self._key(request.url, request.variant)
+        """For a page that no source takes. It is the same in every scope, so that they share one copy."""
+        return self._key(request.url._replace(fragment=""), _shared(request.variant))
 
-    def _key_for(self, url: Url, variant: Variant) -> str:
+    def own_key(self, request: PageRequest) -> str:
+        """For a page that a source takes, which reads differently when it is asked for raw or by a route."""
+        return self._key(request.url._replace(fragment=""), request.variant)
+
+    def _key_for(self, url: Url, variant: tuple[object, ...]) -> str:
         return cache_key("page", str(url), variant, self._user_agent, *self._rules)
 
     async def find(self, request: PageRequest) -> Download | None:
         """Fresh or expired, not yet judged, and without its content."""
-        return await self._cache.download(self.key(request)) or await self._migrate(request)
+        return (
+            await self._cache.download(self.key(request))
+            or await self._from_source(request)
+            or await self._migrate(request)
+        )
+
+    async def _from_source(self, request: PageRequest) -> Download | None:
+        """A reader whose rules refuse the source can still read the page itself, so that is only a miss."""
+        with contextlib.suppress(FetchwellError):
+            if copy := await self._cache.download(self.own_key(request)):
+                self._check_hops(copy.hops)
+            return copy
+        return None
+
+    async def put(
+        self, request: PageRequest, download: Download, items: Mapping[str, bytes], replaced: Download | None
+    ) -> None:
+        if replaced and self._key_of(replaced, request) != self._key_of(download, request):
+            await self.drop(request, replaced)
+        await self._cache.put_download(self._key_of(download, request), download, items)
+
+    async def drop(self, request: PageRequest, copy: Download) -> None:
+        await self._cache.drop(self._key_of(copy, request))
+
+    def _key_of(self, copy: Download, request: PageRequest) -> str:
+        return self.own_key(request) if copy.source else self.key(request)
 
     async def _migrate(self, request: PageRequest) -> Download | None:
         """Version 0.1.1 had its User-Agent and `robots` in the key. Each copy moves over on first use."""
-        variant = (*request.variant[:3], self._settings.robots, request.variant.hosted)
+        *options, is_hosted = _shared(request.variant)
+        variant = (*options, self._settings.robots, is_hosted)
         old_key = cache_key(
             "page", str(request.url), variant, self._user_agent or "fetchwell/0.1.1", *self._rules
         )
@@ -81,6 +115,10 @@ class HttpCache:
         await request.size_limit.make_room_for(copy, deadline)
         content = await self._cache.content(copy)
         return None if content is None else replace(copy, content=content)
+
+
+def _shared(variant: Variant) -> tuple[object, ...]:
+    return variant.accept, variant.follow_redirects, variant.render, variant.source == Hosted.name
 
 
 def is_worth_keeping(download: Download) -> bool:

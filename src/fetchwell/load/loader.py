@@ -22,7 +22,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -38,12 +38,13 @@ from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.lru import Lru
 from fetchwell.load.documents import Converted, Documents, UnusableCopyError
 from fetchwell.load.http_cache import HttpCache, is_worth_keeping
-from fetchwell.load.request import PageRequest, Variant
+from fetchwell.load.request import PAGE_ITSELF, PageRequest, Variant, route_in, source_at
 from fetchwell.load.robots import Robots, RobotsRules
 from fetchwell.load.shared_work import SharedWork
 from fetchwell.load.size_limit import LARGE_BODIES_AT_ONCE, NoRoomError, SizeLimit
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url
+from fetchwell.sources.source import Source
 
 if TYPE_CHECKING:
     from fetchwell.load.downloader import Downloader, Fetched
@@ -97,8 +98,7 @@ class Loader:
         documents: Documents,
         robots: Robots,
         downloader: Callable[[], Downloader],
-        *,
-        hosted: bool,
+        sources: Sequence[Source],
     ) -> None:
         self._settings = settings
         self._policy = policy
@@ -107,8 +107,7 @@ class Loader:
         self._documents = documents
         self._robots = robots
         self._downloader = downloader
-        # A service would follow redirects out of sight of the rules.
-        self._hosted = hosted and not policy.has_rules
+        self._sources = sources
         self._in_flight: SharedWork[Obtained] = SharedWork()
         self._last_windows: Lru[str, Download] = Lru(_REMEMBERED)
         self._room_for_large_bodies = asyncio.Semaphore(LARGE_BODIES_AT_ONCE) if cache.is_shared else None
@@ -173,13 +172,19 @@ class Loader:
                 "Read without render, or set browser = true (FETCHWELL_BROWSER=1) with the browser extra.",
             )
         robots = self._settings.robots if call.robots is None else call.robots
-        hosted = (
-            self._hosted
+        may_be_hosted = (
+            not self._policy.has_rules  # A service would follow redirects out of sight of the rules.
             and options.scope == "main"
             and not (options.render or robots or self._settings.robots or call.before_request)
             and _is_what_a_service_gives(conversion)
         )
-        variant = Variant(options.accept, options.follow_redirects, options.render, hosted)
+        source = source_at(self._sources, url, may_be_hosted=may_be_hosted)
+        chosen = PAGE_ITSELF if conversion.raw or options.render else source.name if source else ""
+        if source and source.gives_file(url):
+            chosen = source.name
+        variant = Variant(
+            options.accept, options.follow_redirects, options.render, chosen, route_in(url.fragment)
+        )
         max_bytes = self._settings.max_bytes
         max_document_bytes = self._settings.max_document_bytes if call.large_documents else max_bytes
         size_limit = SizeLimit(max_bytes, max_document_bytes, self._room_for_large_bodies)
@@ -205,7 +210,7 @@ class Loader:
                 fresh = True
         # A call with hooks, validators or a size limit of its own shares its download with no other.
         own = (call.before_request, call.after_response, call.validators, call.large_documents)
-        flight = (self._http_cache.key(request), fresh, request.robots, own)
+        flight = (self._http_cache.own_key(request), fresh, request.robots, own)
         with request.size_limit:
             obtained = await self._in_flight.join(
                 flight, lambda: self._obtain(request, fresh, deadline), deadline
@@ -219,9 +224,9 @@ class Loader:
 
     async def _obtain(self, request: PageRequest, fresh: bool, deadline: Deadline) -> Obtained:
         self._policy.check_rules(request.url)
-        key = self._http_cache.key(request)
-        async with self._cache.lease(key, patience=0 if fresh else deadline.remaining / 2):
-            stored = await self._cache.download(key)
+        patience = 0 if fresh else deadline.remaining / 2
+        async with self._cache.lease(self._http_cache.key(request), patience):
+            stored = await self._http_cache.find(request)
             usable = None
             if stored and not fresh:
                 usable = await self._http_cache.with_content(stored, request, deadline)
@@ -232,13 +237,14 @@ class Loader:
                 download, page, revalidated, _ = await self._download(request, usable, deadline)
             except FetchwellError as error:
                 if stored and error.code in ("http_status", "too_large"):
-                    await self._cache.drop(key)
+                    await self._http_cache.drop(request, stored)
                 raise
             walls = page.walls if page else ()
             if kept := is_worth_keeping(download) and not walls:
-                await self._cache.put_download(key, download, await self._documents.items_for(download, page))
+                items = await self._documents.items_for(download, page)
+                await self._http_cache.put(request, download, items, stored)
             elif stored:
-                await self._cache.drop(key)
+                await self._http_cache.drop(request, stored)
         return Obtained(download, revalidated, kept, stored, walls)
 
     async def _download(self, request: PageRequest, stale: Download | None, deadline: Deadline) -> Fetched:
@@ -286,7 +292,7 @@ class Loader:
         deadline: Deadline,
     ) -> tuple[Note, ...]:
         """For a later window: whether its text is that of the window before, in this client or the cache."""
-        key, download = self._http_cache.key(request), obtained.download
+        key, download = self._http_cache.own_key(request), obtained.download
         before = self._last_windows.get(key) or obtained.replaced
         self._last_windows.put(key, download.without_content())
         if not (offset := options.offset or request.call.reads_on):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fetchwell.config.call import Call
@@ -9,6 +10,10 @@ from fetchwell.core.body import ConversionOptions, media_type_of
 from fetchwell.core.download import Download
 from fetchwell.load.size_limit import SizeLimit
 from fetchwell.policy.urls import Url
+from fetchwell.sources.hosted import Hosted
+from fetchwell.sources.source import Source
+
+PAGE_ITSELF = "the page itself"
 
 _LARGEST_WALL_BYTES = 2_000_000
 
@@ -19,7 +24,20 @@ class Variant(NamedTuple):
     accept: str
     follow_redirects: bool
     render: bool
-    hosted: bool
+    source: str
+    """The name of the source that the address chooses, or PAGE_ITSELF. Empty if markup may choose one."""
+    route: str
+    """The #fragment, where it may choose the content."""
+
+
+def route_in(fragment: str) -> str:
+    """Single-page applications name their pages as `#/guide` or `#!/guide`."""
+    return fragment if fragment.startswith(("/", "!/")) else ""
+
+
+def source_at(sources: Sequence[Source], url: Url, *, may_be_hosted: bool) -> Source | None:
+    usable = (source for source in sources if may_be_hosted or not isinstance(source, Hosted))
+    return next((source for source in usable if source.takes_address(url)), None)
 
 
 class PageRequest(NamedTuple):

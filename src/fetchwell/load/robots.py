@@ -81,9 +81,9 @@ class Robots:
         (await self.rules_for(url, deadline, public)).check(url)
 
     async def check_hops(self, hops: Iterable[Hop], deadline: Deadline) -> None:
-        """Judge the way that a stored page came. A hop with no address was never requested."""
+        """Judge the way that a stored page came."""
         for hop in hops:
-            if hop.addresses or hop.relayed:
+            if hop.was_requested:
                 await self.check(reparse_url(hop.url), deadline)
 
     async def rules_for(self, url: Url, deadline: Deadline, public: bool = False) -> RobotsRules:

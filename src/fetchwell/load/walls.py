@@ -48,8 +48,12 @@ def status_notes(body: Body) -> list[Note]:
     return []
 
 
+def is_sent_to_sign_in(asked: Url, reached: Url) -> bool:
+    return bool(_SIGN_IN.search(reached.host + reached.path) and not _SIGN_IN.search(asked.host + asked.path))
+
+
 def sign_in_notes(asked: Url, reached: Url) -> list[Note]:
-    if _SIGN_IN.search(reached.host + reached.path) and not _SIGN_IN.search(asked.host + asked.path):
+    if is_sent_to_sign_in(asked, reached):
         return [Note("login_wall", f"The request was redirected to a sign-in page. {_LOGIN_HINT}")]
     return []
 

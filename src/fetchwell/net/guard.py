@@ -51,10 +51,16 @@ class Guard:
         self._fake_ip_until = 0.0
 
     async def route(
-        self, url: Url, deadline: Deadline, *, after_public: bool = False, relayed: bool = False
+        self,
+        url: Url,
+        deadline: Deadline,
+        *,
+        after_public: bool = False,
+        relayed: bool = False,
+        for_source: bool = False,
     ) -> Route:
         """`relayed` says that something else than a proxy will resolve the name again."""
-        self._policy.check_rules(url)
+        self._policy.check_rules(url, for_source=for_source)
         proxy = self._proxies.for_url(url)
         relayed = relayed or bool(proxy)
         judged = addresses = self._policy.known_addresses(url)
@@ -67,14 +73,14 @@ class Guard:
             raise FetchwellError(
                 "dns", f"DNS has no address for {url.host}.", "Check the name's spelling, and the network."
             )
-        hop = Hop(str(url), judged, relayed)
+        hop = Hop(str(url), judged, relayed, for_source)
         return Route(url, hop, addresses, proxy, self._policy.check_hop(hop, after_public=after_public))
 
     def over_https(self, route: Route) -> Route | None:
         """The same checked addresses on port 443, unless a rule refuses that URL."""
         url = route.url._replace(scheme="https", port=443)
         try:
-            self._policy.check_rules(url)
+            self._policy.check_rules(url, for_source=route.hop.for_source)
         except FetchwellError:
             return None
         proxy = self._proxies.for_url(url) or route.proxy  # The upgrade never goes round a proxy.

@@ -14,7 +14,6 @@ from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.net.guard import Guard, Route
 from fetchwell.net.transport import REDIRECT_STATUSES, Message, SizeCheck, Transport
-from fetchwell.policy.github import raw_file_url
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url, reparse_url
 
@@ -56,46 +55,62 @@ class RedirectChain:
     after_response: Callable[[int, dict[str, str]], None] | None = None
     validators: Validators | None = None
     check_size: SizeCheck | None = None
+    is_allowed: Callable[[Url], bool] = lambda _: False
+    """Whether a source asks for this URL, so that it needs no allow rule of its own."""
     headers_seen: list[dict[str, str]] = field(default_factory=list, init=False)
     """Those of every response that the page depends on, as any of them can limit its time in the cache."""
     hops: list[Hop] = field(default_factory=list, init=False)
     notes: list[Note] = field(default_factory=list, init=False)
     handed_back: Url | None = field(default=None, init=False)
     """The target of a redirect that was not followed."""
+    fragment: str = field(default="", init=False)
+    """The last #fragment that a redirect named."""
     _turns: int = field(default=0, init=False)
-    _fragment: str = field(default="", init=False)
-    _sources: list[Url] = field(default_factory=list, init=False)
+    _here: list[Url] = field(default_factory=list, init=False)
+    """The last URL, and its https twin if that answered."""
     _tried_https: set[str] = field(default_factory=set, init=False)
     _cookies: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict, init=False)
 
     async def walk(self, url: Url, message: Message) -> Body:
         """The last response, which is itself a redirect if `handed_back` is set."""
         while True:
-            with self._quoting_host_of(url):
-                body = await self._request(url, message)
-            self.headers_seen.append(body.headers)
-            if body.status not in REDIRECT_STATUSES or not body.headers.get("location"):
-                return replace(body, fragment=self._fragment) if self._fragment else body
-            self._keep_cookies(body)
-            target = _location(body)
-            if not self.turn_to(target):
+            body, target = await self.step(url, message)
+            if target is None or not self.turn_to(target):
                 return body
             url = target
             headers = {name: value for name, value in message.headers.items() if name not in _CREDENTIALS}
             message = Message(headers) if body.status < 307 else message._replace(headers=headers)
 
+    async def step(self, url: Url, message: Message) -> tuple[Body, Url | None]:
+        """One response, and the target if it is a redirect. Going there takes `turn_to` first."""
+        with self._quoting_host_of(url):
+            body = await self._request(url, message)
+        self.headers_seen.append(body.headers)
+        if body.status not in REDIRECT_STATUSES or not body.headers.get("location"):
+            return replace(body, fragment=self.fragment) if self.fragment else body, None
+        self._keep_cookies(body)
+        return body, _location(body)
+
+    def pass_over(self, url: Url) -> None:
+        """Count a page as a hop, although a source has read it with no request to it."""
+        self.hops.append(Hop(str(url)))
+        self._here = [url]
+
+    def is_unchanged(self, body: Body) -> bool:
+        return body.status == 304 and self.validators is not None and self.validators.apply_to(body.url)
+
     def turn_to(self, target: Url) -> bool:
         """Whether to go on to where the last response points."""
         policy = self.network.policy
         self._turns += 1
-        self._fragment = target.fragment or self._fragment
+        self.fragment = target.fragment or self.fragment
         if self._turns > MAX_HOPS:
             raise FetchwellError(
                 "too_many_redirects",
                 f"Still redirected after {MAX_HOPS} hops.",
                 "The site may need a login or a browser; try another source.",
             )
-        if any(policy.follows(source, target, across_sites=self.across_sites) for source in self._sources):
+        if any(policy.follows(here, target, across_sites=self.across_sites) for here in self._here):
             return True
         # The caller will be told to go there, so what can be refused without DNS is refused now.
         with self._quoting_host_of(target):
@@ -123,14 +138,12 @@ class RedirectChain:
             await self.deadline.not_counting(self.before_request(url))
 
     async def _request(self, url: Url, message: Message) -> Body:
-        policy, guard, transport = self.network
-        self._sources = [url]
-        if raw := raw_file_url(url):
-            policy.check_rules(url)
-            self.hops.append(Hop(str(url)))
-            url = raw
+        _, guard, transport = self.network
+        self._here = [url]
         await self._announce(url)
-        route = await guard.route(url, self.deadline, after_public=self.public)
+        route = await guard.route(
+            url, self.deadline, after_public=self.public, for_source=self.is_allowed(url)
+        )
         if self.permit:
             await self.permit(route)
         self.hops.append(route.hop)
@@ -141,7 +154,7 @@ class RedirectChain:
             if body is None and _PLAIN_HTTP not in self.notes:
                 self.notes.append(_PLAIN_HTTP)
         body = body or await transport.send(route, self._for(url, message), self.deadline)
-        self._sources.append(reparse_url(body.url))
+        self._here.append(reparse_url(body.url))
         return body
 
     def _https_twin(self, route: Route) -> Route | None:

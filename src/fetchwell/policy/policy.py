@@ -32,11 +32,14 @@ class Policy:
         """The rules that `follows` depends on."""
         return [self._allow.texts, self.permissions.ask.texts]
 
-    def check_rules(self, url: Url) -> None:
+    def check_rules(self, url: Url, *, for_source: bool = False) -> None:
+        """Allowing a page allows what its source asks for, but a deny rule holds for that too."""
         if rule := self.permissions.deny.restricting(url):
             raise _blocked(
                 url, f"the deny rule {rule!r} matches it", "Only the operator can change that rule."
             )
+        if for_source:
+            return
         # A rule that allows part of a site has to let its robots.txt be read.
         if self._allow and not self._allow.permit(url, any_path=url.path + url.query == "/robots.txt"):
             raise _blocked(url, "no allow rule matches it", "The operator can add it to the allow setting.")
@@ -57,7 +60,7 @@ class Policy:
     def check_hop(self, hop: Hop, *, after_public: bool) -> bool:
         """Judge a URL with what its host resolved to. Returns whether it is public."""
         url = reparse_url(hop.url)
-        self.check_rules(url)
+        self.check_rules(url, for_source=hop.for_source)
         local_name = addresses.is_local_name(url.host)
         public = not local_name
         for address in map(ip_address, hop.addresses):
@@ -79,7 +82,12 @@ class Policy:
         """Judge the way that a stored page came."""
         after_public = False
         for hop in hops:
-            after_public = self.check_hop(hop, after_public=after_public)
+            if not hop.was_requested:
+                self.check_rules(reparse_url(hop.url))
+            elif hop.for_source:  # Each of a source's requests starts from the page.
+                self.check_hop(hop, after_public=after_public)
+            else:
+                after_public = self.check_hop(hop, after_public=after_public)
 
     def follows(self, source: Url, target: Url, *, across_sites: bool) -> bool:
         """Whether a redirect is followed, or handed back to the caller."""

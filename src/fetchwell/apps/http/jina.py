@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from starlette.responses import Response
@@ -14,6 +15,7 @@ from fetchwell.apps.http.tokens import tokens_in
 from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
 from fetchwell.core.body import ConversionOptions
+from fetchwell.core.fence import without_tag_characters
 from fetchwell.core.results import Page
 from fetchwell.policy.urls import parse_url
 from fetchwell.tools.notes import one_line_notes
@@ -31,6 +33,9 @@ async def read(exchange: Exchange) -> Response:
     request = parse_request(exchange)
     async with time_limit(request.values["timeout"], "X-Timeout"):
         page = await exchange.read(request.url, *_options(request))
+    page = replace(
+        page, content=without_tag_characters(page.content), title=without_tag_characters(page.title)
+    )
     format, warnings = request.values["respondWith"], _warnings(request, page)
     source = page.final_url if request.values["base"] == "final" else parse_url(request.url).with_fragment
     usage = {"usage": {"tokens": tokens_in(page.content)}}

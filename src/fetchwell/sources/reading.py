@@ -1,0 +1,117 @@
+"""All that a source may do during one read. Each request passes the guard and the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from fetchwell.cache.cache import Cache, cache_key
+from fetchwell.core.body import Body, Hop
+from fetchwell.core.deadline import Deadline
+from fetchwell.core.document import Document
+from fetchwell.core.errors import FetchwellError
+from fetchwell.net.redirects import RedirectChain, Validators
+from fetchwell.net.transport import Message
+from fetchwell.policy.urls import Url
+from fetchwell.workers.scheduler import Scheduler
+
+T = TypeVar("T")
+
+
+class UnchangedError(Exception):
+    """The stored copy is still current, as a 304 says."""
+
+
+@dataclass
+class Reading:
+    url: Url
+    """The page. It has its #fragment only if that is a route, such as `#/guide`."""
+    page: Body | None
+    """The markup that chose the source. None if the address did, and then the page was not requested."""
+    document: Document | None
+    call_id: str | None
+    _chain: RedirectChain
+    _validators: Validators | None
+    _cache: Cache
+    _scheduler: Scheduler
+    hops: list[Hop] = field(default_factory=list, init=False)
+    headers_seen: list[dict[str, str]] = field(default_factory=list, init=False)
+    _bytes: int = field(default=0, init=False)
+    _has_public_reply: bool = field(default=False, init=False)
+
+    @property
+    def deadline(self) -> Deadline:
+        return self._chain.deadline
+
+    async def request(self, url: Url, headers: Mapping[str, str] | None = None) -> Body:
+        """GET an address that the source built. It needs no allow rule, but a deny rule holds.
+
+        The reply has any status, and is never cut short. Header names are in lower case.
+        """
+        if self.page is None:
+            chain = self._aside(across_sites=True, is_allowed=lambda _: True)
+        elif self.url.leads_within_site(url):
+            chain = self._aside(across_sites=False, is_allowed=lambda hop: hop == url)
+        else:
+            raise _elsewhere(url)
+        return await self._get(chain, url, headers)
+
+    async def follow(self, url: Url, headers: Mapping[str, str] | None = None) -> Body:
+        """GET an address that a page or a reply named, if a redirect to it would be followed."""
+        chain = self._aside(public=self._chain.public or self._has_public_reply)
+        if not chain.network.policy.follows(self.url, url, across_sites=chain.across_sites):
+            raise _elsewhere(url)
+        return await self._get(chain, url, headers)
+
+    async def may_relay(self) -> bool:
+        """Whether the page's address may be given to a service. It must pass the guard, and be public."""
+        route = await self._chain.network.guard.route(self.url, self.deadline, relayed=True)
+        self.hops.append(route.hop)
+        return route.public
+
+    async def compute(self, work: Callable[[], T], chars: int) -> T:
+        """Run CPU work on a text of this length where the deadline can stop it. Its loops call `spend`."""
+        return await self._scheduler.look_up(work, chars, self.deadline)
+
+    async def remember(self, name: str, value: bytes, seconds: float) -> None:
+        """Keep a fact for later reads and other processes, such as that a quota is spent."""
+        await self._cache.put({cache_key("source", name): value}, seconds)
+
+    async def recall(self, name: str) -> bytes | None:
+        return await self._cache.get(cache_key("source", name))
+
+    def _aside(self, **changes: Any) -> RedirectChain:
+        page = self._chain
+
+        async def before_request(_: Url) -> None:
+            """A caller counts and paces pages, so it is told the page that the request stands for."""
+            if page.before_request:
+                await page.before_request(self.url)
+
+        async def check_size(head: Body, content: bytearray, size: int) -> None:
+            if page.check_size:
+                await page.check_size(head, content, self._bytes + size)
+
+        return replace(
+            page, before_request=before_request, check_size=check_size, validators=self._validators, **changes
+        )
+
+    async def _get(self, chain: RedirectChain, url: Url, headers: Mapping[str, str] | None) -> Body:
+        reply = await chain.walk(url, Message({"accept": "*/*", **(headers or {})}))
+        self.hops += (hop._replace(for_source=True) for hop in chain.hops)
+        self.headers_seen += chain.headers_seen
+        self._bytes += len(reply.content)
+        self._has_public_reply |= chain.public
+        self._chain.notes += (note for note in chain.notes if note not in self._chain.notes)
+        if chain.handed_back:
+            raise _elsewhere(chain.handed_back)
+        if chain.is_unchanged(reply):
+            raise UnchangedError
+        if reply.partial:
+            raise FetchwellError("connect", "Its reply was cut short.", "")
+        return reply
+
+
+def _elsewhere(url: Url) -> FetchwellError:
+    return FetchwellError("blocked", "It leads to an address that was not contacted:", "", quote=str(url))

@@ -1,0 +1,73 @@
+"""What a source is: which pages it takes, and what it gives for them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from fetchwell.config.settings import Settings, TokenProvider
+from fetchwell.core.body import Body
+from fetchwell.core.document import Document
+from fetchwell.core.errors import FetchwellError, Note
+from fetchwell.core.note_codes import NoteCode
+from fetchwell.policy.urls import Url
+
+if TYPE_CHECKING:
+    from fetchwell.services.endpoint import HttpSource
+    from fetchwell.sources.reading import Reading
+
+
+class Setup(NamedTuple):
+    """What a client gives each of its sources."""
+
+    settings: Settings
+    token_provider: TokenProvider | None
+    http: HttpSource
+    """For endpoints that the operator configured, and nothing else: it passes no guard."""
+
+
+class Content(NamedTuple):
+    body: Body
+    """It is converted as if the page had served it. A reply that is passed on whole is later revalidated."""
+    notes: tuple[Note, ...] = ()
+    next_url: str = ""
+    is_route: bool = False
+    """The page's #fragment chose this content, and so does not select a section of it."""
+
+    @classmethod
+    def markdown(cls, text: str) -> Content:
+        headers = {"content-type": "text/markdown; charset=utf-8"}
+        return cls(Body("", 200, headers, text.encode(errors="replace")))
+
+
+class Source:
+    """A client has one instance of each, which its concurrent reads share."""
+
+    name: ClassVar[str]
+    """It completes "This was read from ...", and is part of the cache's keys."""
+    may_be_missing: ClassVar[str] = ""
+    """It completes "This is the page itself, which may lack ..."."""
+    failure_code: ClassVar[NoteCode] = "source_failed"
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    def takes_address(self, url: Url) -> bool:
+        return False
+
+    def takes_page(self, page: Body, document: Document | None) -> bool:
+        """Only the start of an error's body is read. `document` is None if the page was not converted."""
+        return False
+
+    def gives_file(self, url: Url) -> bool:
+        """Whether the address stands for a file, which even `scope=raw` and `render` then get."""
+        return False
+
+    async def read(self, reading: Reading) -> Content | Url | None:
+        raise NotImplementedError
+
+
+def successful(reply: Body) -> Body:
+    """Any reply but a plain success makes the source fail."""
+    if reply.status != 200:
+        raise FetchwellError("http_status", f"It answered {reply.status}.", "", status=reply.status)
+    return reply
