@@ -67,7 +67,7 @@ async def fetch_all(urls: Sequence[str], options: ReadOptions, settings: Setting
 
 async def convert_file(file: BinaryIO, url: str | None, options: ReadOptions, settings: Settings) -> Page:
     async with Client(settings) as client:
-        content = file.read(settings.max_bytes + 1)
+        content = file.read(settings.max_document_bytes + 1)
         return await client.read_bytes(content, content_type_for(str(file.name)), url, options)
 
 

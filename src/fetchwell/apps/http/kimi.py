@@ -54,7 +54,8 @@ async def search(exchange: Exchange) -> Response:
 
 async def _read_text(exchange: Exchange, url: str, options: ReadOptions) -> Page:
     """A 200 is taken for the page's text, so whatever else a read gives has to be an error."""
-    page = await exchange.read(url, options, Call(use_fragment=False, id=_call_id(exchange)))
+    call = Call(use_fragment=False, large_documents=False, id=_call_id(exchange))
+    page = await exchange.read(url, options, call)
     if page.kind == "redirect":
         problem = "The page redirects to an address that needs approval, and this client cannot ask for it."
         raise FetchwellError("blocked", problem, "Only the operator can change that rule.")

@@ -35,7 +35,7 @@ async def _fetch(invocation: Invocation) -> ToolResult:
     end = start + arguments["max_length"]
     options = ReadOptions(scope="raw" if arguments["raw"] else "main", follow_redirects=True)
     # A later window has to come from the copy that the first one came from.
-    page = await read_page(invocation, options, reads_on=start > 0)
+    page = await read_page(invocation, options, reads_on=start)
     text = _escaped(page.content)
     parts = [text[start:end] or "<error>No more content available.</error>"]
     if start < len(text) or not start:

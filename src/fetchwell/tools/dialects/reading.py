@@ -18,8 +18,15 @@ async def read_page(
     conversion: ConversionOptions = CONVERSION,
     *,
     any_age: bool = False,
-    reads_on: bool = False,
+    reads_on: int = 0,
 ) -> Page:
     """Read the call's URL and ignore its fragment, as the original tools do."""
-    call = Call(conversion, use_fragment=False, any_age=any_age, reads_on=reads_on, id=invocation.call_id)
+    call = Call(
+        conversion,
+        use_fragment=False,
+        any_age=any_age,
+        reads_on=reads_on,
+        large_documents=False,
+        id=invocation.call_id,
+    )
     return await invocation.client.read(invocation.arguments["url"], options, call)
