@@ -13,6 +13,7 @@ import pytest
 import fetchwell
 from fetchwell.workers import scheduler
 from tests.conversion import files
+from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, local_client
 from tests.rig.pages import GUIDE, html, long_page
 from tests.rig.programs import wait_until
@@ -58,8 +59,9 @@ async def test_a_small_call_answers_meanwhile_and_cancelling_kills_the_worker(or
 
 
 async def test_the_deadline_kills_the_worker(origin):
-    async with local_client(timeout=2) as web:
+    async with local_client(timeout=600) as web:
         reading, worker = await converting(web, origin.page("/", SLOW))
+        await skip_ahead(600)
         error = await failure(reading)
         assert error.code == "timeout" and "converting" in error.message and not worker.is_running()
 

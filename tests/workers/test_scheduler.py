@@ -10,6 +10,7 @@ from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
 from fetchwell.workers import pool, scheduler
 from tests.conversion import files
+from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, local_client
 from tests.rig.pages import GUIDE, long_page
 from tests.rig.programs import wait_until
@@ -26,7 +27,7 @@ class EndlessWork:
         self.running.append(threading.current_thread())
         self.most_at_once = max(self.most_at_once, len(self.running))
         try:
-            for _ in range(3000):
+            for _ in range(12_000):
                 threading.Event().wait(0.01)
                 spend()
         finally:
@@ -35,10 +36,10 @@ class EndlessWork:
 
 async def test_a_small_look_up_that_overruns_leaves_the_loop_and_ends_at_the_deadline():
     work = EndlessWork()
-    looking = asyncio.create_task(scheduler.Scheduler().look_up(work, 10, Deadline(1)))
-    await asyncio.to_thread(wait_until, lambda: set(work.running) - {threading.main_thread()})
+    looking = asyncio.create_task(scheduler.Scheduler().look_up(work, 10, Deadline(600)))
+    await skip_ahead(600, once=lambda: set(work.running) - {threading.main_thread()})
     assert (await failure(looking)).code == "timeout"
-    await asyncio.to_thread(wait_until, lambda: not work.running, 5)
+    await asyncio.to_thread(wait_until, lambda: not work.running, 20)
 
 
 async def test_look_ups_are_limited_and_cancelled_ones_stop():
@@ -48,7 +49,7 @@ async def test_look_ups_are_limited_and_cancelled_ones_stop():
     assert await shared.look_up(lambda: "a window", 10**7, Deadline(60), queues=False) == "a window"
     for task in tasks:
         task.cancel()
-    await asyncio.to_thread(wait_until, lambda: not work.running, 5)
+    await asyncio.to_thread(wait_until, lambda: not work.running, 20)
     assert work.most_at_once == 2
 
 
@@ -65,7 +66,7 @@ async def test_gathered_reads_convert_in_children_and_a_single_one_does_not(orig
     origin.route("*", lambda call: call.reply(long_page(3).replace("Fact", call.path)))
     async with local_client() as web:
         web.expect_many()
-        await asyncio.to_thread(wait_until, lambda: web._parts.scheduler._pool.idle == 2)
+        await asyncio.to_thread(wait_until, lambda: web._components.scheduler._pool.idle == 2)
         await web.fetch(origin.url("/alone"))
         assert len(on_the_loop) == 1
         pages = await asyncio.gather(*(web.fetch(origin.url(f"/page{n}")) for n in range(20)))

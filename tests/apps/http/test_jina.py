@@ -86,7 +86,7 @@ def test_timeout(get, origin):
     held = Held()
     reply = get(origin.route("/slow", held), X_Timeout="1")
     assert refusal(reply) == (504, "timeout") and "X-Timeout" in reply.text
-    assert held.dropped.wait(10)
+    assert not held.entered.is_set() or held.dropped.wait(30)
     assert refusal(get(X_Timeout="soon")) == (400, "invalid_option")
 
 

@@ -43,13 +43,13 @@ def test_bad_requests_name_their_fault(service, article):
 
 
 def test_a_failed_read_keeps_its_url_and_the_origins_answer(serve, origin):
-    service = serve(timeout=1, max_bytes=1000)
+    service = serve(max_bytes=1000)
     url = origin.page("/busy", "Slow down", "text/plain", 429, {"Retry-After": "120"})
     reply = service.read(url)
     assert (*refusal(reply), reply.headers["retry-after"]) == (502, "http_status", "120")
     assert (reply.json()["url"], reply.json()["error"]["status"]) == (url, 429)
     assert refusal(service.read(origin.page("/large", "x" * 2000))) == (422, "too_large")
-    assert refusal(service.read(origin.route("/slow", Held()))) == (504, "timeout")
+    assert refusal(serve(timeout=0.1).read(origin.route("/slow", Held()))) == (504, "timeout")
 
 
 def test_a_hint_names_only_what_its_caller_can_use(service, origin):

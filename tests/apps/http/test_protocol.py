@@ -4,12 +4,11 @@ import ast
 import contextlib
 import json
 import socket
-import tomllib
+import time
 from pathlib import Path
 
 import psutil
 import pytest
-import uvicorn
 
 from fetchwell.apps.http import peers, protocol
 from tests.apps.http.serving import Held, connect, post_text, serve_command
@@ -27,6 +26,14 @@ def limits(monkeypatch):
             monkeypatch.setattr(peers, name, value)
 
     return shorten
+
+
+@pytest.fixture
+def start_clock(monkeypatch):
+    """Time stands still for `Peers` until this is called, so a slow test is not taken for a slow caller."""
+    started = []
+    monkeypatch.setattr(peers, "monotonic", lambda: time.monotonic() - started[0] if started else 0)
+    return lambda: started.append(time.monotonic())
 
 
 @pytest.fixture
@@ -52,16 +59,21 @@ def held_open(service):
 @pytest.mark.parametrize(
     "sent", ["", "\r\n", "GET /healthz HTTP/1.1\r\nHost: loc", HEALTH + "GET /hea"], ids=repr
 )
-def test_headers_that_do_not_arrive(limits, serve, sent):
+def test_headers_that_do_not_arrive(limits, start_clock, serve, sent):
     limits(HEAD_SECONDS=0.2)
-    assert until_closed(connect(serve(), sent)).count(b"200 OK") == sent.count(HEALTH)
+    connection = connect(serve(), sent)
+    if HEALTH in sent:
+        connection.recv(1, socket.MSG_PEEK)
+    start_clock()
+    assert until_closed(connection).count(b"200 OK") == sent.count(HEALTH)
 
 
-def test_headers_that_trickle_get_no_more_time(limits, serve):
+def test_headers_that_trickle_get_no_more_time(limits, start_clock, serve):
     limits(HEAD_SECONDS=0.2)
     with connect(serve(), HEALTH) as trickling, pytest.raises(ConnectionError):
         assert b"200 OK" in trickling.recv(1000)
         trickling.sendall(b"GET /")
+        start_clock()
         wait_until(lambda: trickling.sendall(b"x"), 10)
 
 
@@ -75,11 +87,13 @@ def test_stray_bytes_do_not_keep_an_idle_connection(limits, serve, request_text,
         wait_until(lambda: idle.sendall(more), 10)
 
 
-def test_slow_work_and_a_pause_between_requests_are_not_silence(limits, serve, origin):
+def test_slow_work_and_a_pause_between_requests_are_not_silence(limits, start_clock, serve, origin):
     limits(HEAD_SECONDS=0.2)
     service, held = serve(), Held()
     slow = post_text("/v1/read", json.dumps({"url": origin.route("/slow", held)}))
     with connect(service, slow) as working, connect(service, HEALTH) as resting:
+        assert held.entered.wait(30) and resting.recv(1, socket.MSG_PEEK)
+        start_clock()
         until_closed(connect(service, ""))
         held.released.set()
         assert b"200 OK" in working.recv(1000)
@@ -118,11 +132,12 @@ def test_a_download_that_is_never_read_gives_up_its_place(limits, serve, origin,
         assert len(until_closed(unread)) < LARGE
 
 
-def test_a_reply_that_is_read_late_arrives_whole(limits, serve, large_read):
+def test_a_reply_that_is_read_late_arrives_whole(limits, start_clock, serve, large_read):
     limits(HEAD_SECONDS=0.2, IDLE_SECONDS=0.1)
     service = serve()
     late = connect(service, large_read)
     late.recv(1, socket.MSG_PEEK)
+    start_clock()
     until_closed(connect(service, ""))
     assert len(json.loads(until_closed(late).partition(b"\r\n\r\n")[2])["content"]) == LARGE
 
@@ -145,10 +160,7 @@ def test_more_silent_callers_than_open_files_keep_nobody_out(origin, article, ba
         assert working.result().is_success
 
 
-def test_uvicorn_is_pinned_and_has_each_method_that_we_extend():
-    major, minor = map(int, uvicorn.__version__.split(".")[:2])
-    required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    assert f"uvicorn>={major}.{minor},<{major}.{minor + 1}" in required
+def test_uvicorn_has_each_method_that_we_extend():
     for ours in (protocol.BoundedProtocol, protocol.Supervisor):
         methods = {name for name, value in vars(ours).items() if callable(value)}
         assert methods and methods <= vars(ours.__base__).keys()

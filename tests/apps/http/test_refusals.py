@@ -100,7 +100,9 @@ def test_a_body_that_stalls_takes_no_place(serve, article, monkeypatch):
     monkeypatch.setattr("fetchwell.apps.http.connection._BODY_SECONDS", 0.5)
     service = serve(max_requests=1)
     with connect(service, post_text("/v1/read", "{", length=10)) as stalled:
-        assert service.read(article).status_code == 200
+        # It is sent in one piece, so that its own body cannot be late.
+        with connect(service, post_text("/v1/read", json.dumps({"url": article}))) as whole:
+            assert whole.recv(100).startswith(b"HTTP/1.1 200")
         assert stalled.recv(100).startswith(b"HTTP/1.1 408")
 
 

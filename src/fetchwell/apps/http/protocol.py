@@ -1,8 +1,8 @@
 """The only module that builds on parts of uvicorn which it does not document.
 
 uvicorn has no setting for a limit on headers or for a time-out on reading or writing, so its classes are
-extended here. For that reason pyproject.toml allows one minor version of it. Before allowing another,
-run tests/apps/http/test_protocol.py against it.
+extended here. For that reason pyproject.toml allows only the versions that were tried. Before allowing
+another, run tests/apps/http/test_protocol.py against it.
 """
 
 from __future__ import annotations
