@@ -41,7 +41,7 @@ class Service:
         self._access = Access(settings)
         self._free_places = settings.max_requests
         self._large_replies = asyncio.Lock()
-        new_client = partial(Client, file_link=_file_link, siblings=workers)
+        new_client = partial(Client, file_link=_file_link, siblings=workers, shared=True)
         self._client = new_client(settings)
         tools = load_dialect(dialect)
         # A dialect's preset is for its tools, not for the other endpoints.
