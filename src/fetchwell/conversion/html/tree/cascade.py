@@ -23,7 +23,8 @@ from fetchwell.core.lazy import cached_property
 
 _INHERITED = frozenset((
     "color", "font-size", "font-family", "visibility", "white-space", "text-indent", "list-style-type",
-    "text-shadow", "-webkit-text-stroke",
+    "text-align", "text-shadow", "-webkit-text-stroke", "-webkit-text-stroke-width",
+    "-webkit-text-fill-color",
 ))  # fmt: skip
 _INITIAL = {"display": "inline", "visibility": "visible"}
 """Other properties are left empty, which the tests for effects take for the initial value."""

@@ -37,9 +37,9 @@ def is_transparent(value: str) -> bool:
 
 
 def look_alike(first: str, second: str) -> bool:
-    """For colours in their shortest spelling."""
-    if first == second or not (_HEX.fullmatch(first) and _HEX.fullmatch(second)):
-        return first == second != ""
+    """For colours in their shortest spelling. One that is partly transparent shows on itself."""
+    if not (_HEX.fullmatch(first) and _HEX.fullmatch(second)):
+        return first == second and first.isalpha()
     pairs = zip(_channels(first), _channels(second), strict=True)
     return all(abs(one - other) <= _MAX_DIFFERENCE for one, other in pairs)
 

@@ -78,6 +78,12 @@ def pixels(value: str) -> float | None:
     return float(match[1]) * _PIXELS.get(match[2], 1.0) if match else None
 
 
+def is_nothing(length: str) -> bool:
+    """Whether it is a pixel at most. The size of other units is the page's to set, so there it must be 0."""
+    size = pixels(length)
+    return size is not None and 0 <= size <= (1 if length.endswith("px") else 0)
+
+
 def _words(value: str) -> list[str]:
     return (_WORD.findall(value) if "(" in value else value.split()) or [""]
 

@@ -1,15 +1,16 @@
 """What CSS does to an element's text: each effect that matters to a reader, and the test for it.
 
 A test takes a function that gives the value of a property. So the same test serves for one block of
-declarations, which makes an element a candidate, and for the result of the cascade, which settles it.
+declarations, which makes an element a candidate, and for the result of the cascade, which settles it. The
+effects that depend on the element's box are settled by geometry.py, and their tests here only find candidates.
 
 `MAY_HAVE_EFFECT` is built from `_TELLING_VALUES`, which gives for each property how a telling value begins,
 as in `;opacity:0` or `;left:-9999px`. It may match too much, because the tests decide. The other patterns
 match one value:
 
 - `_SMALLER`: the font size of a superscript, such as `.75em`, `70%` or `10px`.
-- `_EMPTY_SHAPE`: a `clip-path` that leaves nothing, such as `inset(50%)` or `circle(0)`.
-- `_NO_SCALE` and `_FAR_SHIFT`: a `transform` such as `scaley(0)` or `translatex(-9999px)`.
+- `EMPTY_SHAPE`: a `clip-path` that leaves nothing, such as `inset(50%)` or `circle(0)`.
+- `NO_SCALE` and `_TRANSLATION`: a `transform` such as `scaley(0)` or `translatex(-9999px)`.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fetchwell.conversion.html.tree.colours import is_transparent
-from fetchwell.conversion.html.tree.declarations import Declared, Style, pixels
+from fetchwell.conversion.html.tree.declarations import Declared, Style, is_nothing, pixels
 from fetchwell.conversion.html.tree.numberings import NUMBERINGS
 from fetchwell.conversion.patterns import lazy_pattern
 
@@ -73,8 +74,8 @@ _TELLING_VALUES = {
     "clip": "rect",
     "clip-path": r"inset|circle\(0|polygon\(0",
     "transform": r"[^;}]{0,80}?(?:scale[xy]?\(0[,)]|translate\w{0,2}\((?:0,)?-\d{3})",
-    "left right": rf"{_FAR_OFF}|\d{{4}}",
-    "top inset margin-left margin-top": _FAR_OFF,
+    "right": r"\d{4}",
+    "left top inset margin-left margin-top": _FAR_OFF,
     "margin": rf"[0px]{{0,9}}(?:{_FAR_OFF})",
     "text-indent": f"{_FAR_OFF}|100%",
     "text-decoration text-decoration-line": "[^;}]{0,80}line-through|overline",
@@ -92,23 +93,33 @@ MAY_HAVE_EFFECT = lazy_pattern(
 """Finds, in squeezed CSS, the few blocks of declarations that are worth parsing."""
 MONOSPACE = lazy_pattern(r"mono|courier|consolas|menlo|monaco", re.IGNORECASE)
 
-_NUMBER = lazy_pattern(r"-?\d{0,9}\.?\d{1,9}")
 _SHIFTS = "vertical-align font-variant-position top bottom"
 _SMALLER = lazy_pattern(
     r"0?\.[5-8]\d*r?em|[5-8]\d(?:\.\d+)?%|smaller|x+-small|(?:[6-9]|1[01])(?:\.\d+)?px|[5-8]pt"
 )
-_FAR = 999
-_EMPTY_SHAPE = lazy_pattern(
-    r"inset\((?:[5-9]\d%\)|[^()]*100%)|circle\(0[a-z%]*[ )]|polygon\((?:0[a-z%]*[ ,]*)+\)"
+FAR = 999
+"""In pixels: a box that is moved this far may be off the screen."""
+EMPTY_SHAPE = lazy_pattern(
+    r"inset\((?:[5-9]\d%|(?:0\w* )*100%(?: 0\w*| 100%)*)\)|circle\(0[a-z%]*(?: at [^()]*)?\)"
+    r"|polygon\((?:0[a-z%]*[ ,]*)+\)"
 )
-_NO_SCALE = lazy_pattern(r"scale[xy]?\(0(?:\.0+)?[,)]")
-_FAR_SHIFT = lazy_pattern(r"translate\w{0,2}\((?:0\w*, ?)?-(?:\d{4,9}px|999px|\d{3,9}(?:r?em|v))")
+NO_SCALE = lazy_pattern(r"scale[xy]?\(0(?:\.0+)?[,)]")
+_TRANSLATION = lazy_pattern(r"translate(x|y|3d|)\(([^()]*)\)")
 
 
 def effects_in(values: Declared) -> set[str]:
     style = values.__getitem__
     possible = {effect for name in values for effect in _BY_PROPERTY.get(name, ())}
     return {effect for effect in possible if EFFECTS[effect].holds(style)}
+
+
+def translation(transform: str, axis: str) -> float:
+    """How many pixels a `transform` moves its box along the axis `x` or `y`."""
+    total = 0.0
+    for named, arguments in _TRANSLATION.findall(transform):
+        lengths = dict(zip(named if named in ("x", "y") else "xy", arguments.split(","), strict=False))
+        total += pixels(lengths.get(axis, "").strip()) or 0
+    return total
 
 
 def _at_most(value: str, limit: float) -> bool:
@@ -124,55 +135,31 @@ def _is_faded(style: Style) -> bool:
 
 
 def _is_tiny(style: Style) -> bool:
-    return _at_most(style("font-size"), 1)
+    return is_nothing(style("font-size"))
 
 
 def _is_struck(style: Style) -> bool:
     return "line-through" in style("text-decoration-line")
 
 
-def _is_clipped(style: Style) -> bool:
-    if style("clip").startswith("rect("):
-        edges = [float(number) for number in _NUMBER.findall(style("clip"))]
-        if len(edges) == 4 and (edges[2] - edges[0] <= 1 or edges[1] - edges[3] <= 1):
-            return True
-    return _EMPTY_SHAPE.match(style("clip-path")) is not None
+def _may_be_clipped(style: Style) -> bool:
+    return style("clip").startswith("rect(") or EMPTY_SHAPE.fullmatch(style("clip-path")) is not None
 
 
-def _is_collapsed(style: Style) -> bool:
-    return _has_no_room(style) or _NO_SCALE.search(style("transform")) is not None or style("scale") == "0"
+def _may_have_no_size(style: Style) -> bool:
+    is_flat = any(is_nothing(style(name)) for name in ("height", "max-height", "width", "max-width"))
+    is_cut = any(style(name) not in ("", "visible") for name in ("overflow-x", "overflow-y"))
+    return (is_flat and is_cut) or NO_SCALE.search(style("transform")) is not None or style("scale") == "0"
 
 
-def _has_no_room(style: Style) -> bool:
-    is_flat = _at_most(style("height"), 1) or _at_most(style("max-height"), 1)
-    if not (is_flat or _at_most(style("width"), 1) or _at_most(style("max-width"), 1)):
-        return False
-    if not any(style(name) in ("hidden", "clip", "auto", "scroll") for name in ("overflow-y", "overflow-x")):
-        return False
-    # A box with no height of its own may get one from its padding, as those around videos do.
-    room = map(style, ("padding-bottom", "padding-top", "min-height", "min-width"))
-    return all(value in ("", "auto") or _at_most(value, 0) for value in room) and not style("flex")
+def _may_be_off_screen(style: Style) -> bool:
+    shifts = [pixels(style(name)) or 0 for name in ("left", "top", "margin-left", "margin-top")]
+    shifts += (-(pixels(style("right")) or 0), *(translation(style("transform"), axis) for axis in "xy"))
+    return min(shifts) <= -FAR
 
 
-def _is_off_screen(style: Style) -> bool:
-    for side in ("left", "top", "right"):
-        distance = pixels(style(side)) or 0
-        if distance <= -3 * _FAR and side != "right":
-            return True
-        is_far = distance <= -_FAR or (distance > 9 * _FAR and side != "top")
-        if is_far and style("position") in ("absolute", "fixed"):
-            return True
-    for side in ("left", "top"):
-        if _at_most(style(f"margin-{side}"), -_FAR):
-            # A wide margin with as much padding is an old way to stretch a background.
-            return (pixels(style(f"padding-{side}")) or 0) < _FAR
-    return _FAR_SHIFT.search(style("transform")) is not None
-
-
-def _is_outdented(style: Style) -> bool:
-    if style("text-indent") == "100%":
-        return style("white-space") == "nowrap" and style("overflow-x") == "hidden"
-    return _at_most(style("text-indent"), -_FAR)
+def _may_be_outdented(style: Style) -> bool:
+    return style("text-indent") == "100%" or _at_most(style("text-indent"), -FAR)
 
 
 def _is_preformatted(style: Style) -> bool:
@@ -210,18 +197,18 @@ EFFECTS = {
         "background-clip text-shadow -webkit-text-stroke background-color background-image position",
         lambda style: is_transparent(style("color")),
     ),
-    CLIPPED: Effect("clip clip-path", "", _is_clipped),
+    CLIPPED: Effect("clip clip-path", "position", _may_be_clipped),
     COLLAPSED: Effect(
         "overflow-x overflow-y height max-height width max-width transform scale",
         "min-height min-width padding-top padding-bottom flex",
-        _is_collapsed,
+        _may_have_no_size,
     ),
     OFF_SCREEN: Effect(
         "left right top margin-left margin-top transform",
         "position padding-left padding-top",
-        _is_off_screen,
+        _may_be_off_screen,
     ),
-    OUTDENTED: Effect("text-indent", "white-space overflow-x", _is_outdented),
+    OUTDENTED: Effect("text-indent", "white-space overflow-x", _may_be_outdented),
     STRUCK: Effect("text-decoration-line", "", _is_struck),
     OVERLINED: _equals("text-decoration-line", "overline"),
     PREFORMATTED: Effect("white-space", "font-family", _is_preformatted),

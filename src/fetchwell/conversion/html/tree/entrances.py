@@ -28,15 +28,10 @@ def is_about_to_appear(element: Element, found: set[str], sheets: Sheets) -> boo
     if attr("data-w-id") or attr("data-aos") or _ANIMATION_NAMES.search(attr("class") or ""):
         return True
     if effects.FADED not in found:
-        return _is_moved_track(element)
+        return False
     # A script finds the boxes that it fades in by their classes.
     is_named_box = attr("class") and (element.tag not in ("p", "span") or element.closest("[data-w-id]"))
     return element.tag == "h1" or bool(is_named_box and sheets.incomplete) or holds_prose(element)
-
-
-def _is_moved_track(element: Element) -> bool:
-    """A carousel shows a later slide by moving the box that holds them all far to the left."""
-    return "translate" in (element.attr("style") or "") and element.matches(":has(> * + *:is(div, li, a))")
 
 
 def holds_prose(element: Element) -> bool:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from fetchwell.conversion.html.tree.declarations import pixels
 from fetchwell.conversion.patterns import lazy_pattern
 
-_SCREEN = {"width": 1280, "height": 720}
+SCREEN = {"width": 1280, "height": 720}
 _MAX_CHARS = 500
 _SIZE = r"(?:device-)?(width|height)"
 _LENGTH = r"(\d{0,9}\.?\d{1,9}[a-z]{0,4})"
@@ -55,6 +55,6 @@ def _holds(query: str) -> bool:
     bounds += ((side, sign == "<", length) for length, sign, side in _BOUND_BEFORE.findall(query))
     holds = not _OTHER_READERS.search(query)
     for side, is_least, length in bounds:
-        room = _SCREEN[side] - (pixels(length) or 0)
+        room = SCREEN[side] - (pixels(length) or 0)
         holds = holds and (room >= 0 if is_least else room <= 0)
     return holds != _is_negated(query)

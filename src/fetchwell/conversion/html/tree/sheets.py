@@ -5,6 +5,7 @@ Most patterns here search squeezed declarations, which are in lower case and hav
 - `_SAME_COLOURS`: one value for both text and background, in either order, as in `;color:red;background:red`.
 - `_NO_MARKERS`: a list that may have lost its numbers, as in `;list-style:none`.
 - `_OVERRIDES`: what shows an element despite its `style` attribute, such as `;display:block!important`.
+- `_PAINTS_OTHERWISE`: what can change a colour, or put something between a text and its ancestor's background.
 """
 
 from __future__ import annotations
@@ -61,6 +62,10 @@ _RESET = frozenset((
     "template", "script", "style", "pre", "code", "del", "sub", "sup", "canvas", "picture", "progress", "hr",
 ))  # fmt: skip
 _CUSTOM_TAG = lazy_pattern(r"\w+-")
+_PAINTS_OTHERWISE = lazy_pattern(
+    r"blend-mode:|filter:|box-shadow:|border-image|color-scheme:|;position:(?!static)|;grid-(?:area|row)"
+    r"|;margin[\w-]*:[^;}]{0,40}-[.\d]|;transform:|;animation"
+)
 _MAX_UNSTYLED_CLASSES = 50
 _ANIMATED = ("transition", "animation", "animation-name", "transition-property", "will-change")
 
@@ -68,7 +73,7 @@ _ANIMATED = ("transition", "animation", "animation-name", "transition-property",
 class Sheets:
     def __init__(self, root: Element, classes: ClassIndex, inline: str) -> None:
         """The index must have the page's ids by now. `inline` has the `style` attributes, squeezed."""
-        self._classes, self._top = classes, root.closest("html") or root
+        self._classes, self._top, self._inline = classes, root.closest("html") or root, inline
         sheets = filter(_applies, select_in_page(self._top, "style"))
         self.rules = StyleRules((sheet.text for sheet in sheets), classes)
         self._variables = Variables(self.rules.text + inline, classes)
@@ -86,6 +91,12 @@ class Sheets:
         # Classes that no rule names are meant for a sheet or a script that has been left out.
         names = self._classes.names
         return len(names) > _MAX_UNSTYLED_CLASSES and len(names - self.rules.classes) > _MAX_UNSTYLED_CLASSES
+
+    @cached_property
+    def paints_plainly(self) -> bool:
+        """Whether what lies behind a text is certain to be the background of its nearest ancestor with one."""
+        has_scheme = select_in_page(self._top, "meta[name=color-scheme]")
+        return not has_scheme and not _PAINTS_OTHERWISE.search(self.rules.text + self._inline)
 
     def may_override_inline_style(self, element: Element) -> bool:
         """Whether an `!important` rule that shows elements may match this one."""

@@ -1,4 +1,4 @@
-"""Hiding that is inherited: by `visibility`, font size, colour or indent. A descendant can undo it."""
+"""Hiding that is inherited: by `visibility`, font size or colour. A descendant can undo it."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from fetchwell.conversion.html.tree import effects
 from fetchwell.conversion.html.tree.colours import WHITE, colour, is_transparent, look_alike
 from fetchwell.conversion.html.tree.sheets import Sheets
 
-INHERITED = (effects.INVISIBLE, effects.TINY_TEXT, effects.COLOURLESS, effects.OUTDENTED)
-_PAINTS_TEXT = ("-webkit-text-stroke", "text-shadow")
+INHERITED = (effects.INVISIBLE, effects.TINY_TEXT, effects.COLOURLESS)
+_PAINTS_TEXT = ("-webkit-text-stroke", "-webkit-text-stroke-width", "-webkit-text-fill-color", "text-shadow")
+_OWN_LOOK = ("a", "button", "font", "svg")
+"""A browser gives these a size or a colour that the page's styles do not state."""
 _MAX_ANCESTORS = 12
 
 
@@ -47,10 +49,8 @@ class Veils:
             by_cascade = visibility == "visible" and not element.closest(".invisible")
             shows_itself = by_cascade or element.has_class("visible") or "visible" in inline
             return shows_itself or not (in_veiled or visibility in ("hidden", "collapse"))
-        if effect == effects.OUTDENTED:
-            return not effects.EFFECTS[effect].holds(self._sheets.style(element))
         # What the cascade inherits here may be overruled by a sheet that we lack, or by a browser's own.
-        if not in_veiled or self._sheets.incomplete or element.tag in ("a", "button"):
+        if not in_veiled or self._sheets.incomplete or element.tag in _OWN_LOOK:
             return True
         if effect == effects.COLOURLESS:
             return not self.is_colourless(element)
@@ -64,11 +64,14 @@ class Veils:
     def is_colourless(self, element: Element) -> bool:
         """Whether its text is transparent, or is known to have the colour of what lies behind it."""
         style = self._sheets.style(element)
+        if element.closest("svg"):
+            return False
         if is_transparent(style("color")):
             around = (element, *islice(element.ancestors, 3))
             blends = not any(self._paints_text(member) for member in around if isinstance(member, Element))
         else:
-            blends = look_alike(self._colour_behind(element, _MAX_ANCESTORS) or "", colour(style("color")))
+            ancestors = _MAX_ANCESTORS if self._sheets.paints_plainly else 0
+            blends = look_alike(self._colour_behind(element, ancestors) or "", colour(style("color")))
         return blends and all(style(name) in ("", "none") for name in _PAINTS_TEXT)
 
     def _paints_text(self, element: Element) -> bool:
@@ -94,11 +97,11 @@ class Veils:
         paper = "" if is_transparent(paper := style("background-color")) else paper
         if paper := paper or attr("bgcolor") or "":
             return colour(paper)
-        if not ancestors or self._may_be_styled_elsewhere(element) or style("position") not in ("", "static"):
+        if not ancestors or self._may_be_styled_elsewhere(element):
             return None
         if isinstance(element.parent, Element):
             return self._colour_behind(element.parent, ancestors - 1)
-        return None if "color-scheme" in self._sheets.rules.text else WHITE
+        return WHITE
 
     def _may_be_styled_elsewhere(self, element: Element) -> bool:
         """A class that none of the page's own rules names must be meant for a sheet that we lack."""

@@ -17,7 +17,7 @@ from sys import intern
 
 from turbohtml import Element, Node, Text
 
-from fetchwell.conversion.html.tree import effects
+from fetchwell.conversion.html.tree import effects, geometry
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.colours import colour
 from fetchwell.conversion.html.tree.css_text import squeezed
@@ -62,6 +62,12 @@ _WORTH_PARSING = lazy_pattern(
 _WORD = lazy_pattern(r"[^\W\d]{4}")
 _SHIFTED = frozenset((effects.RAISED, effects.LOWERED))
 _AS_AN_ANSWER = frozenset((effects.UNDISPLAYED, effects.INVISIBLE, effects.COLLAPSED))
+_BY_GEOMETRY = {
+    effects.CLIPPED: geometry.is_clipped,
+    effects.OFF_SCREEN: geometry.is_off_screen,
+    effects.COLLAPSED: geometry.has_no_size,
+    effects.OUTDENTED: geometry.is_outdented,
+}
 _FOR_SCREEN_READERS = frozenset(
     (effects.CLIPPED, effects.COLLAPSED, effects.OFF_SCREEN, effects.TINY_TEXT, effects.OUTDENTED)
 )
@@ -230,8 +236,8 @@ class _Surveyor:
         if hiding.isdisjoint(NEVER_UNDONE) and self._is_folded(element, hiding, by_sheet):
             remarks[element] = f"role-folded {remarks.get(element) or element.attr('class')}"
             return
-        if element not in self._by_name and (by_sheet or self.sheets.may_override_inline_style(element)):
-            hiding = self._confirmed_hiding(element, hiding)
+        if self._by_name.get(element) not in hiding:
+            hiding = self._certain_hiding(element, hiding)
         if not hiding.issubset(INHERITED) or any(
             self.veils.hides_all(element, way) for way in sorted(hiding)
         ):
@@ -256,21 +262,23 @@ class _Surveyor:
         style = self.sheets.style(element)
         return {name for name in found if name == effects.COLOURLESS or effects.EFFECTS[name].holds(style)}
 
-    def _confirmed_hiding(self, element: Element, hiding: set[str]) -> set[str]:
-        """The ways of hiding that the cascade confirms.
-
-        One way that no child can undo is enough, and those that need the fewest properties are tried first.
-        """
-        for way in (
-            effects.UNDISPLAYED,
-            effects.CLIPPED,
-            effects.OFF_SCREEN,
-            effects.COLLAPSED,
-            effects.FADED,
+    def _certain_hiding(self, element: Element, hiding: set[str]) -> set[str]:
+        """The ways of hiding that the cascade confirms. One way that no child can undo is enough."""
+        is_contested = element in self._by_sheet or self.sheets.may_override_inline_style(element)
+        if effects.UNDISPLAYED in hiding and (
+            not is_contested or self._confirmed(element, {effects.UNDISPLAYED})
         ):
-            if way in hiding and self._confirmed(element, {way}):
+            return {effects.UNDISPLAYED}
+        style = self.sheets.style(element)
+        if any(style(name) not in ("", "none") for name in ("animation", "animation-name")):
+            return set()
+        for way, holds in _BY_GEOMETRY.items():
+            if way in hiding and holds(element, self.sheets):
                 return {way}
-        return self._confirmed(element, hiding.intersection(INHERITED))
+        if effects.TINY_TEXT in hiding and (element.closest("svg") or style("zoom") or style("transform")):
+            hiding = hiding - {effects.TINY_TEXT}
+        hiding = hiding.intersection((effects.FADED, *INHERITED))
+        return self._confirmed(element, hiding) if is_contested else hiding
 
     def _hiding(self, element: Element, found: set[str]) -> set[str]:
         """The ways in which the element is hidden for good, given those that its styles ask for."""
