@@ -11,18 +11,20 @@ from fetchwell.conversion.html.elements.phrases import span
 from fetchwell.conversion.html.elements.reader import Reader, has_markup
 from fetchwell.conversion.html.elements.rules import rule_for
 from fetchwell.conversion.html.tree.classes import ClassIndex
+from fetchwell.conversion.html.tree.late_loading import is_counter
 from fetchwell.conversion.html.tree.metadata import Head
 from fetchwell.conversion.html.tree.repairs import repair
 from fetchwell.conversion.html.tree.search import select_in_page
+from fetchwell.conversion.html.tree.self_closing import close_self_closed
 from fetchwell.conversion.html.tree.shadow import flatten_shadow_trees
 from fetchwell.conversion.html.tree.visibility import survey
 from fetchwell.conversion.html.writing.layout import Layout
-from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.body import ConversionOptions
+from fetchwell.core.budget import spend
 from fetchwell.core.errors import FetchwellError
 
-_SELF_CLOSED = lazy_pattern(r"<(a|div|span|p|i|b|script|style|title|textarea|iframe|pre|code)(\s[^<>]*)?/>")
+_MAX_FRAME_DEPTH = 2
 _MAX_DEPTH = 60
 """What a tree is flattened to when it is too deep for Python's stack."""
 
@@ -92,16 +94,32 @@ class HtmlPage:
         return reader.finish()
 
 
-def parse_root(html: str) -> Element:
-    if html[:200].lstrip("\ufeff \t\r\n").startswith("<?xml"):
-        # To an HTML parser, XHTML's `<script/>` never closes.
-        html = _SELF_CLOSED.sub(r"<\1\2></\1>", html)
+def parse_root(html: str, depth: int = 0) -> Element:
+    """`depth` counts the frames that the page lies in."""
+    html = close_self_closed(html)
     root = _parsed(html, shadow_trees=False)
     # Few pages have shadow trees, and the tree is quicker to search for them than the text.
     if select_in_page(root, "template[shadowrootmode]"):
         root = _parsed(html, shadow_trees=True)
         flatten_shadow_trees(root)
+    for frame in select_in_page(root, "iframe[srcdoc]") if depth < _MAX_FRAME_DEPTH else ():
+        if not is_counter(frame):
+            _inline_frame(frame, parse_root(frame.attr("srcdoc") or "", depth + 1))
     return root
+
+
+def _inline_frame(frame: Element, page: Element) -> None:
+    """Puts a frame's own page in its place, if it has text. Its styles must not reach the outer page."""
+    spend()
+    for hidden in survey(page, ClassIndex(page), ()).hidden:
+        hidden.clear()
+    page.remove("style, script, noscript, meta, base, link")
+    body = page.select_one("body")
+    if body is not None and any(map(str.isalnum, body.text)):
+        frame.tag = "div"
+        del frame.attrs["srcdoc"]
+        frame.clear()
+        frame.extend(list(body))
 
 
 def _parsed(html: str, shadow_trees: bool) -> Element:
