@@ -18,8 +18,11 @@ from fetchwell.conversion.writing.escape import (
     without_invisible,
 )
 
-_LABEL_CLASS = lazy_pattern(r"head|title|toolbar|label|lang|file-?name|caption|copy", re.IGNORECASE)
+_LABEL_CLASS = lazy_pattern(
+    r"head|title|toolbar|label|lang|file-?name|caption|copy|select-none", re.IGNORECASE
+)
 _LANGUAGE_TAG = lazy_pattern(r"lang(?:uage)?-(?:label|name|tag|badge)|code-(?:lang|label|title|file)")
+_EDITOR = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer"
 _MAX_LABEL_CHARS = 120
 _NUMBER_CELL = ".line-no, .lineno, .line-num, .line-number, .gutter, table.code td"
 _NUMBERS_REMOVED = "data-line-numbers-removed"
@@ -54,6 +57,7 @@ def _take_labels(reader: Reader, block: Element) -> list[str]:
     """Takes out the file name or language that some highlighters put inside the block, and returns it."""
     boxes = list(islice(block.iter_elements(("div", "figcaption", "header", "code")), 12))
     codes = [box for box in boxes if box.tag == "code"]
+    editor = block.select_one(_EDITOR) if len(boxes) > len(codes) else None
     beside_code = len(codes) == 1 and any(node.text.strip() for node in islice(codes[0].previous_siblings, 4))
     first = next((codes[0] if codes else block).iter_elements(), None)
     tag = first if first and _LANGUAGE_TAG.search((first.attr("class") or "")[:_MAX_LABEL_CHARS]) else None
@@ -62,7 +66,9 @@ def _take_labels(reader: Reader, block: Element) -> list[str]:
     remove_unseen(reader, block)
     bars = [box for box in boxes if box.tag != "code" and _is_named_label(box)]
     bars += filter(None, [tag])
-    if len(codes) == 1 and block.tag == "pre" and len(block.select("code")) == 1:
+    if editor:
+        bars += _labels_before(editor, block)
+    elif len(codes) == 1 and block.tag == "pre" and len(block.select("code")) == 1:
         bars += _labels_before(codes[0], block)
     labels: list[str] = []
     for bar in dict.fromkeys(bars):
@@ -82,11 +88,13 @@ def _is_named_label(element: Element) -> bool:
     if element.tag in ("figcaption", "header"):
         return True
     is_token = re.search(r"\bline\b|hljs-|token|language-|diff|hunk", names) is not None
-    return bool(_LABEL_CLASS.search(names)) and not is_token and not element.select_one("code, pre")
+    return (
+        bool(_LABEL_CLASS.search(names)) and not is_token and not element.select_one(f"code, pre, {_EDITOR}")
+    )
 
 
 def _labels_before(code: Element, block: Element) -> list[Element]:
-    """Where one `code` holds the text of a `pre`, boxes that stand before it are no part of the code."""
+    """Where one element holds the text of a `pre`, boxes that stand before it are no part of the code."""
     labels, node = [], code
     while node != block and isinstance(node.parent, Element):
         for sibling in islice(node.previous_siblings, 4):

@@ -16,7 +16,8 @@ from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
 _CONTROLS = (
-    "button, script, style, svg, span.copybtn, div.ttc, .twoslash-popup-container, .hljs-button, textarea"
+    "button, script, style, svg, span.copybtn, div.ttc, .twoslash-popup-container, .hljs-button, textarea, "
+    "div.cm-gutters"
 )
 _PHRASE_TAGS = ("code", "kbd", "samp", "tt")
 _LINE_TAGS = frozenset(("div", "p", "li", "tr", "pre"))
@@ -24,8 +25,13 @@ _LINE_CLASSES = frozenset(("line", "code-line", "token-line", "ec-line", "cm-lin
 _LINES = "br, div, p, pre, li, tr, .line, .code-line, .token-line, .cm-line, [data-line]"
 _PARAGRAPHS = ":scope > span[id]:is(:has(+ span[id]), span[id] + *)"
 """Medium's blocks of code are made of these, with no newline between them."""
-_ADDED = ".line.diff.add, .ec-line.ins, .line-add, .diff-add, .code-block-diff-add-line"
-_REMOVED = ".line.diff.remove, .ec-line.del, .line-remove, .diff-remove, .code-block-diff-remove-line"
+_ADDED = (
+    "[data-code-marker='+'], .line.diff.add, .ec-line.ins, .line-add, .diff-add, .code-block-diff-add-line"
+)
+_REMOVED = (
+    "[data-code-marker='-'], .line.diff.remove, .ec-line.del, .line-remove, .diff-remove, "
+    ".code-block-diff-remove-line"
+)
 _LINE_STYLE = lazy_pattern(r"display: ?(?:block|flex|grid|table-row)")
 
 
@@ -56,9 +62,9 @@ def code_text(reader: Reader, element: Element) -> str:
 
 def _mark_changed_lines(block: Element) -> None:
     """A style sheet draws the signs of a diff. Without them, a removed line would read as current code."""
-    for line in block.select(f"[data-code-marker], {_ADDED}, {_REMOVED}"):
-        sign = line.attr("data-code-marker") or ("+" if line.matches(_ADDED) else "-")
-        if sign in ("+", "-") and not line.text.startswith(sign):
+    for line in block.select(f"{_ADDED}, {_REMOVED}"):
+        sign = "+" if line.matches(_ADDED) else "-"
+        if not line.text.startswith(sign):
             line.text = sign + line.text
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from turbohtml import Element, Node
 
 from fetchwell.conversion.html.elements.code import read_code
@@ -10,6 +12,7 @@ from fetchwell.conversion.html.elements.code_text import code_text
 from fetchwell.conversion.html.elements.maths import radicand
 from fetchwell.conversion.html.elements.neighbours import char_before, is_under_header, opens_line, text_after
 from fetchwell.conversion.html.elements.reader import Reader, Rule, has_markup
+from fetchwell.conversion.html.tree.effects import OWN_LINE
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.conversion.writing.escape import SLOT, one_line
 from fetchwell.core.errors import FetchwellError
@@ -18,6 +21,8 @@ _MAX_REPEATED_CHARS = 2000
 _MAX_COPIED_CHARS = 1_000_000_000
 """No page is this long, so only the parser's copies of an unclosed link add up to it."""
 _LABEL_TAGS = ("span", "a", "time", "small")
+_CODE_HOLDERS = ("div", "figure", "section", "body", "main", "article", "details", "blockquote", "aside")
+_BLOCK_CLASS = lazy_pattern(rf"(?:^| )(?:{OWN_LINE}|(?:d-|code-?)?block|hljs)(?: |$)")
 _ROW_OF_BOXES = lazy_pattern(r"(?:^|[ :-])(?:flex|grid)(?:[ ;]|$)")
 
 
@@ -160,7 +165,7 @@ def inline_code(reader: Reader, element: Element) -> None:
     if opens_line(reader) and read_if_first_line(reader, element):
         return
     code = code_text(reader, element) if marked_up else element.text
-    if "\n" in code.strip() and (_stands_alone(element) or _is_broken_into_lines(reader, element)):
+    if "\n" in code.strip() and (_stands_alone(reader, element) or _is_broken_into_lines(reader, element)):
         read_code(reader, element)
         return
     link = element[0] if marked_up and len(element) == 1 else None
@@ -191,14 +196,17 @@ def _is_broken_into_lines(reader: Reader, element: Element) -> bool:
     return may_be_fence and element.select_one("br, div + div") is not None
 
 
-def _stands_alone(element: Element) -> bool:
-    """Code of several lines with nothing beside it is a block, whatever its tag."""
-    parent = element.parent
-    beside = (element.previous_sibling, element.next_sibling)
-    if not isinstance(parent, Element) or any(node and node.text.strip() for node in beside):
+def _stands_alone(reader: Reader, element: Element) -> bool:
+    """Code of several lines is a block if a style says so, or if nothing stands beside it in its line."""
+    if _BLOCK_CLASS.search(reader.remarks.get(element) or element.attr("class") or ""):
+        return not reader.title and not is_under_header(reader)
+    following = (node for node in islice(element.next_siblings, 2) if not isinstance(node, Element))
+    if not opens_line(reader) or text_after(element).strip() or any(node.text.strip() for node in following):
         return False
+    parent = element.parent.tag if isinstance(element.parent, Element) else ""
+    # In running text, a long span of code may only be wrapped in the page's source.
     in_lines = element.select_one("br") is not None or element.text.count("\n") > 2
-    return parent.tag in ("div", "figure", "section", "body") or (parent.tag == "p" and in_lines)
+    return parent in _CODE_HOLDERS or (parent == "p" and in_lines)
 
 
 def open_link(reader: Reader, href: str | None) -> bool:

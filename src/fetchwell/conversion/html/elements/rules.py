@@ -150,6 +150,8 @@ _BY_CLASS = _by_each_name(
         "a.headerlink a.hash-link a.sl-anchor-link a.copiable-link": _permalink,
         "dt.sig h2.code-header h3.code-header h4.code-header span.structfield div.memproto "
         "div.method-heading div.member-signature": structure.signature,
+        "div.opblock-summary": structure.term,
+        "span.http-verb": phrases.spaced,
         "p.src": _where(".top > *, .methods > *", structure.signature),
         ".item-info div.docblock div.impl-items div.memdoc div.method-description": structure.body_if_defined,
         "div.doc": _where("p.src + *", structure.body_if_defined),
@@ -179,13 +181,12 @@ _BY_CLASS = _by_each_name(
         # Highlighters and editors that use no `pre`, or one for each line.
         "div.fragment div.highlight": _where(":has(> div.line)", code.read_code),
         "pre.line pre.code-line": code_boxes.line_in_pre,
-        "div.cm-content": _where(":has(> div.cm-line)", code.read_code),
+        "div.cm-content": _where(":has(> div.cm-line, > br)", code.read_code),
         "td.code": _where(".syntaxhighlighter *", code.read_code),
         "div.enlighter": _where(".enlighter-code > *, .enlighter-default > *", code.read_code),
         "div.CodeMirror-code div.crayon-pre div.urvanov-syntax-highlighter-pre div.ace_text-layer "
         "div.w3-code div.codecolorer div.ql-code-block-container div.react-code-lines div.mockup-code "
         "table.js-file-line-container": code.read_code,
-        "table.diff-table": _where(":has([data-code-marker])", code.read_code),
         "ol.dp-j ol.dp-c ol.dp-cpp ol.dp-py ol.dp-xml ol.dp-sql ol.linenums": code.read_code,
         "div.view-lines": _where(":has(> .view-line)", code.editor_lines),
         "span.katex span.math div.math img.math img.latex img.tex img.ee_img .arithmatex .mwe-math-element "

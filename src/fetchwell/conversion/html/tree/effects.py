@@ -1,8 +1,8 @@
 """What CSS does to an element's text: each effect that matters to a reader, and the test for it.
 
 A test takes a function that gives the value of a property. So the same test serves for one block of
-declarations, which makes an element a candidate, and for the result of the cascade, which settles it. The
-effects that depend on the element's box are settled by geometry.py, and their tests here only find candidates.
+declarations, which makes an element a candidate, and for the result of the cascade, which settles it. Those
+effects that depend on the element's box are settled by geometry.py, so their tests only find candidates.
 
 `MAY_HAVE_EFFECT` is built from `_TELLING_VALUES`, which gives for each property how a telling value begins,
 as in `;opacity:0` or `;left:-9999px`. It may match too much, because the tests decide. The other patterns

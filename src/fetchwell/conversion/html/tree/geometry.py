@@ -146,10 +146,7 @@ def _is_left_aligned(style: Style) -> bool:
 
 def _is_block(element: Element, style: Style) -> bool:
     """Sizes, transforms and indents do nothing to an inline element, and tables grow to fit their text."""
-    if display := style("display"):
-        is_block = display in _BLOCK_DISPLAYS
-    else:
-        is_block = element.tag in _BLOCK_TAGS
+    is_block = style("display") in _BLOCK_DISPLAYS if style("display") else element.tag in _BLOCK_TAGS
     return is_block or (style("position") in _OUT_OF_FLOW and element.tag != "table")
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from turbohtml import Element, Text
 
 from fetchwell.conversion.html.tree.classes import ClassIndex
+from fetchwell.conversion.html.tree.code_tables import rewrite_code_tables
 from fetchwell.conversion.html.tree.effects import MONOSPACE
 from fetchwell.conversion.html.tree.formulas import TEX_MARKS, mark_declared_tex, mark_delimited_tex
 from fetchwell.conversion.html.tree.gutters import remove_gutter_beside
@@ -41,6 +42,7 @@ def repair(root: Element, classes: ClassIndex) -> None:
     for element in marked:
         mark_declared_tex(element)
     nest_lists(root, classes)
+    rewrite_code_tables(root, classes)
     top = root.closest("html") or root
     blocks, noscripts, scripts = (select_in_page(top, tag) for tag in ("pre", "noscript", "script"))
     for block in blocks:

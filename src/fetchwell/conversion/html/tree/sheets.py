@@ -5,7 +5,7 @@ Most patterns here search squeezed declarations, which are in lower case and hav
 - `_SAME_COLOURS`: one value for both text and background, in either order, as in `;color:red;background:red`.
 - `_NO_MARKERS`: a list that may have lost its numbers, as in `;list-style:none`.
 - `_OVERRIDES`: what shows an element despite its `style` attribute, such as `;display:block!important`.
-- `_PAINTS_OTHERWISE`: what can change a colour, or put something between a text and its ancestor's background.
+- `_PAINTS_OTHERWISE`: what can change a colour, or come between a text and its ancestor's background.
 """
 
 from __future__ import annotations
@@ -94,7 +94,7 @@ class Sheets:
 
     @cached_property
     def paints_plainly(self) -> bool:
-        """Whether what lies behind a text is certain to be the background of its nearest ancestor with one."""
+        """Whether what lies behind a text is certain to be the background of one of its ancestors."""
         has_scheme = select_in_page(self._top, "meta[name=color-scheme]")
         return not has_scheme and not _PAINTS_OTHERWISE.search(self.rules.text + self._inline)
 
