@@ -90,6 +90,9 @@ SIGN_IN = '<form><label>Email</label><input name="u"><input type="password"><but
             f"<title>Sign in</title><h1>Welcome back</h1><p>Please enter your details.</p>{SIGN_IN}",
             "login_wall",
         ),
+        ("<div id=app><a href=/>Home</a></div><script src=a.js></script>", "needs_javascript"),
+        ("<div id=shop></div><a href=/terms>Terms</a><script src=a.js></script>", "needs_javascript"),
+        ("<h1>Fees</h1><script>for (f of fees) document.write('<p>' + f)</script>", "needs_javascript"),
         (SIGN_IN, "login_wall"),
         ("<title>Just a moment...</title><p>Enable JavaScript and cookies to continue</p>", "bot_challenge"),
         (
@@ -106,6 +109,8 @@ def test_a_wall_says_what_it_is(html, code):
     "html",
     [
         "<p>OK</p>",
+        "<h1>Hello</h1><p>© <script>document.write(new Date().getFullYear())</script> Ann",
+        "<a href=/a>Tides</a><script src='stats.js'></script>",
         "<h1>Loading data</h1><p>Loading data from a file takes one call.</p><script src='a.js'></script>",
         "<p>Loading data is done by the importer, which runs each night.</p><script src='stats.js'></script>",
         "<title>Search</title><p>For rope:</p><div id=results>No results.</div><script></script>",

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from turbohtml import Element
+
 from fetchwell.conversion.html.page import HtmlPage
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Piece
 from fetchwell.conversion.patterns import lazy_pattern
@@ -55,6 +57,8 @@ _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main-app, app-root, [ng-app], [data-reactroot]"
 )
 _PLACEHOLDERS = ":is([class*=skeleton i], [class*=shimmer i], .animate-pulse, [aria-busy=true]):empty"
+_EMPTY_BOX = "body > :is(div[id], main, [class*=app i]), main > div[id]"
+_WRITES_LITTLE = lazy_pattern(r"(?:<|%3C)(?:scr|img|ifr|link)|Date\(|lastModified|mailto", re.IGNORECASE)
 _SITE_NAME = lazy_pattern(r" [|–—·-] .*")
 _LONG_WORD = lazy_pattern(r"[a-z]{4,}|[^\W\da-z]{2}")
 _FIGURE_OR_SENTENCE = lazy_pattern(r"\b\d|[.!?。！？]$")
@@ -75,7 +79,9 @@ def wall_note(page: HtmlPage, content: list[Piece], lacks_content: bool, from_da
         return LOGIN_WALL
     if from_data:
         return NEEDS_JAVASCRIPT if chars < _NOTICE and not _is_about_title(page, texts) else None
-    unfinished = _is_loading(page, content) or (lacks_content and _is_shell(page, content, texts))
+    has_only_titles = sum(len(piece.text) for piece in content if not piece.level) <= 2 * SENTENCE_CHARS
+    unfinished = has_only_titles and (_is_loading(page) or _is_written_by_script(page, chars))
+    unfinished = unfinished or (lacks_content and _is_shell(page, content, texts))
     unfinished = unfinished or (chars < _NOTICE and _awaits_results(page))
     return NEEDS_JAVASCRIPT if unfinished else None
 
@@ -86,10 +92,8 @@ def _is_about_title(page: HtmlPage, texts: list[str]) -> bool:
     return not words or any(word in text.lower() for text in texts for word in words)
 
 
-def _is_loading(page: HtmlPage, content: list[Piece]) -> bool:
+def _is_loading(page: HtmlPage) -> bool:
     """Whether grey boxes hold the place of the text under a page's titles."""
-    if sum(len(piece.text) for piece in content if not piece.level) > 2 * SENTENCE_CHARS:
-        return False
     hidden = set(page.hidden)
     boxes = page.root.select(_PLACEHOLDERS)[:20]
     return sum(hidden.isdisjoint((box, *box.ancestors)) for box in boxes) > 1
@@ -106,6 +110,15 @@ def _awaits_results(page: HtmlPage) -> bool:
     )
     said_none = any(_NO_RESULTS.search(results.text[:1000]) for results in own)
     return bool(empty and not said_none and page.root.select_one("script"))
+
+
+def _is_written_by_script(page: HtmlPage, chars: int) -> bool:
+    """Whether `document.write` has more to add than the page shows. It also adds dates and other scripts."""
+    sources = (script.text for script in page.root.select("script:not([src])"))
+    writers = (
+        source for source in sources if "document.write" in source and not _WRITES_LITTLE.search(source)
+    )
+    return sum(map(len, writers)) > chars
 
 
 def _speaks_of_challenge(page: HtmlPage, texts: list[str], lacks_content: bool) -> bool:
@@ -139,7 +152,14 @@ def _is_shell(page: HtmlPage, content: list[Piece], texts: list[str]) -> bool:
     if any(len(text) < 200 and _ASKS_FOR_SCRIPTS.search(text) for text in texts) or _only_waits(content):
         return root.select_one("script") is not None
     only_titles = all(piece.level or piece.link_chars for piece in content) and len(content) < 4
-    return only_titles and any(_ASKS_FOR_SCRIPTS.search(plea.text[:1000]) for plea in root.select("noscript"))
+    if only_titles and any(_ASKS_FOR_SCRIPTS.search(plea.text[:1000]) for plea in root.select("noscript")):
+        return True
+    has_room = bool(mounts) or any(_is_empty(box) for box in root.select(_EMPTY_BOX)[:20])
+    return only_titles and has_room and root.select_one("script:not([type*=json])") is not None
+
+
+def _is_empty(box: Element) -> bool:
+    return not box.text.strip() and box.select_one("img, svg, iframe, video") is None
 
 
 def _only_waits(content: list[Piece]) -> bool:
