@@ -9,7 +9,7 @@ from fetchwell.conversion.html.page import HtmlPage
 from fetchwell.conversion.html.recovery.recover import is_thin, read_visible, recover, stands_alone
 from fetchwell.conversion.html.recovery.walls import NEEDS_JAVASCRIPT, wall_note
 from fetchwell.conversion.html.selection.draft import Draft
-from fetchwell.conversion.html.selection.extraction import choose, give_context, keep_all
+from fetchwell.conversion.html.selection.extraction import choose, give_context, keep_all, keep_bulk
 from fetchwell.conversion.html.selection.left_out import dropped_share, left_out_note
 from fetchwell.conversion.html.selection.pager import next_page
 from fetchwell.conversion.html.selection.placing import apply_to_layout
@@ -104,6 +104,8 @@ def _extract(page: HtmlPage, model: ScoringModel | None) -> _Extraction:
     if not content and wall is not NEEDS_JAVASCRIPT:
         draft = keep_all(reading.layout, page.head)
     give_context(draft)
+    if not wall:
+        keep_bulk(draft)
     why_bare = wall or (_frames_note(page) if lacks_content else None)
     notes = (*reading.notes, why_bare) if why_bare else reading.notes
     if not notes and not reading.layout.pieces and not draft.added:

@@ -145,3 +145,20 @@ def test_a_footers_links_do_not_pass_for_the_content_of_an_empty_app():
         f"<script src=app.js></script><div id=root></div><footer>{columns}</footer>", "Help 0", "Dis"
     )
     assert (document.markdown, [note.code for note in document.notes]) == ("", ["needs_javascript"])
+
+
+def test_a_file_that_is_most_of_its_page_is_kept_however_it_scores():
+    code = "\n".join(f"level_{n} = {n}" for n in range(4000))
+    page = site(prose(1)).replace("<footer", f"<div class=sidebar><pre>{code}</pre></div><footer")
+    assert code in main(page).markdown
+
+
+def test_a_page_whose_text_is_all_in_a_box_named_as_boilerplate_is_not_left_empty():
+    document = main(f"<h1>Harbour</h1><p>Welcome.</p><div class=header>{prose(6)}</div>")
+    assert document.dropped_share < 0.1
+
+
+def test_an_endpoint_keeps_its_method_and_path():
+    row = "<button><div class=btn>{}</div><div class=btn>/beds</div><div>Beds</div></button>"
+    document = main(site(f"<h1>API</h1>{prose(2)}{row.format('GET')}{row.format('DELETE')}"))
+    assert document.markdown.endswith("GET\n\n/beds\n\nBeds\n\nDELETE\n\n/beds\n\nBeds")

@@ -1,3 +1,6 @@
+import pytest
+
+from tests.conversion.html import pages
 from tests.conversion.html.pages import SENTENCES, main, prose, whole
 from tests.conversion.html.selection.scored import main_when, site
 
@@ -28,3 +31,14 @@ def test_menus_and_footers_get_no_note():
 def test_the_last_section_of_the_whole_page_stops_before_its_footer():
     document = whole("<h1>Wall</h1><p>Text.</p><footer>Legal</footer>")
     assert document.markdown[: document.outline[0].chars].strip() == "# Wall\n\nText."
+
+
+@pytest.mark.parametrize("paragraphs", [1, 8])
+@pytest.mark.parametrize("name", ["header", "modal", "sidebar"])
+def test_a_notice_in_a_box_with_the_name_of_boilerplate_is_kept_or_named(name, paragraphs):
+    notice = (
+        "<p>The harbour is closed to vessels over twelve metres until March, and pilots will refuse them all."
+    )
+    box = f"<div class={name}>{(notice + ' Ring us.') * paragraphs}</div>"
+    document = main(pages.site(f"<h1>Harbour</h1>{prose()}").replace("<footer", f"{box}<footer"))
+    assert "The harbour is closed" in document.markdown + "".join(note.quote for note in document.notes)

@@ -59,3 +59,12 @@ def test_a_base_on_another_site_does_not_make_it_this_one():
 
 def test_the_address_is_safe_to_print():
     assert next_of("<link rel=next href='?q=a b<`&page=2'>") == "/t/wall?q=a%20b%3C%60&page=2"
+
+
+@pytest.mark.parametrize(
+    ("here", "there"),
+    [("forums/name.3/", "forums/name.3/page-2"), ("threads/ebb.7/page-2", "threads/ebb.7/page-3&order=date")],
+)
+def test_a_forum_may_put_its_path_in_the_query(here, there):
+    site = "https://site.example/index.php?"
+    assert main(f'<link rel=next href="/index.php?{there}">', url=site + here).next_url == site + there

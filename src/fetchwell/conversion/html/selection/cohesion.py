@@ -6,6 +6,7 @@ A reader does. Each rule here only adds pieces, and adds none that the markup de
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections.abc import Iterator
 from itertools import accumulate, compress, count, islice, pairwise
@@ -34,12 +35,15 @@ _LABELS = Names(f"{LABEL_CLASS} <summary <caption <legend")
 _LISTS = Names("<ul <ol <dl", r"<(?:ul|ol|dl) ")
 _LABEL_CHARS = 80
 _BYLINE_PIECES = 6
+_HTTP_METHOD = lazy_pattern(r"(?:GET|PUT|POST|PATCH|DEL|DELETE|HEAD|OPTIONS|TRACE)\b", re.IGNORECASE)
+_ENDPOINT = lazy_pattern(r"[A-Za-z]{3,7} ?/[\w{]")
 _FOOTNOTE_MARK = lazy_pattern(r"\[([\w-]+)\]")
 
 
 def keep_structure(draft: Draft) -> None:
     if True not in draft.kept:
         return
+    _keep_endpoints(draft)
     _keep_body_whole(draft)
     _keep_lists_whole(draft)
     _keep_lead(draft)
@@ -50,6 +54,16 @@ def keep_structure(draft: Draft) -> None:
     _keep_values(draft)
     _keep_headlines(draft)
     keep_footnotes(draft)
+
+
+def _keep_endpoints(draft: Draft) -> None:
+    """An API's method and path look like the labels of controls, and mean nothing without each other."""
+    texts = draft.text.texts
+    for place in compress(count(), map(_HTTP_METHOD.match, texts)):
+        if _ENDPOINT.match(texts[place]):
+            draft.keep([place])
+        elif _ENDPOINT.match(" ".join(texts[place : place + 2])):
+            draft.keep(range(place, min(place + 3, len(texts))))
 
 
 def _keep_body_whole(draft: Draft) -> None:

@@ -13,6 +13,7 @@ from fetchwell.conversion.html.selection.controls import drop_controls
 from fetchwell.conversion.html.selection.doubts import settle_doubts
 from fetchwell.conversion.html.selection.draft import SURE, Draft, own_piece
 from fetchwell.conversion.html.selection.facts import declared_credits, declared_facts
+from fetchwell.conversion.html.selection.headings import nest_release_notes
 from fetchwell.conversion.html.selection.landmarks import Landmarks
 from fetchwell.conversion.html.selection.prices import keep_prices_with_items
 from fetchwell.conversion.html.selection.text_layout import TextLayout
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 _PLAIN_STYLES = 12
 _FEW_PIECES = 8
 _OVERLOOKED_CHARS = 500
+_BULK_CHARS = 2000
+_SLIVER_CHARS = 300
 _BYLINE_CHARS = 200
 _STRETCH = 3000
 """A longer page is scored in stretches of this many pieces, which bounds memory and rounding error."""
@@ -50,6 +53,7 @@ def choose(layout: Layout, head: Head, model: ScoringModel | None = None) -> Dra
 def give_context(draft: Draft) -> None:
     """Gives the chosen text what it needs to be understood: a post its author, and a price its item."""
     arrange_thread(draft)
+    nest_release_notes(draft.text)
     title = draft.title
     facts = declared_facts(draft.head, "" if title is None else draft.text.pieces[title].text)
     keep_prices_with_items(draft, facts.prices)
@@ -59,6 +63,26 @@ def give_context(draft: Draft) -> None:
         draft.add(place, _declared(credits), keep=draft.head.is_article and not _shows_credits(draft))
     if facts.phrases:
         draft.add(place, _declared(facts.phrases))
+
+
+def keep_bulk(draft: Draft) -> None:
+    """Whatever the scores say, the main content is never a sliver of what the page has written."""
+    text, kept = draft.text, draft.kept
+    sizes = [max(len(piece.text) - piece.link_chars, 0) for piece in text.pieces]
+    largest = max(range(len(sizes)), key=sizes.__getitem__, default=0)
+    if sizes and sizes[largest] > max(sum(sizes) / 2, _BULK_CHARS) and not text.pieces[largest].unfold:
+        kept[largest] = True
+    if sum(compress(text.lengths, kept)) >= _SLIVER_CHARS:
+        return
+    written = [
+        place for place, size in enumerate(sizes) if size >= max(SENTENCE_CHARS, text.lengths[place] / 2)
+    ]
+    unmarked = [place for place, mark in enumerate(draft.landmarks.site_furniture) if not mark]
+    for places in (unmarked, written):
+        if sum(sizes[place] for place in places) > _BULK_CHARS:
+            for place in places:
+                kept[place] = True
+            return
 
 
 def _declared(phrases: list[str]) -> Piece:

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import compress, groupby
 from typing import NamedTuple
 
 from fetchwell.conversion.html.selection.draft import BESIDE_A_POST, Draft
+from fetchwell.conversion.html.selection.text_layout import Names
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Piece
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.errors import Note
 from fetchwell.core.markup import clip
 
 _LEAST_CHARS = 300
+_LEAST_NOTICE_CHARS = 100
+_MAY_HOLD_NOTICE = Names("header modal sidebar <aside dialog popup drawer")
+_SENTENCE_END = lazy_pattern(r"\w[.!](?: |$)|[。！]")
+_SITE_BUSINESS = lazy_pattern(
+    r"cookie|newsletter|subscri|password|sign (?:up|in)|log ?in|privacy|©", re.IGNORECASE
+)
 _HEADLINE_SHARE = 0.6
 _MOST_PARTS = 3
 _OPENING_CHARS = 50
@@ -35,7 +44,9 @@ def left_out_note(draft: Draft) -> Note | None:
     """The note's own words are counts and sizes. How each part begins is the page's text, so it is quoted."""
     counted = list(_counted_parts(draft))
     taken = {place for part in counted for place in range(part.places[0], part.places[-1] + 1)}
-    parts = sorted([*counted, *_other_parts(draft, taken)], reverse=True)[:_MOST_PARTS]
+    others = list(_other_parts(draft, taken))
+    taken.update(place for part in others for place in part.places)
+    parts = sorted([*counted, *others, *_named_boxes(draft, taken)], reverse=True)[:_MOST_PARTS]
     if not parts:
         return None
     numbers = [f"({number}) " if len(parts) > 1 else "" for number in range(1, len(parts) + 1)]
@@ -78,6 +89,24 @@ def _other_parts(draft: Draft, taken: set[int]) -> Iterator[_Part]:
             _HEADLINE_SHARE * chars, 2 * _LEAST_CHARS
         ):
             yield _Part(chars, "links", places)
+
+
+def _named_boxes(draft: Draft, taken: set[int]) -> Iterator[_Part]:
+    """A box may be called a header, a sidebar or a dialog, and yet hold a notice that the reader needs."""
+    text, covered = draft.text, len(draft.kept)
+    for box in reversed(text.boxes_styled(text.styles_matching(_MAY_HOLD_NOTICE))):
+        if box.start >= covered:
+            continue
+        covered = box.start
+        lost = [place for place in box.places if not draft.kept[place] and place not in taken]
+        statements = [place for place in lost if _is_statement(text.pieces[place])]
+        if sum(text.prose(place, place + 1) for place in statements) >= _LEAST_NOTICE_CHARS:
+            yield _Part(sum(text.lengths[place] for place in lost), "text", statements)
+
+
+def _is_statement(piece: Piece) -> bool:
+    is_written = len(piece.text) - piece.link_chars >= max(SENTENCE_CHARS, piece.link_chars)
+    return is_written and bool(_SENTENCE_END.search(piece.text)) and not _SITE_BUSINESS.search(piece.text)
 
 
 def _is_sentence(piece: Piece) -> bool:

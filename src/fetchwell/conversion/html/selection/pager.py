@@ -132,8 +132,9 @@ def _counts_up(old: list[str], new: list[str]) -> bool:
 
 
 def _path(parts: SplitResult) -> str:
-    """Some forums put the path in the query, as in `index.php?/topic/7/page/2/`."""
-    return parts.query if parts.query.startswith("/") else parts.path
+    """Some forums put the path in the query, as in `index.php?forums/name.3/page-2`."""
+    route = parts.query.partition("&")[0]
+    return route if "/" in route.partition("=")[0] else parts.path
 
 
 def _tokens(path: str) -> list[str]:

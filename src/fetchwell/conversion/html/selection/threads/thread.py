@@ -15,6 +15,7 @@ from collections import Counter
 from itertools import compress, count, dropwhile
 
 from fetchwell.conversion.html.selection.draft import BESIDE_A_POST, SURE, Draft, own_piece
+from fetchwell.conversion.html.selection.headings import demote
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.html.selection.threads.bylines import Byline, points, read_byline
 from fetchwell.conversion.html.selection.threads.posts import (
@@ -24,7 +25,7 @@ from fetchwell.conversion.html.selection.threads.posts import (
     PostFinder,
     may_have_posts,
 )
-from fetchwell.conversion.html.writing.layout import Box, Frame, Piece
+from fetchwell.conversion.html.writing.layout import Box, Frame
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
@@ -304,7 +305,7 @@ def _head(draft: Draft, post: Post, byline: Byline, level: int, parent: Byline |
     draft.drop(
         [p for p in post.places if pieces[p].text == byline.author and p not in post.body], BESIDE_A_POST
     )
-    _demote([pieces[place] for place in post.places if place != draft.title], level)
+    demote([pieces[place] for place in post.places if place != draft.title], level)
 
 
 def _dissolve(frame: Frame | None) -> None:
@@ -312,11 +313,3 @@ def _dissolve(frame: Frame | None) -> None:
     while frame:
         frame.dissolved = True
         frame = frame.parent
-
-
-def _demote(pieces: list[Piece], level: int) -> None:
-    """A heading inside a post must not end the post's section."""
-    headings = [piece for piece in pieces if piece.level]
-    shift = max(level + 1 - min((piece.level for piece in headings), default=7), 0)
-    for piece in headings:
-        piece.level = min(piece.level + shift, 6)
