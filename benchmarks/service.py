@@ -2,6 +2,8 @@
 
 python -m benchmarks.service --corpus DIR --peers VENV
 
+Without --peers it only measures memory, over 20,000 mixed calls.
+
 Both read the same pages in turn: all those of about 100 KB in the corpus. For an uncached read, the origin
 changes each page's heading every time, so that no earlier conversion can be reused.
 """
@@ -12,6 +14,7 @@ import argparse
 import asyncio
 import itertools
 import json
+import random
 import re
 import shutil
 import statistics
@@ -30,6 +33,7 @@ import mcp
 import psutil
 
 from benchmarks import rig
+from tests.conversion import files
 
 WHOLE_PAGE_CHARS = 999_999
 """The most that mcp-server-fetch takes as max_length."""
@@ -170,37 +174,76 @@ def report_rates(served: Service, origin: rig.Origin, names: list[str], peers: P
     )
 
 
-def report_memory(served: Service, reads: Reads) -> None:
-    """Every page is new, so whatever a read leaves behind adds up."""
-    print("\n| Uncached reads | Resident MB, with child processes |\n|--:|--:|")
-    done = next_row = 0
-    while next_row <= MEMORY_REQUESTS:
-        if done >= next_row:
-            family = (served.process, *served.process.children(recursive=True))
-            print(f"| {done:,} | {sum(one.memory_info().rss for one in family) / 1e6:.1f} |", flush=True)
-            next_row += MEMORY_REQUESTS // 5
-        else:
-            done += served.load(3, reads).requests
+def mixed_calls(origin: rig.Origin, names: list[str]) -> Iterator[tuple[str, dict[str, object]]]:
+    """Paths and bodies without end. Each round starts on a new page, so whatever it leaves behind adds up."""
+    for number, name in enumerate(itertools.cycle(names)):
+        url = f"{origin.url}/unique/{name}?{number}"
+        tool_call = {"name": "web_fetch", "arguments": {"url": url}}
+        yield "/v1/read", {"url": url, "query": f"how to install version {number}"}
+        yield "/v1/read", {"url": url, "find": "the"}
+        yield "/v1/read", {"url": url, "outline": True}
+        yield "/v1/read", {"url": url, "offset": 2000, "max_chars": 2000}
+        yield "/v1/read", {"url": f"{origin.url}/{name}", "query": f"error {number}"}
+        yield "/v1/read", {"url": f"{origin.url}/missing/{number}"}
+        yield "/mcp", {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": tool_call}
+        yield "/v1/fetch", {"url": url}
+        yield "/", {"url": url}
+        if number % 20 == 0:
+            yield "/v1/site", {"url": f"{origin.url}/copy/{number}/index.html", "query": "install"}
+            yield "/v1/read", {"url": f"{origin.url}/unique/news.rss?{number}"}
+            yield "/v1/read", {"url": f"{origin.url}/report.docx?{number}"}
+
+
+def report_memory(served: Service, origin: rig.Origin, corpus: Path) -> None:
+    """On pages of every size, since large ones take other paths through the service."""
+
+    def post(call: tuple[str, dict[str, object]]) -> int:
+        path, body = call
+        reply = caller.post(served.url + path, json=body)
+        assert reply.status_code == (502 if "/missing/" in str(body) else 200), reply.text
+        return served.process.memory_info().rss
+
+    paths = sorted(corpus.glob("docs/**/*.html"))
+    names = [f"mixed-{number}.html" for number in range(len(paths))]
+    for name, path in zip(names, paths, strict=True):
+        origin.add(name, path.read_bytes())
+    random.Random(0).shuffle(names)
+    origin.add("report.docx", files.docx())
+    origin.add("index.html", "".join(f"<p><a href='{name}'>{name}</a>" for name in names[:20]).encode())
+    origin.add(
+        "news.rss", f"<rss><channel>{'<item><title>News</title></item>' * 20}</channel></rss>".encode()
+    )
+    calls, step = mixed_calls(origin, names), MEMORY_REQUESTS // 10
+    print("\n| Mixed calls | Resident MB, median since the last row | Its child processes |\n|--:|--:|--:|")
+    with httpx2.Client(trust_env=False, timeout=120) as caller, ThreadPoolExecutor(4) as threads:
+        for done in range(step, MEMORY_REQUESTS + 1, step):
+            resident = statistics.median(threads.map(post, itertools.islice(calls, step)))
+            children = sum(child.memory_info().rss for child in served.process.children())
+            print(
+                f"| {done:,} | {resident / 1e6:.0f} | {children / 1e6:.0f} |",
+                flush=True,
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, required=True, metavar="DIR", help="the unpacked page sets")
-    rig.add_peers_argument(parser)
+    parser.add_argument("--peers", type=Path, metavar="VENV", help="without it, only memory is measured")
     parser.add_argument("--pages", type=int, help="use only this many of the pages, for a quick check")
     parser.add_argument("--seconds", type=int, default=3, help="the length of each run")
     parser.add_argument("--cache-url", help="a Valkey or Redis to use in place of SQLite")
     parser.add_argument("--no-memory", action="store_true", help="skip the memory run, which takes minutes")
     arguments = parser.parse_args()
-    if not shutil.which("wrk"):
+    if arguments.peers and not shutil.which("wrk"):
         sys.exit("Install wrk.")
     pages = dict(itertools.islice(rig.real_pages(arguments.corpus).items(), arguments.pages))
     if not pages:
         sys.exit(f"{arguments.corpus} has no documentation or WCXB pages.")
     with rig.origin(pages) as origin, service(arguments.cache_url) as served:
-        report_rates(served, origin, list(pages), arguments.peers, arguments.seconds)
+        if arguments.peers:
+            report_rates(served, origin, list(pages), arguments.peers, arguments.seconds)
         if not arguments.no_memory:
-            report_memory(served, uncached_reads(origin, list(pages)))
+            report_memory(served, origin, arguments.corpus)
 
 
 if __name__ == "__main__":

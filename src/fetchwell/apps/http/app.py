@@ -18,6 +18,7 @@ from fetchwell.apps.http import logs, metrics
 from fetchwell.apps.http.access import Access
 from fetchwell.apps.http.connection import Connection
 from fetchwell.apps.http.exchange import Exchange
+from fetchwell.apps.http.memory import returning_free_memory
 from fetchwell.apps.http.peers import Peers
 from fetchwell.apps.http.replies import Refusal, error_reply
 from fetchwell.apps.http.routes import FILES_PREFIX, HttpRoute, route_for
@@ -97,7 +98,7 @@ class Service:
         """What this yields is the lifespan's state, in which the protocol finds `peers`."""
         peers = Peers(self._client.settings.max_requests)
         async with self._client, self._tools_client, self._mcp.run():
-            with peers.watched():
+            with peers.watched(), returning_free_memory():
                 yield {"peers": peers}
 
 
