@@ -87,6 +87,7 @@ _CASES = {
     "Crawl of the site, uncached": Case(_NEW_SITE, {}, 2, "crawl"),
 }
 _MOST_CLI_CALLS = 3
+_IDLE_SECONDS = 2
 
 
 def pages_for_cases(corpus: Path) -> dict[str, bytes]:
@@ -275,6 +276,24 @@ async def beside_mcp_peer(origin: rig.Origin, real: list[str], peers: Path, env:
     )
 
 
+async def first_call(origin: rig.Origin) -> None:
+    """To compare with another version, run this again with PYTHONPATH naming its source."""
+    listing, calling = [], []
+    for _ in range(9):
+        with rig.fetchwell_environment() as env:
+            server = mcp.StdioServerParameters(command=rig.FETCHWELL, args=["mcp"], env=env)
+            started = time.perf_counter()
+            async with mcp.Client(server) as session:
+                await session.list_tools()
+                listing.append(time.perf_counter() - started)
+                await asyncio.sleep(_IDLE_SECONDS)
+                started = time.perf_counter()
+                await call_tool(session, "web_fetch", url=unique(origin, "medium.html"))
+                calling.append(time.perf_counter() - started)
+    print(f"MCP start and tools/list: {1000 * statistics.median(listing):.0f} ms")
+    print(f"First call, {_IDLE_SECONDS} s later: {1000 * statistics.median(calling):.0f} ms\n")
+
+
 async def beside_cli_peer(origin: rig.Origin, peers: Path, env: dict[str, str]) -> None:
     trafilatura = peers / "bin" / "trafilatura"
     version = await median_ms(lambda: run(trafilatura, "--version"), 11)
@@ -290,19 +309,21 @@ async def beside_cli_peer(origin: rig.Origin, peers: Path, env: dict[str, str]) 
 
 async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    rig.add_peers_argument(parser)
+    parser.add_argument("--peers", type=Path, metavar="VENV", help="it has mcp-server-fetch and trafilatura")
     parser.add_argument("--corpus", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--only", choices=["features", "peers"])
+    parser.add_argument("--only", choices=["features", "first-call", "peers"])
     parser.add_argument("--case", default="", help="only the features with this text in their name")
     arguments = parser.parse_args()
     real = rig.real_pages(arguments.corpus)
     with rig.origin(pages_for_cases(arguments.corpus) | real) as origin:
-        if arguments.only != "features":
+        if arguments.only in (None, "first-call"):
+            await first_call(origin)
+        if arguments.only in (None, "peers") and arguments.peers:
             print("| Read | fetchwell | Beside | Its time | Its time / ours |\n|---|---|---|---|---|")
             with rig.fetchwell_environment() as env:
                 await beside_mcp_peer(origin, list(real), arguments.peers, env)
                 await beside_cli_peer(origin, arguments.peers, env)
-        if arguments.only != "peers":
+        if arguments.only in (None, "features"):
             await features(origin, arguments.case)
 
 
