@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from markdown_it import MarkdownIt, rules_block
@@ -30,8 +30,8 @@ _FRONT_MATTER_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 _HTML_ANCHOR = re.compile(r"""<(?:a|span|div|h[1-6]) (?:[^<>\n]{0,200}? )?(?:id|name)=["']([^"'<>\n]+)["']""")
 _TAG = re.compile(r"<[^<>]*>")
 _EXPLICIT_ID = re.compile(r"\\?\{(?::? ?|/\* ?)#?(?<=[#* ])([\w.:-]+) ?(?:\*/)?\\?\}$")
-_COMPONENT_TAG = re.compile(r"</?[A-Z][a-z][\w.]*(?=[\s/>])")
-_MDX_TAG = re.compile(r"</?(?!(?:pre|script|style|textarea)\b)[A-Za-z][\w.-]*(?=[\s/>])")
+_COMPONENT_TAG = re.compile(r"</?[A-Z][a-z][\w.]*(?![^\s/>])")
+_MDX_TAG = re.compile(r"</?(?!(?:pre|script|style|textarea)\b)[A-Za-z][\w.-]*(?![^\s/>])")
 _TAG_END = re.compile(r"(?<!=)>")
 _MAX_TAG_LINES = 30
 _INLINE_MARK = re.compile(r"[\\`*_~\[<&\n]")
@@ -79,6 +79,10 @@ class _Parse(StateBlock):
     def offset_of(self, line: int) -> int:
         return self._line_starts[min(line, len(self._line_starts) - 1)]
 
+    def text_of(self, line: int) -> tuple[int, int]:
+        """Where the line starts and ends, without its indent."""
+        return self.bMarks[line] + self.tShift[line], self.eMarks[line]
+
     def push(self, ttype: str, tag: str, nesting: Literal[-1, 0, 1]) -> Token:
         self.level += nesting
         if nesting >= 0 and ttype != "inline":
@@ -103,21 +107,12 @@ def _parser() -> MarkdownIt:
 def _component(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
     """The tag of an MDX component, which sites also serve in .md files. What it indents is not code."""
     assert isinstance(state, _Parse)
-    if state.is_code_block(first) or not state.component_tag.match(
-        state.src, state.bMarks[first] + state.tShift[first]
-    ):
+    if state.is_code_block(first) or not state.component_tag.match(state.src, *state.text_of(first)):
         return False
     if silent:
         return True
-    lines = range(first, min(first + _MAX_TAG_LINES, limit))
-    last = next(
-        (
-            at
-            for at in lines
-            if _TAG_END.search(state.src, state.bMarks[at] + state.tShift[at], state.eMarks[at])
-        ),
-        first,
-    )
+    lines = takewhile(lambda at: not state.isEmpty(at), range(first, min(first + _MAX_TAG_LINES, limit)))
+    last = next((at for at in lines if _TAG_END.search(state.src, *state.text_of(at))), first)
     state.push("html_block", "", 0).map = [first, last + 1]
     state.line = line = last + 1
     indent = state.sCount[first]

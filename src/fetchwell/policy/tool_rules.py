@@ -23,6 +23,8 @@ FETCH_TOOLS = {"webfetch", "fetchurl", "fetch", *_QWEN_NAMES}
 SITE_TOOLS = {"web_site"}
 SEARCH_TOOLS = {"websearch", "web_search"}
 
+_DOMAIN_PREFIX = re.compile(r"^domain:\s*", re.IGNORECASE)
+_EXTENDED_GLOB = re.compile(r"[@!+]\(|\(.*\|.*\)")
 _BRACES = re.compile(r"(?<!\\)\{([^{}]*,[^{}]*)\}")
 # `/**` may also stand for no folder at all.
 _ANY_FOLDERS = re.compile(r"(?<!/)/\*\*(?=/|$)")
@@ -88,18 +90,18 @@ class _UrlPattern:
     def __init__(self, rule: ToolRule) -> None:
         self.rule = rule
         self._is_negated = rule.pattern.startswith("!")
-        pattern = rule.pattern.removeprefix("!").removeprefix("domain:").strip() or "*"
+        pattern = _DOMAIN_PREFIX.sub("", rule.pattern.removeprefix("!")) if rule.pattern else "*"
         if rule.tool in _QWEN_NAMES and not re.search(r"[/*]", pattern):
             pattern = "{,*.}" + pattern  # Qwen's domains include their subdomains.
         pattern = re.sub(r"^http(\*|s\?)://", "*://", pattern)
         pattern = _ANY_FOLDERS.sub("{,/*}", pattern)
         globs = [re.sub(r"\\(.)", r"\1", glob) for glob in _expanded(pattern)]
-        if re.search(r"[@!+]\(|\(.*\|.*\)", pattern):
+        if _EXTENDED_GLOB.search(pattern):
             hint = "Write alternatives as {a,b}, or as a rule each."
             raise FetchwellError("invalid_option", f"The rule {rule.text!r} is malformed.", hint)
         self._rules = Rules(globs)
         # Kimi matches the URL as one string, in which `*` can reach from the host into the path.
-        self._url_globs = globs if rule.tool != "webfetch" and "domain:" not in rule.pattern else []
+        self._url_globs = globs if rule.tool != "webfetch" and not _DOMAIN_PREFIX.match(rule.pattern) else []
 
     def restricts(self, url: Url) -> bool:
         return not self._rules.permit(url) if self._is_negated else self._could_match(url)

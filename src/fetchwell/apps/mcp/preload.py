@@ -35,10 +35,10 @@ class Preloader:
         self._client = client
         self._heard = asyncio.Event()
 
-    async def watch(self, context: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+    async def watch(self, ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
         """The server's middleware, through which each message from the client passes."""
         self._heard.set()
-        return await call_next(context)
+        return await call_next(ctx)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

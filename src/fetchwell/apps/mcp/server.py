@@ -48,7 +48,8 @@ async def _serve_stdio(settings: Settings, dialect: Dialect) -> None:
         server, preloader = build_server(client, dialect), Preloader(client)
         server.middleware.append(preloader.watch)
         async with preloader.running(), standard_streams() as lines, stdio_server(lines, lines) as streams:
-            await server.run(*streams, server.create_initialization_options())
+            incoming, outgoing = streams
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def build_server(client: Client, dialect: Dialect) -> Server[Any]:
