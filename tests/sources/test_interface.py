@@ -154,9 +154,13 @@ async def test_all_of_a_sources_replies_count_against_one_size_limit(forum, orig
     assert (await fetch(origin.url("/t/1"), {"max_bytes": 1200})).bytes == 400
 
 
-async def test_a_page_that_has_moved_is_judged_at_its_new_address(forum, origin):
+@pytest.mark.parametrize("with_content", [False, True])
+async def test_a_page_that_has_moved_is_judged_at_its_new_address(forum, origin, with_content):
     async def read(reading):
-        return reading.url.join("/t/1") if reading.url.path == "/t/old" else await read_posts(reading)
+        if reading.url.path != "/t/old":
+            return await read_posts(reading)
+        moved = reading.url.join("/t/1")
+        return Content.markdown("# Posts")._replace(moved_to=moved) if with_content else moved
 
     forum.read = read
     assert (await failure(fetch(origin.url("/t/old"), {"deny": ["127.0.0.1/t/1"]}))).code == "blocked"

@@ -61,8 +61,10 @@ class Cache:
         value = sealed[4:]
         return value if sealed[:4] == _checksum(key, value) else None
 
-    async def put(self, items: Mapping[str, bytes], seconds: float) -> None:
-        if self.ttl:
+    async def put(self, items: Mapping[str, bytes], seconds: float, *, has_credential: bool = False) -> None:
+        if self.ttl and has_credential and self._is_remote:
+            self._memory.put(items, seconds)
+        elif self.ttl:
             sealed = {key: _checksum(key, value) + value for key, value in items.items()}
             await self._or_else(self._store.put(sealed, seconds), None)
 
@@ -82,7 +84,9 @@ class Cache:
             await self.drop(key)
 
     def may_store(self, download: Download) -> bool:
-        """Whether the origin lets the body, and what is made from it, leave this process's memory."""
+        """Whether the body, and what is made from it, may leave this process's memory."""
+        if download.has_credential and self._is_remote:
+            return False
         if download.storage == "private":
             return not (self.is_shared or self._is_remote)
         return download.storage == "anywhere"
@@ -102,6 +106,10 @@ class Cache:
             if await self.get(key) and self._memory.get(key) is None:
                 await self.drop(key)  # The origin used to let it be stored.
             self._memory.put(items, self.ttl)
+
+    def keyed_hash(self, secret: str) -> str:
+        """It stands for a secret in a key. Whoever sees it cannot test a guess without this machine's key."""
+        return self._files.keyed_hash(secret)
 
     def file_name(self, digest: str, suffix: str) -> str:
         return self._files.name_for(digest, suffix)

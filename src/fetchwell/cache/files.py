@@ -51,7 +51,10 @@ class SavedFiles:
         return key
 
     def name_for(self, digest: str, suffix: str) -> str:
-        return hmac.new(self._key, digest.encode(), "sha256").hexdigest()[:32] + suffix
+        return self.keyed_hash(digest) + suffix
+
+    def keyed_hash(self, text: str) -> str:
+        return hmac.new(self._key, text.encode(), "sha256").hexdigest()[:32]
 
     def find(self, name: str) -> Path | None:
         """The file's path, which then stays valid for at least an hour."""

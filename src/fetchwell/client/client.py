@@ -14,12 +14,12 @@ from fetchwell.config.call import PLAIN_CALL, Call
 from fetchwell.config.keywords import ReadKeywords, SearchKeywords
 from fetchwell.config.options import ReadOptions
 from fetchwell.config.settings import Settings, TokenProvider
-from fetchwell.core.body import ConversionOptions
+from fetchwell.core.body import Body, ConversionOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
-from fetchwell.core.errors import too_large
 from fetchwell.core.lazy import cached_property
 from fetchwell.core.results import Page
+from fetchwell.load.size_limit import SizeLimit
 from fetchwell.policy.urls import parse_url
 from fetchwell.view.locate import page_range
 
@@ -106,8 +106,8 @@ class Client:
         self, content: bytes, content_type: str, url: str | None, options: ReadOptions
     ) -> Page:
         """Read a local file's content as if `url` had served it."""
-        if len(content) > self.settings.max_bytes:
-            raise too_large(self.settings.max_bytes)
+        limit = SizeLimit(self.settings.max_bytes, self.settings.max_document_bytes, None)
+        await limit.check(Body(url or "", 200, {"content-type": content_type}, b""), content, len(content))
         conversion, deadline = self._conversion(options, PLAIN_CALL), Deadline(self.settings.timeout)
         converted = await self._components.documents.convert(content, content_type, url, conversion, deadline)
         document = converted.in_scope(options.scope)

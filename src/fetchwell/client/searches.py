@@ -63,7 +63,7 @@ async def _search(components: Components, options: SearchOptions, call_id: str |
 async def _read(read: Read, hit: Hit, query: str, call_id: str | None) -> None:
     options = ReadOptions(query=query, max_chars=_CHARS_PER_PAGE)
     try:
-        page = await read(hit.url, options, Call(use_fragment=False, id=call_id))
+        page = await read(hit.url, options, Call(use_fragment=False, anonymous=True, id=call_id))
     except FetchwellError as error:
         hit.error = error.message
         return

@@ -22,6 +22,10 @@ class Call:
     """Where a window starts that the caller cuts itself. The read is treated as one with that `offset`."""
     large_documents: bool = True
     """Whether documents and data files may pass `max_bytes`. The dialects keep to the one limit."""
+    began_at: str | None = None
+    """The caller's own URL, where a site's links led from it to this one. A credential has to cover both."""
+    anonymous: bool = False
+    """Send no credential, since a stranger chose the URL."""
     before_request: Callable[[Any], Awaitable[None]] | None = None
     """Called with the Url before each request for the page, retries included. It may wait, or raise."""
     after_response: Callable[[int, dict[str, str]], None] | None = None

@@ -61,6 +61,9 @@ class Settings:
     deny: Sequence[str] = _list("Never read what these rules match.")
     ask: Sequence[str] = _list("Tools ask for approval before reading what these rules match.")
     permissions_file: str | None = _text("A Claude-style settings file with WebFetch and WebSearch rules.")
+    credentials: Sequence[str] = _setting(
+        "array", (), "Logins for private pages, each as PREFIX HEADER: VALUE.", secret=True
+    )
     timeout: float = _setting("number", 60.0, "Seconds for one read, from DNS to Markdown.", minimum=0.001)
     max_bytes: int = _setting("integer", 10 * 2**20, "Largest body, counted after decompression.", minimum=1)
     user_agent: str = _text("The User-Agent header.", f"fetchwell/{__version__}")

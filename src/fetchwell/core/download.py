@@ -34,6 +34,8 @@ class Download:
     shared_lifetime: float | None = None
     """The same for a cache that serves many users, where the origin gives that a time of its own."""
     storage: Storage = "anywhere"
+    has_credential: bool = False
+    """Its reader had a credential for it, so neither it nor what is made from it may leave this machine."""
     is_document: bool = False
     """It is of a format that has the larger size limit."""
     notes: tuple[Note, ...] = ()

@@ -28,8 +28,10 @@ from fetchwell.load.size_limit import DOCUMENT_FORMATS
 from fetchwell.load.sourcing import Sourced, Sourcing
 from fetchwell.net.browser import Browser
 from fetchwell.net.guard import Route
+from fetchwell.net.logins import Login
 from fetchwell.net.redirects import Network, RedirectChain, Validators
 from fetchwell.net.transport import REDIRECT_STATUSES, Message
+from fetchwell.policy.credentials import Credential, is_under
 from fetchwell.policy.github import is_github
 from fetchwell.policy.urls import Url, parse_target, reparse_url
 from fetchwell.sources.hosted import Hosted
@@ -68,8 +70,9 @@ class Downloader:
         self._browser = Browser(settings)
 
     async def download(self, request: PageRequest, stale: Download | None, deadline: Deadline) -> Fetched:
-        async def ask_robots(route: Route) -> None:
-            await self._robots.check(route.url, deadline, route.public)
+        async def ask_robots(route: Route, credentials: Sequence[Credential]) -> None:
+            rules = await self._robots.rules_for(route.url, deadline, credentials, public=route.public)
+            rules.check(route.url)
 
         chain = RedirectChain(
             self.network,
@@ -80,6 +83,8 @@ class Downloader:
             after_response=request.call.after_response,
             validators=_validators(request, stale),
             check_size=request.size_limit.check,
+            login=Login(request.credentials),
+            earlier=request.earlier,
         )
         sourcing = Sourcing(self._sources, request, stale, chain, self._cache, self._documents.scheduler)
         try:
@@ -89,7 +94,10 @@ class Downloader:
             return Fetched(renewed(stale, chain.hops, chain.headers_seen), revalidated=True)
         except FetchwellError as error:
             raise sourcing.explained(error) from None
-        return fetched._replace(download=sourcing.marked(fetched.download))
+        download = sourcing.marked(fetched.download)
+        if request.credentials:
+            download = replace(download, has_credential=True, notes=(*download.notes, *chain.login.notes()))
+        return fetched._replace(download=download)
 
     async def _follow(
         self, request: PageRequest, stale: Download | None, chain: RedirectChain, sourcing: Sourcing
@@ -116,6 +124,7 @@ class Downloader:
     ) -> Fetched | Sourced | Url:
         """What a final response holds, or where its markup or scripts lead on to."""
         deadline, here = chain.deadline, reparse_url(body.url)
+        login_hint = self._login_hint(chain, body)
         if body.status >= 400 or body.status in REDIRECT_STATUSES:
             error_page = await self._documents.convert(
                 body.content, body.content_type, body.url, _EXCERPT_CONVERSION, deadline
@@ -124,8 +133,12 @@ class Downloader:
                 found := await sourcing.by_markup(body, error_page.whole)
             ):
                 return found
-            raise walls.status_error(body, error_page.main, request.url)
-        notes = [*chain.notes, *walls.wall_notes(body), *walls.sign_in_notes(request.url, here)]
+            error = walls.status_error(body, error_page.main, request.url, login_hint)
+            if body.status == 403 and chain.carried and not error.notes:
+                error.hint = login_hint
+            raise error
+        notes = [*chain.notes, *walls.wall_notes(body, login_hint)]
+        notes += walls.sign_in_notes(request.url, here, login_hint)
         notes += walls.status_notes(body) + [_GITHUB] * is_github(here) + [_PARTIAL] * body.partial
         fetched = await self._judge(request, body, chain, notes)
         if fetched.format != "html":
@@ -157,24 +170,36 @@ class Downloader:
             if error.code != "too_large":
                 raise
             return fetched  # A caller who shares it may want it raw, or without links.
-        return fetched._replace(page=page)
+        download = fetched.download
+        if page.walls and not any(note.code == "login_wall" for note in notes):
+            form = walls.form_notes(page.whole, self._login_hint(chain, body))
+            download = replace(download, notes=(*notes, *form))
+        return fetched._replace(download=download, page=page)
+
+    def _login_hint(self, chain: RedirectChain, body: Body) -> str:
+        """A redirect to sign in refuses an entry, while a 401 outside its prefix is about another login."""
+        sent, way = chain.login.sent_for, (*chain.way, reparse_url(body.url))
+        prefixes = [entry.prefix for entry in self.network.policy.credentials]
+        on_the_way = [str(prefix) for prefix in prefixes if any(is_under(url, prefix) for url in way)]
+        refused = sent if chain.carried or body.status != 401 else []
+        return walls.hint_for_login(refused, [prefix for prefix in on_the_way if prefix not in sent])
 
     def _from_source(self, sourced: Sourced, chain: RedirectChain, *, is_hosted: bool) -> Fetched:
-        reply, notes, next_url, is_route = sourced.content
+        content, reply = sourced.content, sourced.content.body
         as_page = replace(reply, url=str(sourced.page), headers={"content-type": reply.content_type})
-        fetched = self._received(as_page, chain.hops, chain.headers_seen, [*chain.notes, *notes])
+        fetched = self._received(as_page, chain.hops, chain.headers_seen, [*chain.notes, *content.notes])
         validators = (reply.url, reply.headers.get("etag", ""), reply.headers.get("last-modified", ""))
         download = replace(
             fetched.download,
             source_validators=validators,
-            next_url=next_url,
-            is_route=is_route,
+            next_url=content.next_url,
+            is_route=content.is_route,
             hosted=is_hosted,
         )
         return fetched._replace(download=download)
 
     def _redirect(self, request: PageRequest, body: Body, chain: RedirectChain, target: Url) -> Fetched:
-        notes = chain.notes + walls.sign_in_notes(request.url, target)
+        notes = chain.notes + walls.sign_in_notes(request.url, target, self._login_hint(chain, body))
         download = self._received(body, chain.hops, [], notes).download
         return Fetched(replace(download, redirect_to=target.with_fragment))
 

@@ -37,14 +37,14 @@ class HttpCache:
 
     def key(self, request: PageRequest) -> str:
         """For a page that no source takes. It is the same in every scope, so that they share one copy."""
-        return self._key(request.url._replace(fragment=""), _shared(request.variant))
+        return self._key(request.url._replace(fragment=""), _shared(request.variant), request.identity)
 
     def own_key(self, request: PageRequest) -> str:
         """For a page that a source takes, which reads differently when it is asked for raw or by a route."""
-        return self._key(request.url._replace(fragment=""), request.variant)
+        return self._key(request.url._replace(fragment=""), request.variant, request.identity)
 
-    def _key_for(self, url: Url, variant: tuple[object, ...]) -> str:
-        return cache_key("page", str(url), variant, self._user_agent, *self._rules)
+    def _key_for(self, url: Url, variant: tuple[object, ...], identity: tuple[str, ...]) -> str:
+        return cache_key("page", str(url), variant, self._user_agent, *self._rules, *identity)
 
     async def find(self, request: PageRequest) -> Download | None:
         """Fresh or expired, not yet judged, and without its content."""
@@ -77,6 +77,8 @@ class HttpCache:
 
     async def _migrate(self, request: PageRequest) -> Download | None:
         """Version 0.1.1 had its User-Agent and `robots` in the key. Each copy moves over on first use."""
+        if request.identity:
+            return None
         *options, is_hosted = _shared(request.variant)
         variant = (*options, self._settings.robots, is_hosted)
         old_key = cache_key(

@@ -28,7 +28,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from fetchwell.cache.cache import Cache
-from fetchwell.config.call import Call
+from fetchwell.config.call import PLAIN_CALL, Call
 from fetchwell.config.options import ReadOptions
 from fetchwell.config.settings import Settings
 from fetchwell.core.body import ConversionOptions
@@ -38,12 +38,14 @@ from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.lru import Lru
 from fetchwell.load.documents import Converted, Documents, UnusableCopyError
 from fetchwell.load.http_cache import HttpCache, is_worth_keeping
+from fetchwell.load.identity import identity_of
 from fetchwell.load.request import PAGE_ITSELF, PageRequest, Variant, route_in, source_at
 from fetchwell.load.robots import Robots, RobotsRules
 from fetchwell.load.shared_work import SharedWork
 from fetchwell.load.size_limit import LARGE_BODIES_AT_ONCE, NoRoomError, SizeLimit
+from fetchwell.policy.credentials import Credential, credentials_for
 from fetchwell.policy.policy import Policy
-from fetchwell.policy.urls import Url
+from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sources.source import Source
 
 if TYPE_CHECKING:
@@ -159,8 +161,13 @@ class Loader:
         """Whether `load` would serve this copy with no request."""
         return self._http_cache.is_fresh(download)
 
-    async def robots_for(self, url: Url) -> RobotsRules:
-        return await self._robots.rules_for(url, Deadline(self._settings.timeout))
+    def identity(self, start: Url) -> tuple[str, ...]:
+        """Further parts for the key of whatever is made from many pages of the site that `start` is on."""
+        return identity_of(self._credentials_for(start, PLAIN_CALL), self._cache)
+
+    async def robots_for(self, url: Url, call: Call = PLAIN_CALL) -> RobotsRules:
+        credentials = self._credentials_for(url, call)
+        return await self._robots.rules_for(url, Deadline(self._settings.timeout), credentials)
 
     def _request(
         self, url: Url, options: ReadOptions, conversion: ConversionOptions, call: Call
@@ -172,10 +179,11 @@ class Loader:
                 "Read without render, or set browser = true (FETCHWELL_BROWSER=1) with the browser extra.",
             )
         robots = self._settings.robots if call.robots is None else call.robots
+        earlier, credentials = _earlier(call), self._credentials_for(url, call)
         may_be_hosted = (
             not self._policy.has_rules  # A service would follow redirects out of sight of the rules.
             and options.scope == "main"
-            and not (options.render or robots or self._settings.robots or call.before_request)
+            and not (options.render or robots or self._settings.robots or call.before_request or credentials)
             and _is_what_a_service_gives(conversion)
         )
         source = source_at(self._sources, url, may_be_hosted=may_be_hosted)
@@ -188,7 +196,13 @@ class Loader:
         max_bytes = self._settings.max_bytes
         max_document_bytes = self._settings.max_document_bytes if call.large_documents else max_bytes
         size_limit = SizeLimit(max_bytes, max_document_bytes, self._room_for_large_bodies)
-        return PageRequest(url, variant, robots, conversion, call, size_limit)
+        identity = identity_of(credentials, self._cache)
+        return PageRequest(url, variant, robots, conversion, call, size_limit, earlier, credentials, identity)
+
+    def _credentials_for(self, url: Url, call: Call) -> tuple[Credential, ...]:
+        if call.anonymous or not self._policy.credentials:
+            return ()
+        return credentials_for(self._policy.credentials, _earlier(call), [url])
 
     async def _use(
         self,
@@ -220,7 +234,7 @@ class Loader:
     async def _check(self, copy: Download, request: PageRequest, deadline: Deadline) -> None:
         self._http_cache.check(copy, request)
         if request.robots:
-            await self._robots.check_hops(copy.hops, deadline)
+            await self._robots.check_hops(copy.hops, deadline, request.credentials)
 
     async def _obtain(self, request: PageRequest, fresh: bool, deadline: Deadline) -> Obtained:
         self._policy.check_rules(request.url)
@@ -268,7 +282,8 @@ class Loader:
         offset = options.offset or request.call.reads_on
         if obtained.expired and offset >= len(converted.in_scope(options.scope).markdown):
             raise _PastTheEndError
-        notes = download.notes + tuple(note for note in obtained.walls if note not in converted.walls)
+        told = {note.code for note in (*download.notes, *converted.walls)}
+        notes = download.notes + tuple(note for note in obtained.walls if note.code not in told)
         path = None
         if converted.whole.kind == "file" and not download.file_name:  # These options make a file of text.
             download = replace(download, file_name=self._cache.file_name(download.digest, ".bin"))
@@ -308,6 +323,10 @@ class Loader:
         old_text, new_text = old.in_scope(options.scope).markdown, new.in_scope(options.scope).markdown
         follows_a_log = offset >= len(old_text) and new_text.startswith(old_text)
         return () if old_text == new_text or follows_a_log else (_CHANGED,)
+
+
+def _earlier(call: Call) -> tuple[Url, ...]:
+    return (reparse_url(call.began_at),) if call.began_at else ()
 
 
 def _is_what_a_service_gives(conversion: ConversionOptions) -> bool:

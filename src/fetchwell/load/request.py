@@ -9,6 +9,7 @@ from fetchwell.config.call import Call
 from fetchwell.core.body import ConversionOptions, media_type_of
 from fetchwell.core.download import Download
 from fetchwell.load.size_limit import SizeLimit
+from fetchwell.policy.credentials import Credential
 from fetchwell.policy.urls import Url
 from fetchwell.sources.hosted import Hosted
 from fetchwell.sources.source import Source
@@ -47,6 +48,11 @@ class PageRequest(NamedTuple):
     conversion: ConversionOptions
     call: Call
     size_limit: SizeLimit
+    earlier: tuple[Url, ...]
+    """The caller's own URL, if this is another page of its site."""
+    credentials: tuple[Credential, ...]
+    """All that this read can come to send."""
+    identity: tuple[str, ...]
 
     def judging_conversion(self, download: Download) -> ConversionOptions | None:
         """How to convert a new HTML page to find its walls and redirects. None to leave it unjudged.

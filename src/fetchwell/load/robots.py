@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from fetchwell.cache.cache import Cache, cache_key
 from fetchwell.config.settings import Settings
 from fetchwell.core.body import Hop
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError
+from fetchwell.core.lru import Lru
+from fetchwell.load.identity import identity_of
 from fetchwell.load.shared_work import SharedWork
+from fetchwell.policy.credentials import Credential, credentials_for
 from fetchwell.policy.urls import Url, reparse_url
 
 if TYPE_CHECKING:
@@ -69,54 +72,63 @@ def _with_exact_group(line: str, tokens: set[str]) -> str:
     return f"User-agent: {name if name == '*' else _US if name.strip('*') in tokens else 'other'}"
 
 
+class _File(NamedTuple):
+    url: Url
+    credentials: tuple[Credential, ...]
+
+
 class Robots:
     def __init__(self, settings: Settings, cache: Cache, network: Callable[[], Network]) -> None:
         self._settings = settings
         self._cache = cache
         self._network = network
         self._in_flight: SharedWork[RobotsRules] = SharedWork()
-        self._recent: dict[tuple[str, str], tuple[float, RobotsRules]] = {}
+        self._recent: Lru[_File, tuple[float, RobotsRules]] = Lru(_REMEMBERED)
 
-    async def check(self, url: Url, deadline: Deadline, public: bool = False) -> None:
-        (await self.rules_for(url, deadline, public)).check(url)
-
-    async def check_hops(self, hops: Iterable[Hop], deadline: Deadline) -> None:
+    async def check_hops(
+        self, hops: Iterable[Hop], deadline: Deadline, credentials: Sequence[Credential]
+    ) -> None:
         """Judge the way that a stored page came."""
         for hop in hops:
+            url = reparse_url(hop.url)
+            credentials = credentials_for(credentials, (), [url])
             if hop.was_requested:
-                await self.check(reparse_url(hop.url), deadline)
+                (await self.rules_for(url, deadline, credentials)).check(url)
 
-    async def rules_for(self, url: Url, deadline: Deadline, public: bool = False) -> RobotsRules:
-        """`public` says that the site is, so that its robots.txt may not be at a private address."""
-        origin = (url.scheme, url.authority)
-        until, rules = self._recent.get(origin, (0, None))
+    async def rules_for(
+        self, url: Url, deadline: Deadline, credentials: Sequence[Credential], *, public: bool = False
+    ) -> RobotsRules:
+        """`credentials` go with `url`. If the site is `public`, its file may not be at a private address."""
+        address = url._replace(path="/robots.txt", query="", fragment="")
+        file = _File(address, credentials_for(credentials, [url], [address]))
+        until, rules = self._recent.get(file) or (0, None)
         if rules and time.monotonic() < until:
             return rules
-        file = url._replace(path="/robots.txt", query="")
-        return await self._in_flight.join(origin, lambda: self._read(file, deadline, public), deadline)
+        return await self._in_flight.join(file, lambda: self._read(file, deadline, public), deadline)
 
-    async def _read(self, file: Url, deadline: Deadline, public: bool) -> RobotsRules:
-        key = cache_key("robots", str(file), self._settings.user_agent)
+    async def _read(self, file: _File, deadline: Deadline, public: bool) -> RobotsRules:
+        identity = identity_of(file.credentials, self._cache)
+        key = cache_key("robots", str(file.url), self._settings.user_agent, *identity)
         record = await self._cache.get(key) or await self._fetch(file, key, deadline, public)
         status, _, text = record.partition(b"\n")
         rules = RobotsRules(int(status), text, self._settings)
-        if len(self._recent) >= _REMEMBERED:
-            self._recent.clear()
         # Whatever the cache does, a crawl should not ask for the file again with every page.
         seconds = (
             _REMEMBERED_SECONDS if int(status) >= 429 else max(self._cache.ttl / 10, _REMEMBERED_SECONDS)
         )
-        self._recent[file.scheme, file.authority] = (time.monotonic() + seconds, rules)
+        self._recent.put(file, (time.monotonic() + seconds, rules))
         return rules
 
-    async def _fetch(self, file: Url, key: str, deadline: Deadline, public: bool) -> bytes:
+    async def _fetch(self, file: _File, key: str, deadline: Deadline, public: bool) -> bytes:
         """Its status, a line break, and its rules."""
+        from fetchwell.net.logins import Login
         from fetchwell.net.redirects import RedirectChain
         from fetchwell.net.transport import Message
 
-        chain = RedirectChain(self._network(), deadline, across_sites=True, public=public)
+        login = Login(file.credentials)
+        chain = RedirectChain(self._network(), deadline, across_sites=True, public=public, login=login)
         try:
-            body = await chain.walk(file, Message({"accept": "text/plain, */*;q=0.1"}))
+            body = await chain.walk(file.url, Message({"accept": "text/plain, */*;q=0.1"}))
         except FetchwellError as error:
             if error.code == "too_many_redirects":  # The RFC takes such a file to be missing.
                 return b"404\n"
@@ -124,5 +136,5 @@ class Robots:
             raise FetchwellError(error.code, problem, error.hint, quote=error.quote) from None
         record = b"%d\n%s" % (body.status, body.content[:_PARSED_BYTES] if body.status < 300 else b"")
         if body.status < 500 and body.status != 429 and not body.partial:
-            await self._cache.put({key: record}, self._cache.ttl)
+            await self._cache.put({key: record}, self._cache.ttl, has_credential=bool(file.credentials))
         return record

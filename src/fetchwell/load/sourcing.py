@@ -96,7 +96,15 @@ class Sourcing:
         fragment = chain.fragment or request.url.fragment
         url = url._replace(fragment=route_in(fragment))
         reading = Reading(
-            url, page, document, request.call.id, chain, self._validators, self._cache, self._scheduler
+            url,
+            page,
+            document,
+            request.call.id,
+            request.identity,
+            chain,
+            self._validators,
+            self._cache,
+            self._scheduler,
         )
         try:
             outcome = await source.read(reading)
@@ -117,10 +125,15 @@ class Sourcing:
             self._record(reading)
         if not isinstance(outcome, Content):
             return outcome
+        if moved := outcome.moved_to:
+            if not chain.turn_to(moved):
+                return moved
+            chain.network.policy.check_rules(moved)
+            chain.pass_over(moved)
         body = replace(outcome.body, fragment=url.fragment if outcome.is_route else chain.fragment)
         await request.size_limit.check(body, body.content, len(body.content))
         notes = (Note("source", f"This was read from {source.name}."), *outcome.notes)
-        return Sourced(url, outcome._replace(body=body, notes=notes))
+        return Sourced(moved or url, outcome._replace(body=body, notes=notes))
 
     def _record(self, reading: Reading) -> None:
         if reading.page is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from fetchwell.core.body import Body
@@ -10,7 +11,10 @@ from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url
 
-_LOGIN_HINT = "No login is sent, so do not retry: use a credentialed CLI or MCP tool for this site."
+_NO_LOGIN = (
+    "No login was sent, so do not retry. The operator can add one to the credentials setting; "
+    "until then, use a credentialed CLI or MCP tool for this site."
+)
 _CHALLENGE_HINT = "It is not solved here, so do not retry: use the site's API or another source."
 _CHALLENGERS = {"cf-mitigated": "Cloudflare", "x-amzn-waf-action": "AWS WAF", "x-vercel-mitigated": "Vercel"}
 _SIGN_IN = re.compile(
@@ -28,13 +32,22 @@ _STATUS_HINTS = {
 }
 
 
-def wall_notes(body: Body) -> list[Note]:
+def hint_for_login(refused: Sequence[str], withheld: Sequence[str]) -> str:
+    """Each argument has the prefixes of credentials entries. Those `withheld` cover a page on the way."""
+    if refused:
+        return f"The operator's credentials entry for {refused[-1]} was refused, so do not retry."
+    if withheld:
+        return f"The operator's credentials entry for {withheld[-1]} goes only with a read that starts there."
+    return _NO_LOGIN
+
+
+def wall_notes(body: Body, login_hint: str) -> list[Note]:
     for header, vendor in _CHALLENGERS.items():
         if body.headers.get(header, "").lower() in ("challenge", "captcha"):
             return [
                 Note("bot_challenge", f"This is a {vendor} bot challenge, not the page. {_CHALLENGE_HINT}")
             ]
-    return [Note("login_wall", f"The page needs a login. {_LOGIN_HINT}")] if body.status == 401 else []
+    return [Note("login_wall", f"The page needs a login. {login_hint}")] if body.status == 401 else []
 
 
 def status_notes(body: Body) -> list[Note]:
@@ -52,9 +65,15 @@ def is_sent_to_sign_in(asked: Url, reached: Url) -> bool:
     return bool(_SIGN_IN.search(reached.host + reached.path) and not _SIGN_IN.search(asked.host + asked.path))
 
 
-def sign_in_notes(asked: Url, reached: Url) -> list[Note]:
+def sign_in_notes(asked: Url, reached: Url, login_hint: str) -> list[Note]:
     if is_sent_to_sign_in(asked, reached):
-        return [Note("login_wall", f"The request was redirected to a sign-in page. {_LOGIN_HINT}")]
+        return [Note("login_wall", f"The request was redirected to a sign-in page. {login_hint}")]
+    return []
+
+
+def form_notes(document: Document, login_hint: str) -> list[Note]:
+    if any(note.code == "login_wall" for note in document.notes):
+        return [Note("login_wall", f"This is a sign-in form, not the content. {login_hint}")]
     return []
 
 
@@ -66,10 +85,10 @@ def _is_unmatched(url: Url) -> bool:
     )
 
 
-def status_error(body: Body, document: Document, asked: Url) -> FetchwellError:
+def status_error(body: Body, document: Document, asked: Url, login_hint: str) -> FetchwellError:
     """`document` is the error's own body, converted."""
-    in_page = [note for note in document.notes if note.code in ("login_wall", "bot_challenge")]
-    notes = (wall_notes(body) or in_page)[:1]
+    in_page = [note for note in document.notes if note.code == "bot_challenge"]
+    notes = (wall_notes(body, login_hint) or in_page or form_notes(document, login_hint))[:1]
     retry_after = re.sub(r"[^\w ,:]", "", body.headers.get("retry-after", ""), flags=re.ASCII)[:29]
     phrase = f" {HTTPStatus(body.status).phrase}" if body.status in list(HTTPStatus) else ""
     words = f"The server answered {body.status}{phrase}"
@@ -87,7 +106,7 @@ def status_error(body: Body, document: Document, asked: Url) -> FetchwellError:
     if notes:
         challenged = notes[0].code == "bot_challenge"
         words += " with a bot challenge" if challenged else " and asks for a login"
-        hint = _CHALLENGE_HINT if challenged else _LOGIN_HINT
+        hint = _CHALLENGE_HINT if challenged else login_hint
     said = [f"Retry-After: {retry_after}."] if retry_after else []
     if excerpt := document.markdown.strip()[:_EXCERPT_CHARS]:
         said.append(f"Body: {excerpt}")

@@ -19,10 +19,12 @@ NETWORK_FAILURES = (
 )
 
 
-def explain(failure: Exception, route: Route) -> FetchwellError:
+def explain(failure: Exception, route: Route, *, quotes_server: bool = True) -> FetchwellError:
     where = route.url.authority + (" through the proxy" if route.proxy else "")
     cause = _root_cause(failure)
     detail = str(cause)[:200] or type(cause).__name__
+    if isinstance(failure, httpcore2.ProtocolError) and not quotes_server:
+        detail = "The server sent no valid HTTP."
     if isinstance(cause, ssl.SSLError) and isinstance(failure, httpcore2.ConnectError):
         is_about_trust = isinstance(cause, ssl.SSLCertVerificationError)
         return FetchwellError(

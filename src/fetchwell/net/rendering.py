@@ -70,7 +70,7 @@ class Rendering:
         self._page: Page | None = None
         self._opened = False
         self._moved_to = ""
-        self._loading: set[asyncio.Task[Body]] = set()
+        self._loading: set[asyncio.Task[Body | None]] = set()
         self._requests = self._bytes = 0
         self._refused: list[str] = []
 
@@ -158,7 +158,7 @@ class Rendering:
         self._loading.add(task)
         try:
             body = await task
-            if body.status >= 400 and request.resource_type in _BRING_CONTENT:
+            if body and body.status >= 400 and request.resource_type in _BRING_CONTENT:
                 self._refused.append(f"{body.url[:300]} answered {body.status}.")
             return body
         except FetchwellError as error:
@@ -167,7 +167,7 @@ class Rendering:
         finally:
             self._loading.discard(task)
 
-    async def _load(self, request: Request) -> Body:
+    async def _load(self, request: Request) -> Body | None:
         self._requests += 1
         if self._requests > _MAX_REQUESTS or self._bytes > _TOTAL_IN_BODIES * self._max_bytes:
             raise FetchwellError("too_large", "The page loads too much.", "Read it without render.")
@@ -176,8 +176,17 @@ class Rendering:
         if not page.network.policy.follows(reparse_url(self._body.url), url, across_sites=True):
             raise FetchwellError("blocked", f"{url.authority} needs approval.", "Ask for it directly.")
         headers = {name: value for name, value in request.headers.items() if name not in _OURS_TO_SET}
-        chain = RedirectChain(page.network, page.deadline, across_sites=True, public=page.public)
+        chain = RedirectChain(
+            page.network,
+            page.deadline,
+            across_sites=True,
+            public=page.public,
+            login=page.login,
+            earlier=page.way,
+        )
         body = await chain.walk(url, Message(headers, request.method, request.post_data_buffer))
+        if request.resource_type == "document" and not set(page.carried) <= set(chain.carried):
+            return None  # A frame from outside the prefix could aim the page's credentials with its scripts.
         if chain.handed_back:
             raise FetchwellError(
                 "blocked", f"{chain.handed_back.authority} needs approval.", "Ask for it directly."

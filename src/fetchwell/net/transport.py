@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import functools
+import logging
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -26,6 +28,10 @@ REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 HTTPS_TRIAL_SECONDS = 3
 _LONGEST_RETRY_WAIT = 5
 
+# At the DEBUG level, the HTTP library logs each reply's headers before we can mask them.
+_has_secret = ContextVar("has_secret", default=False)
+logging.getLogger("httpcore2.http11").addFilter(lambda _: not _has_secret.get())
+
 SizeCheck = Callable[[Body, bytearray, int], Awaitable[None]]
 """Takes a response's head, its content so far and the least size that it can have. It raises to stop."""
 
@@ -39,6 +45,8 @@ class Message(NamedTuple):
     before_retry: Callable[[], Awaitable[None]] | None = None
     check_size: SizeCheck | None = None
     """It takes the place of the `max_bytes` setting."""
+    has_secret: bool = False
+    """The server could repeat it, so nothing of the raw reply may be logged or quoted."""
 
 
 class Transport:
@@ -50,10 +58,14 @@ class Transport:
         self._headers = {"user-agent": settings.user_agent, "accept-encoding": "gzip, br, zstd"}
 
     async def send(self, route: Route, message: Message, deadline: Deadline) -> Body:
+        before = _has_secret.set(message.has_secret)
         try:
             return await self._send_retrying(route, message, deadline, None)
         except NETWORK_FAILURES as failure:
-            raise explain(failure, route) from None
+            error = explain(failure, route, quotes_server=not message.has_secret)
+        finally:
+            _has_secret.reset(before)
+        raise error  # Out here, so that it does not keep the failure as its context.
 
     async def try_https(self, route: Route, message: Message, deadline: Deadline) -> Body | None:
         """As `send`, but None if no verified TLS connection comes within a few seconds."""

@@ -9,6 +9,7 @@ from fetchwell.config.settings import Settings
 from fetchwell.core.body import Hop
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy import addresses
+from fetchwell.policy.credential_entries import parse_credentials
 from fetchwell.policy.permissions import Permissions
 from fetchwell.policy.private import PrivateHosts
 from fetchwell.policy.rules import Rules
@@ -22,6 +23,7 @@ class Policy:
         self.permissions = Permissions(settings)
         self._allow = Rules(settings.allow)
         self._private = PrivateHosts(settings.allow_private)
+        self.credentials = parse_credentials(settings.credentials, self._private)
 
     @property
     def has_rules(self) -> bool:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from fetchwell.core.errors import FetchwellError
-from fetchwell.policy.addresses import METADATA, Address, address_in, non_public_kind
+from fetchwell.policy.addresses import METADATA, Address, address_in, is_localhost, non_public_kind
 from fetchwell.policy.rules import host_pattern
 from fetchwell.policy.urls import Url, split_authority
 
@@ -43,6 +43,11 @@ class PrivateHosts:
 
     def names(self, url: Url) -> bool:
         return any(fnmatchcase(url.host, name) and port in (None, url.port) for name, port in self._names)
+
+    def names_host_of(self, url: Url) -> bool:
+        """By its name, or by its address if the URL has one in place of a name."""
+        address = address_in("127.0.0.1" if is_localhost(url.host) else url.host)
+        return self.names(url) or bool(address and non_public_kind(address) and self.admits(url, address))
 
     def admits(self, url: Url, address: Address) -> bool:
         networks = [net for net, port in self._networks if address in net and port in (None, url.port)]

@@ -100,7 +100,8 @@ def reparse_url(text: str) -> Url:
     parts = _PARTS.fullmatch(text, given.end() if given else 0)
     assert parts  # Every group may be empty.
     if "@" in parts["authority"]:
-        raise _invalid("it carries credentials (a user name or password)", "Remove them: no login is sent.")
+        hint = "Remove them. The operator can give a login in the credentials setting."
+        raise _invalid("it carries credentials (a user name or password)", hint)
     host, port = split_authority(parts["authority"])
     # Plain http is tried over https first, which is what a browser does with a bare name too.
     scheme = scheme or ("https" if port == 443 else "http")

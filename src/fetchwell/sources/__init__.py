@@ -21,8 +21,11 @@ To add a source, write a subclass of `Source` in a file of its own, and give it 
    hosts. `takes_page` is asked about the HTML that came, an error or sign-in page's too.
 2. Make every request through the `Reading`: `request` for an address that you built, and `follow` for one
    that a page or reply named. A source that markup chose can build addresses only on the page's own site.
-3. Return a `Content`. Return a `Url` if the page has moved, as a renamed repository has: that is judged and
-   followed as a redirect. Return None if the page itself is the better read after all.
+   A source never sees a credential. To have the page's entry go with requests outside its prefix, as to a
+   forge's API, pass `request` a `Grant` with the narrowest prefixes that serve that repository. A list's
+   next page goes through `request` too, once `is_under` has shown it to be under one of them.
+3. Return a `Content`, with `moved_to` if you followed a rename. A `Url` alone is followed as a redirect.
+   Return None if the page itself is the better read after all.
 4. To fail, raise a FetchwellError, or let a reply of the wrong shape raise. The page itself is then read,
    with a `source_failed` note. Only `too_large` and `timeout` end the whole read.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from fetchwell.policy.credentials import Grant
 from fetchwell.policy.github import is_github
 from fetchwell.policy.urls import Url
 from fetchwell.sources.source import Content, Source, successful
@@ -29,5 +30,6 @@ class RawFile(Source):
         blob = _BLOB.fullmatch(reading.url.path)
         assert blob
         files = Url("https", "raw.githubusercontent.com", 443, blob["repository"], "")
-        reply = await reading.request(files._replace(path=files.path + blob["file"]))
+        grant = Grant(reading.url.join(blob["repository"]), [files])
+        reply = await reading.request(files._replace(path=files.path + blob["file"]), grant=grant)
         return Content(successful(reply))

@@ -13,6 +13,7 @@ from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError
 from fetchwell.net.redirects import RedirectChain, Validators
 from fetchwell.net.transport import Message
+from fetchwell.policy.credentials import Grant
 from fetchwell.policy.urls import Url
 from fetchwell.workers.scheduler import Scheduler
 
@@ -31,6 +32,7 @@ class Reading:
     """The markup that chose the source. None if the address did, and then the page was not requested."""
     document: Document | None
     call_id: str | None
+    _identity: tuple[str, ...]
     _chain: RedirectChain
     _validators: Validators | None
     _cache: Cache
@@ -44,13 +46,16 @@ class Reading:
     def deadline(self) -> Deadline:
         return self._chain.deadline
 
-    async def request(self, url: Url, headers: Mapping[str, str] | None = None) -> Body:
+    async def request(
+        self, url: Url, headers: Mapping[str, str] | None = None, grant: Grant | None = None
+    ) -> Body:
         """GET an address that the source built. It needs no allow rule, but a deny rule holds.
 
-        The reply has any status, and is never cut short. Header names are in lower case.
+        The reply has any status, and is never cut short. Header names are in lower case. The page's
+        credentials go with it under their own prefix, and where `grant` says if the address chose the source.
         """
         if self.page is None:
-            chain = self._aside(across_sites=True, is_allowed=lambda _: True)
+            chain = self._aside(across_sites=True, is_allowed=lambda _: True, grant=grant)
         elif self.url.leads_within_site(url):
             chain = self._aside(across_sites=False, is_allowed=lambda hop: hop == url)
         else:
@@ -75,11 +80,15 @@ class Reading:
         return await self._scheduler.look_up(work, chars, self.deadline)
 
     async def remember(self, name: str, value: bytes, seconds: float) -> None:
-        """Keep a fact for later reads and other processes, such as that a quota is spent."""
-        await self._cache.put({cache_key("source", name): value}, seconds)
+        """Keep a fact for later reads and other processes, such as that a quota is spent.
+
+        Only a reader with the same credentials recalls it.
+        """
+        key = cache_key("source", name, *self._identity)
+        await self._cache.put({key: value}, seconds, has_credential=bool(self._identity))
 
     async def recall(self, name: str) -> bytes | None:
-        return await self._cache.get(cache_key("source", name))
+        return await self._cache.get(cache_key("source", name, *self._identity))
 
     def _aside(self, **changes: Any) -> RedirectChain:
         page = self._chain
@@ -94,7 +103,12 @@ class Reading:
                 await page.check_size(head, content, self._bytes + size)
 
         return replace(
-            page, before_request=before_request, check_size=check_size, validators=self._validators, **changes
+            page,
+            earlier=(*page.way, self.url),
+            before_request=before_request,
+            check_size=check_size,
+            validators=self._validators,
+            **changes,
         )
 
     async def _get(self, chain: RedirectChain, url: Url, headers: Mapping[str, str] | None) -> Body:

@@ -32,6 +32,8 @@ class Content(NamedTuple):
     next_url: str = ""
     is_route: bool = False
     """The page's #fragment chose this content, and so does not select a section of it."""
+    moved_to: Url | None = None
+    """The page's new address, where the source has itself followed a rename. The rules judge it."""
 
     @classmethod
     def markdown(cls, text: str) -> Content:

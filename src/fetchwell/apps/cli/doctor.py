@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -16,11 +16,13 @@ from fetchwell.client.client import Client
 from fetchwell.config.options import ReadOptions
 from fetchwell.config.settings import SETTING_PARAMETERS, Settings, default_config_file, without_secrets
 from fetchwell.conversion.pdf.ocr_data import INSTALL_HINT, find_ocr_data
-from fetchwell.core.errors import FetchwellError, install_hint
+from fetchwell.core.errors import FetchwellError, Note, install_hint
 from fetchwell.net.browser import find_chromium
 from fetchwell.net.pools import parse_proxy, trust_store
 from fetchwell.net.proxies import Proxies
 from fetchwell.net.trusted import trusted_client
+from fetchwell.policy.credentials import Credential, credentials_for
+from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import parse_url
 from fetchwell.tools.text import coverage_line, status_line
 from fetchwell.websearch.search import is_enabled, is_turned_off, providers
@@ -53,6 +55,7 @@ async def examine(settings: Settings, url: str | None, options: ReadOptions) -> 
             "proxy": _proxy,
             "trust store": _trust,
             "cache": _cache,
+            "credentials": _credentials,
             "model": _model,
             "search": _search,
             "browser": _browser,
@@ -81,6 +84,9 @@ async def _read(client: Client, url: str, options: ReadOptions) -> bool:
         page = await client.read(url, replace(options, fresh=True))
     except FetchwellError as error:
         _say_failure(_STAGES.get(error.code, error.code), error)
+        if error.code != "invalid_url":
+            is_refused = error.status in (401, 403) and all(note.code == "login_wall" for note in error.notes)
+            _report_login(client, url, error.notes, is_refused=is_refused)
         return False
     _say(
         f"  ok      response: {status_line(page)} from {page.final_url} in {time.monotonic() - started:.2f} s"
@@ -88,7 +94,37 @@ async def _read(client: Client, url: str, options: ReadOptions) -> bool:
     _say(f"  ok      content: {page.content if page.kind in ('file', 'redirect') else coverage_line(page)}")
     for note in page.notes:
         _say(f"  note    {note.code}: {note.message}")
+    return _report_login(client, url, page.notes)
+
+
+def _report_login(client: Client, url: str, notes: Sequence[Note], *, is_refused: bool = False) -> bool:
+    """Which entries apply to the URL, and what the server made of them."""
+    entries = Policy(client.settings).credentials
+    if not entries:
+        return True
+    if not (applying := credentials_for(entries, (), [parse_url(url)])):
+        _say("  note    credentials: no entry applies to this URL")
+        return True
+    sent = {entry.header: entry for entry in applying}.values()
+    named = " and ".join(_entry_name(entries, entry) for entry in sent)
+    codes = {note.code for note in notes}
+    if is_refused or "login_wall" in codes:
+        _say(f"  FAILED  credentials: the server refused {named}")
+        return False
+    if "credential" in codes:
+        _say(f"  ok      credentials: the server accepted {named}")
+    else:
+        _say(f"  note    credentials: {named} applies, but this read does not show whether it is accepted")
     return True
+
+
+def _entry_name(entries: Sequence[Credential], entry: Credential) -> str:
+    return f"entry {entries.index(entry) + 1} ({entry.header.title()} for {entry.prefix})"
+
+
+async def _credentials(client: Client) -> str:
+    entries = Policy(client.settings).credentials
+    return ", ".join(_entry_name(entries, entry) for entry in entries) or "none"
 
 
 async def _proxy(client: Client) -> str:

@@ -1,0 +1,93 @@
+"""Hides a credential in a reply that repeats it, as error pages, redirects and links can.
+
+Each byte of a secret becomes an asterisk. The length stays, so the offsets inside a file stay right.
+"""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import contextlib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from html.entities import html5
+from urllib.parse import unquote
+
+from fetchwell.core.body import Body
+from fetchwell.policy.credentials import Credential
+
+_SHORTEST_VALUE = 6
+"""A header's value that is shorter, such as a version number, is hidden only after the header's name."""
+_SHORTEST_PART = 12
+"""A shorter password or cookie could be an ordinary word, and hiding that would change the page."""
+_SHORTEST_KEY_AS_USER = 20
+# Highlighters put tags inside a token, and UTF-16 puts a zero beside each character.
+_GAP = rb"(?:\x00|<[^<>]{1,200}>)*?"
+
+
+def masked(reply: Body, credentials: Iterable[Credential]) -> Body:
+    patterns = [pattern for credential in credentials for pattern in _patterns(credential)]
+
+    def hide(content: bytes) -> bytes:
+        for pattern in patterns:
+            content = pattern.sub(lambda found: b"*" * len(found[0]), content)
+        return content
+
+    headers = {name: hide(value.encode()).decode(errors="replace") for name, value in reply.headers.items()}
+    return replace(reply, headers=headers, content=hide(reply.content))
+
+
+@lru_cache(maxsize=64)
+def _patterns(credential: Credential) -> list[re.Pattern[bytes]]:
+    secrets = sorted(set(_secrets(credential)), key=len, reverse=True)
+    patterns = [_GAP.join(map(_spellings, secret)) for secret in secrets]
+    for secret in secrets:
+        if len(secret) >= _SHORTEST_PART:
+            patterns += [*_in_base64(secret.encode()), secret.encode().hex().encode()]
+    return [re.compile(pattern) for pattern in patterns]
+
+
+def _secrets(credential: Credential) -> Iterator[str]:
+    """The value, and each part of it that would be enough on its own."""
+    value = credential.value
+    yield value if len(value) >= _SHORTEST_VALUE else f"{credential.header.title()}: {value}"
+    scheme, _, token = value.partition(" ")
+    parts = [] if credential.header == "cookie" else [token.strip()]
+    if scheme.lower() == "basic":
+        with contextlib.suppress(binascii.Error, ValueError):
+            pair = base64.b64decode(token).decode()
+            yield from (form for form in (token.rstrip("="), pair) if len(form) >= _SHORTEST_VALUE)
+            user, _, password = pair.partition(":")
+            parts = [password, user] if len(user) >= _SHORTEST_KEY_AS_USER and "@" not in user else [password]
+    else:
+        parts += (field.partition("=")[2].strip(' "') for field in re.split("[;,]", value))
+    yield from (form for part in parts for form in (part, unquote(part)) if len(form) >= _SHORTEST_PART)
+
+
+@lru_cache(maxsize=256)
+def _spellings(character: str) -> bytes:
+    """A pattern for one character as it is, and as URLs, HTML, JSON and Markdown escape it."""
+    code, encoded = ord(character), character.encode()
+    forms = [
+        re.escape(encoded),
+        b"".join(b"%%(?:25)?(?i:%02x)" % byte for byte in encoded),
+        rb"&(?:amp;)?#(?i:0*%d|x0*%x);?" % (code, code),
+        rb"\\(?i:u%04x|x%02x)" % (code, code),
+    ]
+    if not (character.isascii() and character.isalnum()):
+        forms.append(rb"\\" + re.escape(encoded))
+        forms += (
+            b"&" + name.encode() for name, text in html5.items() if text == character and name[-1] == ";"
+        )
+        forms += [rb"\+"] * (character == " ") + [rb"\x%02x" % code] * (code < 256)
+    return b"(?:%s)" % b"|".join(forms)
+
+
+def _in_base64(secret: bytes) -> Iterator[bytes]:
+    """Inside a longer text a secret has three encodings, by where it starts."""
+    for skipped in range(3):
+        whole_groups = secret[skipped:][: (len(secret) - skipped) // 3 * 3]
+        encoded = base64.b64encode(whole_groups)
+        yield re.sub(rb"[+/]", lambda _: rb"(?:[-+/_]|\\/|%2[BbFf])", encoded)
