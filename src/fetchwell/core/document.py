@@ -60,8 +60,8 @@ class Document:
         return sections_of(self.blocks, len(self.markdown), self.content_end)
 
     def main_content(self) -> Document:
-        """A whole HTML page without the blocks that extraction dropped; any other document as it is."""
-        if self.kind != "full" or self.format != "html":
+        """A whole page or PDF without the blocks that are flagged as dropped; any other document as it is."""
+        if self.kind != "full":
             return self
         runs: list[list[int]] = []
         kept: list[Block] = []

@@ -94,12 +94,6 @@ def test_headings_come_from_the_type_where_there_are_no_bookmarks():
     ]
 
 
-def test_a_running_head_is_kept_and_is_no_heading():
-    page = text(72, 700, "Port guide", font="F2") + column(72, 660, PROSE, PROSE.lower())
-    document = convert(pdf(page, page, page))
-    assert (document.markdown.count("Port guide"), document.markdown.count("#")) == (3, 0)
-
-
 def test_a_bookmark_takes_the_label_over_its_title():
     page = text(72, 700, "Chapter 2", 16) + text(72, 660, "Tides", 22) + text(72, 600, PROSE)
     assert markdown(page, bookmarks=[("Tides", 1, 720)]) == f"# Chapter 2 Tides\n\n{PROSE}"
@@ -288,3 +282,68 @@ def test_a_word_that_a_page_break_cuts_is_mended():
 )
 def test_a_gap_made_by_character_spacing_parts_words_but_not_spaced_letters(drawing, expected):
     assert markdown(f"BT /F1 10 Tf 72 700 Td {drawing} ET") == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "The fee is ~~100 euros a day, which the board set in the spring of last year after a long debate "
+        "about dredging costs and ferry fares~~ 900 euros, ~~[old](https://a.example/)~~new, colo~~u~~r",
+        "# Price ~~old~~ list",
+        "| Rope | ~~12~~ 9 |\n| ~~Chain~~ | 4 |",
+        "Add 2 1/2 cups and (𝑎 + 𝑏)/2 more, or 1 3/4 or 3/16 inch.",
+        "𝑥 = (1 + 𝑦)/(2𝑎)",
+        "\n\n~~b = 2~~\n\n",
+        "Rope 120",
+    ],
+)
+def test_strikeouts_and_fractions_that_chromium_printed(expected):
+    assert expected in convert((FIXTURES / "printed-marks.pdf").read_bytes()).markdown
+
+
+@pytest.mark.parametrize(
+    ("line", "annotations", "expected"),
+    [
+        ("92 703 m 109 703 l S", "", "Fee ~~100~~ 900"),
+        ("", "/Annots [<< /Subtype /StrikeOut /Rect [92 697 109 709] >>]", "Fee ~~100~~ 900"),
+        ("92 699 m 109 699 l S", "", "Fee 100 900"),
+        ("20 703 m 400 703 l S", "", "Fee 100 900"),
+    ],
+    ids=["drawn", "annotated", "underline", "grid line"],
+)
+def test_only_a_line_through_the_text_strikes_it_out(line, annotations, expected):
+    assert markdown(text(72, 700, "Fee 100 900"), line, page_entries=annotations) == expected
+
+
+def test_a_sum_under_a_bar_is_no_fraction():
+    assert "/" not in markdown(text(72, 700, "120"), "72 697 m 89 697 l S ", text(72, 686, "340"))
+
+
+@pytest.mark.parametrize("font", ["F3", "F4"])
+def test_a_monospaced_font_is_known_by_its_name_or_by_its_widths(font):
+    assert (
+        markdown(column(72, 700, "while true:", "print(x)", font=font)) == "```\nwhile true:\nprint(x)\n```"
+    )
+
+
+def test_code_keeps_the_comments_that_are_printed_in_another_font():
+    page = text(72, 700, "a = 1   #", font="F3") + text(132, 700, "the first")
+    page += text(72, 688, "[steps omitted]") + text(72, 676, "b = 2", font="F3")
+    assert markdown(page) == "```\na = 1   # the first\n[steps omitted]\nb = 2\n```"
+
+
+def test_a_name_that_ends_a_sentence_stays_out_of_the_code_under_it():
+    page = text(72, 700, f"{PROSE}, {PROSE.lower()}, says") + text(72, 688, "tide.table.", font="F3")
+    found = markdown(page, column(72, 670, "a = 1", "b = 2", font="F3"))
+    assert found.endswith("says tide.table.\n\n```\na = 1\nb = 2\n```")
+
+
+def test_a_number_that_opens_a_line_within_a_sentence_starts_no_list():
+    found = markdown(column(72, 700, f"{PROSE}, {PROSE.lower()}, with status", "127. It then stops."))
+    assert "with status 127. It then stops." in found
+
+
+def test_a_large_title_beside_the_text_is_not_read_across():
+    page = text(40, 700, "Tide", 26, "F2") + text(40, 676, "notes", 26, "F2")
+    found = markdown(page, column(200, 712, PROSE, *[PROSE.lower()] * 7))
+    assert found.startswith("# Tide notes\n\nThe tide")

@@ -95,3 +95,14 @@ def test_the_limit_on_text_holds_over_all_shares(monkeypatch):
 def test_text_past_the_limit_is_reported(monkeypatch):
     monkeypatch.setattr("fetchwell.conversion.pdf.convert.MAX_TEXT_CHARS", 5)
     assert "stops before page 2" in convert(GUIDE).notes[0].message
+
+
+@pytest.mark.parametrize(("kinds", "is_picture"), [(12, True), (1, False)], ids=["letters", "scatter plot"])
+def test_text_that_is_drawn_as_shapes_needs_ocr(kinds, is_picture, tmp_path):
+    def shape(at):
+        corners = "".join(f"{at + step % 5} {400 + step} l " for step in range(12 + at % kinds))
+        return f"{at} 400 m {corners}f "
+
+    content = pdf(lines("a.example") + " " + "".join(map(shape, range(250))))
+    document = convert_body(content, "", None, ConversionOptions(ocr_data=str(tmp_path)))
+    assert [note.code for note in document.notes] == ["needs_ocr"] * is_picture

@@ -3,6 +3,11 @@ import random
 import pytest
 
 from fetchwell.conversion.convert import convert, convert_body
+from fetchwell.conversion.pdf.geometry import Rect
+from fetchwell.conversion.pdf.glyphs import Font
+from fetchwell.conversion.pdf.spans import span_in
+from fetchwell.conversion.pdf.tables.cells import plain_text
+from fetchwell.conversion.pdf.tables.edges import complete_last_cell, with_header
 from fetchwell.core.body import ConversionOptions
 from tests.conversion.files import pdf, text
 
@@ -123,3 +128,65 @@ def test_a_title_between_tight_rows_keeps_the_columns(title):
     assert found[:4] == rows[:4]
     assert found[4][0] == title
     assert found[5:] == rows[5:]
+
+
+@pytest.mark.parametrize(
+    ("rows", "font"),
+    [
+        ([[str(at), f"Part {at} . . . . . . . .", str(9 * at)] for at in range(1, 5)], "F1"),
+        ([["mov", "eax,", str(at)] for at in range(4)], "F3"),
+    ],
+    ids=["contents", "code"],
+)
+def test_a_table_of_contents_and_code_are_no_tables_even_between_rules(rows, font):
+    cells = (
+        text(72 + 70 * x, 700 - 18 * y, cell, 7, font)
+        for y, row in enumerate(rows)
+        for x, cell in enumerate(row)
+    )
+    markdown = read(rules(4, 3) + "".join(cells))
+    assert not table_rows(markdown) and rows[-1][-1] in markdown
+
+
+def word(x, baseline, letters, bold=False):
+    span = span_in(Rect(x, 0, x + 6 * len(letters), 0), letters, 10, baseline)
+    span.font = Font(bold=bold)
+    return span
+
+
+def grid_of(rows):
+    return [[[word(40 * x, 100 + 12 * y, cell)] for x, cell in enumerate(row)] for y, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize(
+    ("names", "places", "bold", "is_header"),
+    [
+        ("Length Berths Fee", (0, 40, 80), True, True),
+        ("Len No Fee", (0, 40, 80), False, True),
+        ("Length Berths Fee", (0, 40, 80), False, False),
+        ("Fees of the season", (0, 28, 44, 66), True, False),
+    ],
+    ids=["bold and in line", "far apart", "prose", "heading"],
+)
+def test_the_line_over_a_table_is_its_header_if_it_fits_the_columns(names, places, bold, is_header):
+    line = [word(x, 86, name, bold) for x, name in zip(places, names.split(), strict=True)]
+    first = with_header(grid_of([["9", "1", "40"], ["12", "2", "55"]]), line)[0]
+    assert [plain_text(cell) for cell in first] == (names.split() if is_header else ["9", "1", "40"])
+
+
+def test_the_last_cell_takes_its_further_lines_and_no_more():
+    grid = grid_of([["-a", "All"], ["-q", "Says"]])
+    grid[-1][-1].append(word(70, 112, "no"))
+    complete_last_cell(grid, [word(40, 124, "more"), word(0, 136, "Prose")])
+    assert plain_text(grid[-1][-1]) == "Says no more"
+
+
+def test_one_ruled_column_is_a_table_and_a_boxed_note_is_not():
+    rows = [["Berths"], ["North"], ["South"], ["Outer"]]
+    assert table_rows(read(rules(4, 1) + drawn(rows))) == rows
+    assert not table_rows(read(rules(2, 1) + drawn(rows[:2])))
+
+
+def test_the_title_over_a_table_is_a_heading_where_there_is_no_prose():
+    rows = [HEADER, *ROWS * 3]
+    assert read(text(72, 730, "Supply limits", 20) + drawn(rows)).startswith("[Page 1]\n\n# Supply limits")

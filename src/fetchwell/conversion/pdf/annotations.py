@@ -1,10 +1,10 @@
-"""What lies over a page and is not in its text: links, the values of form fields, and typed-on notes."""
+"""What lies over a page and is not in its text: links, form values, typed-on notes and strikeouts."""
 
 from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -19,10 +19,17 @@ _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _VALUE_SIZE = 10.0
 
 
-def read_annotations(page: pdfium.PdfPage, view: Viewpoint) -> tuple[list[tuple[Rect, str]], list[Span]]:
-    """Each link's area and address, and each value as a span in the place where it shows."""
-    links: list[tuple[Rect, str]] = []
-    values = []
+class Annotations(NamedTuple):
+    links: list[tuple[Rect, str]]
+    """Each link's area and address."""
+    values: list[Span]
+    """Each in the place where it shows."""
+    strikeouts: list[Rect]
+    """The lines that a reviewer drew through text."""
+
+
+def read_annotations(page: pdfium.PdfPage, view: Viewpoint) -> Annotations:
+    links, values, strikeouts = Annotations([], [], [])
     for index in range(min(raw.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         try:
@@ -30,11 +37,15 @@ def read_annotations(page: pdfium.PdfPage, view: Viewpoint) -> tuple[list[tuple[
             if kind == raw.FPDF_ANNOT_LINK:
                 if address := _address(page.pdf, annotation):
                     links += [(area, address) for area in _areas(annotation, view)]
+            elif kind == raw.FPDF_ANNOT_STRIKEOUT and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
+                strikeouts += [
+                    Rect(area.left, area.y, area.right, area.y) for area in _areas(annotation, view)
+                ]
             elif value := " ".join(_value(page.pdf, annotation, kind).split()):
                 values.append(_value_span(value, _rect(annotation, view)))
         finally:
             raw.FPDFPage_CloseAnnot(annotation)
-    return links[:_MAX_ANNOTATIONS], values
+    return Annotations(links[:_MAX_ANNOTATIONS], values, strikeouts[:_MAX_ANNOTATIONS])
 
 
 def _address(pdf: pdfium.PdfDocument, annotation: Any) -> str:

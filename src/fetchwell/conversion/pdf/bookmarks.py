@@ -46,7 +46,7 @@ def bookmarks_by_page(pdf: pdfium.PdfDocument) -> dict[int, list[Bookmark]]:
     return found
 
 
-def place_bookmarks(page: PdfPage, bookmarks: list[Bookmark], running_heads: set[Paragraph]) -> None:
+def place_bookmarks(page: PdfPage, bookmarks: list[Bookmark]) -> None:
     """Makes a heading of each bookmark's printed title, or adds one at the height that it points to."""
     paragraphs = page.paragraphs
     done = 0
@@ -56,7 +56,7 @@ def place_bookmarks(page: PdfPage, bookmarks: list[Bookmark], running_heads: set
         titles = [
             (at, lines)
             for at in range(min(len(paragraphs), _MAX_PARAGRAPHS_SEARCHED))
-            if paragraphs[at].kind in ("text", "code") and paragraphs[at] not in running_heads
+            if paragraphs[at].kind in ("text", "code")
             if (lines := _title_lines(wanted, paragraphs, at))
         ]
         if titles:

@@ -4,9 +4,13 @@ A PDF holds only characters and their places, so its structure has to be worked 
 
     glyphs -> spans -> tables, and lines -> reading order -> paragraphs
 
-and then over all pages: headings, hyphens, Markdown. Every character comes from PDFium and passes
-through each step, so a wrong guess about layout can misplace text but cannot lose it. liteparse is asked
-only about tables that neither rules nor drawing order explain, and to read scans.
+and then over all pages:
+
+    running heads -> headings -> page breaks -> hyphens -> Markdown
+
+Every character comes from PDFium and passes through each step, so a wrong guess about layout can misplace
+text but cannot lose it. liteparse is asked only about tables that neither rules nor drawing order explain,
+and to read scans.
 """
 
 from __future__ import annotations
@@ -24,12 +28,15 @@ from pypdfium2 import raw
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.pdf.bookmarks import bookmarks_by_page
 from fetchwell.conversion.pdf.engine import parse_pages
+from fetchwell.conversion.pdf.footnotes import raise_footnote_numbers
 from fetchwell.conversion.pdf.headings import mark_headings
 from fetchwell.conversion.pdf.ocr import ScanReader, recognised_spans
 from fetchwell.conversion.pdf.ocr_data import INSTALL_HINT, find_ocr_data
 from fetchwell.conversion.pdf.page_breaks import join_across_pages, opening_table, repeat_header
 from fetchwell.conversion.pdf.pages import PageText, PdfPage, lay_out, read_page
+from fetchwell.conversion.pdf.running_heads import separate_running_heads
 from fetchwell.conversion.pdf.scripts import as_typed
+from fetchwell.conversion.pdf.styles import body_style
 from fetchwell.conversion.pdf.tables.find import PageTables
 from fetchwell.conversion.pdf.writing import PdfWriter
 from fetchwell.conversion.unread import unread_file
@@ -97,14 +104,20 @@ def _convert(pdf: pdfium.PdfDocument, payload: Payload, conversion: ConversionOp
         )
         notes.append(Note("page_range", words))
 
-    if any(page.paragraphs or page.beyond_edges for page in pages):
-        mark_headings(pages, bookmarks_by_page(pdf), count)
+    if any(page.paragraphs or page.beyond_edges or page.heads for page in pages):
+        body = body_style(pages)
+        separate_running_heads(pages, body.size)
+        mark_headings(pages, body, bookmarks_by_page(pdf), count)
+        for page in pages:
+            raise_footnote_numbers(page, body.size)
         reader.find_earlier_header(pages[0], _PAGES_BACK)
-        join_across_pages(pages)
+        join_across_pages(pages, body.size)
         url = payload.url or ""
         links = Links(url, url, targets=conversion.links, compact=conversion.compact_links, images=False)
         writer = PdfWriter(pages, links)
         document = Document(writer.markdown, writer.blocks, "extracted", "pdf", notes=tuple(notes))
+        if writer.repeated_chars:
+            document.kind, document.flagged_share = "full", writer.repeated_chars / len(document.markdown)
     else:
         is_blank = all(note.code == "page_range" for note in notes)
         blank = [Note("empty", "The pages that were read are blank.")] * is_blank
@@ -147,7 +160,7 @@ class _Share:
         for number, text in batch.items():
             spend()
             beyond = lay_out(PageTables(text.beyond_edges, [])) if text.beyond_edges else ()
-            self.pages[number] = PdfPage(number, text.view, lay_out(found[number]), beyond)
+            self.pages[number] = PdfPage(number, text.view, lay_out(found[number]), beyond, text.watermarks)
             if text.is_scan:
                 self.scans[number] = text
 
@@ -197,7 +210,7 @@ class _PdfReader:
             elif spans := recognised_spans(page):
                 found = PageTables(spans + text.spans, [])
                 found.take_suggested(page)
-                self.pages[number] = self.pages[number]._replace(paragraphs=lay_out(found))
+                self.pages[number].paragraphs = lay_out(found)
                 read.append(number)
             else:
                 wordless.append(number)

@@ -1,8 +1,9 @@
-"""Reads what a page draws besides its text: the rules of tables, and bullets that are shapes."""
+"""Reads what a page draws besides its text: rules, bars, and bullets that are shapes."""
 
 from __future__ import annotations
 
 import ctypes
+from collections import Counter
 from collections.abc import Iterator
 from ctypes import c_float, c_int, c_size_t, c_void_p
 from itertools import islice, repeat
@@ -23,6 +24,11 @@ _LARGEST_DOT = 8.0
 _MAX_PATHS = 6_000
 _MAX_SEGMENTS = 12_000
 _MAX_FORM_DEPTH = 4
+# Text that is drawn as shapes has at least this many filled paths with this many segments or more. They come
+# in this many different lengths, which the marks of a scatter plot do not.
+_OUTLINED_LETTERS = 200
+_LETTER_SEGMENTS = 10
+_LETTER_SHAPES = 10
 
 _page_object = by_address(raw.FPDFPage_GetObject, c_size_t, c_void_p, c_int)
 _form_object = by_address(raw.FPDFFormObj_GetObject, c_size_t, c_void_p, ctypes.c_ulong)
@@ -33,16 +39,16 @@ _type_of = by_address(raw.FPDFPageObj_GetType, c_int, c_void_p)
 class Drawings(NamedTuple):
     strokes: list[Rect]
     """The box around each straight line, and around each shape that is as thin as a line."""
+    bars: list[Rect]
+    """The level strokes that are no part of a larger shape, as those of a strikeout or a fraction."""
     dots: list[Rect]
     """Small shapes that are as wide as they are high."""
 
 
 def read_drawings(page: pdfium.PdfPage, view: Viewpoint) -> Drawings:
-    handle = ctypes.cast(page.raw, c_void_p).value
-    objects = map(_page_object, repeat(handle), range(raw.FPDFPage_CountObjects(page)))
-    drawings, segments_left = Drawings([], []), _MAX_SEGMENTS
+    drawings, segments_left = Drawings([], [], []), _MAX_SEGMENTS
     left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
-    for path, placement in islice(_paths(objects, pdfium.PdfMatrix(), _MAX_FORM_DEPTH), _MAX_PATHS):
+    for path, placement in _page_paths(page):
         spend()
         raw.FPDFPageObj_GetBounds(path, left, bottom, right, top)
         corners = *placement.on_point(left.value, bottom.value), *placement.on_point(right.value, top.value)
@@ -52,11 +58,25 @@ def read_drawings(page: pdfium.PdfPage, view: Viewpoint) -> Drawings:
             drawings.dots.append(box)
         elif shorter < THIN:
             drawings.strokes.append(box)
+            drawings.bars.extend([box] if box.width > box.height else [])
         elif (count := raw.FPDFPath_CountSegments(path)) <= segments_left and _is_outlined(path):
             segments_left -= count
             lines = _straight_lines(path, count, _matrix_of(path).multiply(placement))
             drawings.strokes.extend(view.rect(*line) for line in lines)
     return drawings
+
+
+def has_outlined_text(page: pdfium.PdfPage) -> bool:
+    """Designers often turn letters into shapes, which only OCR can read."""
+    counts = (raw.FPDFPath_CountSegments(path) for path, _ in _page_paths(page) if not _is_outlined(path))
+    shapes = Counter(count for count in counts if count >= _LETTER_SEGMENTS)
+    return shapes.total() >= _OUTLINED_LETTERS and len(shapes) >= _LETTER_SHAPES
+
+
+def _page_paths(page: pdfium.PdfPage) -> Iterator[tuple[Any, pdfium.PdfMatrix]]:
+    handle = ctypes.cast(page.raw, c_void_p).value
+    objects = map(_page_object, repeat(handle), range(raw.FPDFPage_CountObjects(page)))
+    return islice(_paths(objects, pdfium.PdfMatrix(), _MAX_FORM_DEPTH), _MAX_PATHS)
 
 
 def _paths(

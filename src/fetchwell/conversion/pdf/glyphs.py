@@ -66,10 +66,15 @@ class Glyphs(NamedTuple):
     sizes: Array
     turns: Array
     """Clockwise quarter turns that would make it upright."""
+    angles: Array
+    """Of its baseline, in radians."""
     font_numbers: Array
     before: Array
     """The white space before it: 0 for none, or its code."""
     fonts: list[Font]
+
+    def only(self, chosen: Array) -> Glyphs:
+        return Glyphs._make([*(array[chosen] for array in self[:-1]), self.fonts])
 
 
 def read_glyphs(text_page: pdfium.PdfTextPage) -> Glyphs | None:
@@ -92,7 +97,8 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Glyphs | None:
     sizes = np.fromiter(map(_size_of, repeat(handle), firsts), float, len(firsts))
     a, b, c, d = np.nan_to_num(matrices[:, :4].T.astype(float)) * np.where(sizes < 0, -1, 1)
     sizes = np.abs(sizes * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
-    turns = np.round(np.arctan2(b, a) / (np.pi / 2)).astype(int) % 4
+    angles = np.arctan2(b, a)
+    turns = np.round(angles / (np.pi / 2)).astype(int) % 4
     font_handles = np.fromiter(map(_font_of, objects[is_first].tolist()), np.uint64, len(firsts))
     _, examples, font_numbers = np.unique(font_handles, return_index=True, return_inverse=True)
 
@@ -104,6 +110,7 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Glyphs | None:
         np.nan_to_num(origins)[owner],
         np.clip(np.nan_to_num(sizes), 0.01, 1e4)[owner],
         turns[owner],
+        angles[owner],
         font_numbers[owner],
         before,
         fonts,

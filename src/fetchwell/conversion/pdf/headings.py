@@ -3,47 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from fetchwell.conversion.pdf.bookmarks import Bookmark, place_bookmarks
 from fetchwell.conversion.pdf.pages import PdfPage
 from fetchwell.conversion.pdf.paragraphs import BULLET, CAPTION, LEADER, Paragraph
+from fetchwell.conversion.pdf.styles import LARGER, SMALLER, TITLE_POINTS, Style
 
 _MAX_CHARS = 160
-_LARGER = 1.12
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.)|[IVX]{1,4}(?=\.))((?:\.\d{1,2})*)\.? +(?=[^\W\da-z])")
 _LABEL = re.compile(r"(?:\d{1,2}|[IVX]{1,4})\.?")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_DIGITS = re.compile(r"\d+|\b[ivx]+\b")
 # The share of a page's height, at its top and at its bottom, in which running heads and feet lie.
 _MARGIN = 0.1
-_RUNNING_HEAD_SIZE = 13
 
 
-class _Body(NamedTuple):
-    """The style of most of the text."""
-
-    size: float
-    font: str
-    bold: bool
-
-
-def mark_headings(pages: list[PdfPage], bookmarks: dict[int, list[Bookmark]], page_count: int) -> None:
-    body = _body_style(pages)
-    running = _running_heads(pages)
+def mark_headings(
+    pages: list[PdfPage], body: Style, bookmarks: dict[int, list[Bookmark]], page_count: int
+) -> None:
     # A few bookmarks in a long file mark only its largest parts.
     is_outlined = sum(map(len, bookmarks.values())) >= max(3, page_count / 10)
     found = []
     for page in pages:
-        place_bookmarks(page, bookmarks.get(page.number, []), running)
+        place_bookmarks(page, bookmarks.get(page.number, []))
         for at, paragraph in enumerate(page.paragraphs):
-            if (
-                paragraph.kind == "text"
-                and paragraph not in running
-                and _is_heading(page, at, body, is_outlined, page.number == page_count)
+            if paragraph.kind == "text" and _is_heading(
+                page, at, body, is_outlined, page.number == page_count
             ):
                 paragraph.kind = "heading"
         page.paragraphs[:] = _with_parts_joined(page.paragraphs)
@@ -84,51 +70,23 @@ def _prominence(heading: Paragraph) -> tuple[int, int]:
     return -round(heading.size), number[1].count(".") if number else 0
 
 
-def _body_style(pages: list[PdfPage]) -> _Body:
-    styles: Counter[_Body] = Counter()
-    for paragraph in (paragraph for page in pages for paragraph in page.paragraphs):
-        if paragraph.kind == "text" and not LEADER.search(paragraph.text):
-            styles[_Body(round(paragraph.size, 1), paragraph.font.name, paragraph.bold)] += len(
-                paragraph.text
-            )
-    if not styles:
-        return _Body(0, "", False)
-    # Footnotes and references can outweigh the text that they belong to.
-    most = max(styles.values())
-    return max((style for style, count in styles.items() if count > max(0.4 * most, 300) or count == most))
-
-
-def _running_heads(pages: list[PdfPage]) -> set[Paragraph]:
-    """Lines at the top or bottom of a page that come again at the same height, but for their numbers."""
-    repeats: dict[tuple[str, int], list[Paragraph]] = {}
-    for page in pages:
-        for paragraph in page.paragraphs:
-            if page.has_in_margin(paragraph, 1.5 * _MARGIN):
-                key = _DIGITS.sub("", paragraph.text).strip(), round(paragraph.top / 3)
-                repeats.setdefault(key, []).append(paragraph)
-    # "Chapter 1" and "Chapter 2" open their pages at one height too, but in large type.
-    return {
-        one for same in repeats.values() if len(same) > 2 for one in same if one.size < _RUNNING_HEAD_SIZE
-    }
-
-
-def _is_heading(page: PdfPage, at: int, body: _Body, is_outlined: bool, is_last_page: bool) -> bool:
+def _is_heading(page: PdfPage, at: int, body: Style, is_outlined: bool, is_last_page: bool) -> bool:
     paragraph = page.paragraphs[at]
     text = paragraph.text
     if len(text) > _MAX_CHARS or text.count("\n") > 3 or not _WORD.search(text) or text[-1] in ",;":
         return False
     if CAPTION.match(text) or BULLET.match(text) or LEADER.search(text) or paragraph.is_spread:
         return False
-    following = page.paragraphs[at + 1] if at + 1 < len(page.paragraphs) else None
+    following = page.paragraphs[at + 1] if at + 1 < len(page.paragraphs) else next(iter(page.feet), None)
     is_sentence = text[-1] in ".。" and text.count(" ") > 4 and paragraph.size < 1.4 * body.size
-    if page.has_in_margin(paragraph, 0.7 * _MARGIN) and paragraph.size < _RUNNING_HEAD_SIZE:
+    if page.has_in_margin(paragraph, 0.7 * _MARGIN) and paragraph.size < TITLE_POINTS:
         return False
-    if paragraph.size > _LARGER * body.size:
+    if paragraph.size > LARGER * body.size:
         runs_on = text[0].islower() and " " in text and paragraph.size < 1.4 * body.size
         # Large type that ends a page is a name or a slogan, unless its text had no room left under it.
         is_stranded = not is_last_page and page.has_in_margin(paragraph, 2 * _MARGIN)
         return not runs_on and not is_sentence and (following is not None or is_stranded)
-    if paragraph.size < 0.93 * body.size or is_sentence or text[0].islower() or following is None:
+    if paragraph.size < SMALLER * body.size or is_sentence or text[0].islower() or following is None:
         return False
     number = _SECTION_NUMBER.match(text)
     if is_outlined and not (number and number[1]):

@@ -9,7 +9,7 @@ from operator import itemgetter
 from fetchwell.conversion.exponents import has_operator
 from fetchwell.conversion.pdf import scripts
 from fetchwell.conversion.pdf.lines import Line
-from fetchwell.conversion.pdf.spans import WORD_GAP, Span
+from fetchwell.conversion.pdf.spans import STRUCK_OUT, WORD_GAP, Span
 
 # Until it is written as Markdown, a link is its text and its address between these three characters.
 LINK_START, LINK_MIDDLE, LINK_END = "\ufdd0", "\ufdd1", "\ufdd2"
@@ -21,16 +21,22 @@ _TEX_LIGATURES = {
     for first in (0x0B, 0x1B)
     for place, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))
 }
+_FOOTNOTE_MARK = re.compile(r"\d{1,3}|[a-z]|[ivx]{2,4}")
+_FRACTION = re.compile(r"\d+ [/⁄] \d+")
+RAISED = 0.2
+"""In ems. A superscript lies at least this far above the baseline."""
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
 def write_text(line: Line, page_is_right_to_left: bool = False) -> Line:
     """Fills in the line's text, once its spans are final."""
-    pieces: list[tuple[str, str]] = []
+    pieces: list[tuple[str, str]] = [("^", "")] if opens_with_footnote_mark(line) else []
     previous = None
     exponent_end = 0
     for at, span in enumerate(line.spans):
         between = _between(previous, span, line) if previous else ""
+        if between == "^" and _is_slanted_fraction(line.spans[at : at + 3]):
+            between = " "
         if between == "^" and at >= exponent_end and (length := _length_in_braces(line.spans, at)):
             between, exponent_end = "^{", at + length
         if previous and between:
@@ -52,6 +58,21 @@ def write_text(line: Line, page_is_right_to_left: bool = False) -> Line:
     return line
 
 
+def opens_with_footnote_mark(line: Line) -> bool:
+    mark, *rest = line.spans[:2]
+    return bool(rest and _FOOTNOTE_MARK.fullmatch(mark.text) and _is_raised_before(mark, rest[0]))
+
+
+def _is_raised_before(mark: Span, span: Span) -> bool:
+    return mark.size < 0.9 * span.size and span.baseline - mark.baseline > 0.2 * span.size
+
+
+def _is_slanted_fraction(spans: list[Span]) -> bool:
+    """A raised number, a slash and a lowered number."""
+    is_fraction = _FRACTION.fullmatch(" ".join(span.text for span in spans))
+    return bool(is_fraction) and len(spans) == 3 and spans[2].size < 0.9 * spans[1].size
+
+
 def _length_in_braces(spans: list[Span], start: int) -> int:
     """How many spans the exponent has, if it is a sum or the like: 2^n+1 does not mean 2^{n+1}."""
     base, end = spans[start - 1], start + 1
@@ -63,7 +84,14 @@ def _length_in_braces(spans: list[Span], start: int) -> int:
 
 
 def _marked(words: str, link: str) -> str:
-    return f"{LINK_START}{words}{LINK_MIDDLE}{_NOT_TEXT.sub('', link)}{LINK_END}" if link and words else words
+    if not (link and words):
+        return words
+    target = STRUCK_OUT * link.startswith(STRUCK_OUT) + _NOT_TEXT.sub("", link)
+    return f"{LINK_START}{words}{LINK_MIDDLE}{target}{LINK_END}"
+
+
+def printable(text: str) -> str:
+    return scripts.as_typed(_NOT_TEXT.sub("", text)).strip()
 
 
 def _visible(span: Span) -> str:
@@ -89,7 +117,7 @@ def _between(previous: Span, span: Span, line: Line) -> str:
     if span.size < 0.9 * line.size and gap < 0 and previous.baseline < line.baseline < span.baseline:
         return "_"
     # A footnote's number stands raised before its text.
-    follows_mark = previous.size < 0.9 * span.size and span.baseline - previous.baseline > 0.2 * span.size
+    follows_mark = _is_raised_before(previous, span)
     if follows_mark and (previous.text[-1].isdigit() or span.text[0].isupper()) and span.text[0].isalnum():
         return " "
     return " " if (gap > WORD_GAP if span.spaced is None else span.spaced) else ""
@@ -97,9 +125,9 @@ def _between(previous: Span, span: Span, line: Line) -> str:
 
 def as_code(lines: list[Line]) -> str:
     """Lines in a monospaced font, with the spaces and blank lines that put each span back in its place."""
-    longest = max(
-        (span for line in lines for span in line.spans if span.font.monospaced), key=lambda s: len(s.text)
-    )
+    # A line's later spans may be a comment in another font.
+    firsts = (line.spans[0] for line in lines)
+    longest = max(firsts, key=lambda span: (span.font.monospaced, len(span.text)))
     advance = max(longest.width / len(longest.text), 0.4 * longest.size)
     margin = min(line.left for line in lines)
     pitch = max(min((b.baseline - a.baseline for a, b in pairwise(lines)), default=0), longest.size)

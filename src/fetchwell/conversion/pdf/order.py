@@ -22,6 +22,8 @@ from fetchwell.core.budget import spend
 _MAX_CUTS = 12
 # In ems: a column narrower than this holds labels, numbers or values, and not prose.
 _NARROW = 7
+# How many times larger than the text beside it a label may be.
+_LABEL_SCALE = 1.5
 
 
 @dataclass(slots=True, eq=False)
@@ -160,6 +162,10 @@ def _are_rows(columns: list[list[_Stack]]) -> bool:
     if len(wide) > 1:
         return all(len(column) == 1 for column in lines) and _are_level(lines[1], lines[0])
     main = wide[0] if wide else max(lines, key=len)
+    # A large title beside the text is level with some of its lines only by chance.
+    largest = _LABEL_SCALE * max(line.size for line in main)
+    if any(min(line.size for line in column) > largest for column in lines):
+        return False
     return all(_are_level(column, main) for column in lines if column is not main)
 
 

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from itertools import filterfalse, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -12,7 +14,9 @@ from pypdfium2 import raw
 
 from fetchwell.conversion.pdf.annotations import read_annotations
 from fetchwell.conversion.pdf.bullets import with_drawn_bullets
-from fetchwell.conversion.pdf.drawings import read_drawings
+from fetchwell.conversion.pdf.code_lines import set_comments_as_code
+from fetchwell.conversion.pdf.drawings import has_outlined_text, read_drawings
+from fetchwell.conversion.pdf.fractions import with_fractions_joined
 from fetchwell.conversion.pdf.geometry import Rect, Viewpoint, edges_around
 from fetchwell.conversion.pdf.glyphs import read_glyphs
 from fetchwell.conversion.pdf.line_text import write_text
@@ -21,8 +25,10 @@ from fetchwell.conversion.pdf.order import in_reading_order
 from fetchwell.conversion.pdf.paragraphs import Paragraph, paragraphs_of
 from fetchwell.conversion.pdf.scripts import reads_right_to_left
 from fetchwell.conversion.pdf.spans import Span, spans_of, upright_turns
+from fetchwell.conversion.pdf.strikeouts import find_strikeouts, with_strikeouts_marked
 from fetchwell.conversion.pdf.tables.find import PageTables, PdfTable
 from fetchwell.conversion.pdf.tables.pairs import with_pairs_as_tables
+from fetchwell.conversion.pdf.watermarks import split_level_watermarks, split_slanted_watermarks
 
 # A scanner may stamp a number or a date anywhere on the picture of a page. A court or an archive may
 # add a few lines, within this share of the height from the top or bottom.
@@ -39,34 +45,59 @@ class PageText(NamedTuple):
     is_scan: bool
     beyond_edges: list[Span]
     """Text that no viewer shows, such as the other half of a spread."""
+    watermarks: list[Paragraph]
 
 
-class PdfPage(NamedTuple):
+@dataclass(slots=True, eq=False)
+class PdfPage:
     number: int
     view: Viewpoint | None
     """None for a page that is damaged."""
     paragraphs: list[Paragraph]
     beyond_edges: Sequence[Paragraph] = ()
+    heads: list[Paragraph] = field(default_factory=list)
+    """Its watermarks and running heads."""
+    feet: list[Paragraph] = field(default_factory=list)
+
+    @property
+    def area(self) -> Rect:
+        return self.view.page if self.view else Rect(0, 0, 0, 0)
 
     def has_in_margin(self, paragraph: Paragraph, share: float) -> bool:
         """Whether the paragraph lies within this share of the page's height from its top or bottom."""
-        height = self.view.page.bottom if self.view else 0
+        height = self.area.height
         return paragraph.bottom < share * height or paragraph.top > (1 - share) * height
 
 
 def read_page(pdf: pdfium.PdfDocument, number: int) -> PageText:
     with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text_page:
         glyphs = read_glyphs(text_page)
+        glyphs, slanted = split_slanted_watermarks(glyphs) if glyphs else (None, [])
         own_turns = page.get_rotation() // 90
         view = Viewpoint(page.get_bbox(), upright_turns(glyphs) if glyphs else own_turns)
-        links, values = read_annotations(page, view)
-        spans = spans_of(glyphs, view, links) if glyphs else []
+        annotations = read_annotations(page, view)
+        spans = spans_of(glyphs, view, annotations.links) if glyphs else []
         shown = _on_page(spans, view.page)
         is_scan = _is_picture(page, spans, view.page)
         beyond = list(filterfalse(set(shown).__contains__, spans))
-        strokes, dots = read_drawings(page, view) if shown else ([], [])
-        shown = with_drawn_bullets(shown, dots) + values
-        return PageText(shown, strokes, view, (view.turns - own_turns) % 4, is_scan, beyond)
+        shown, level = split_level_watermarks(shown)
+        set_comments_as_code(shown)
+        shown, strokes = _with_drawings_read(shown, page, view, annotations.strikeouts) if shown else ([], [])
+        turns = (view.turns - own_turns) % 4
+        return PageText(shown + annotations.values, strokes, view, turns, is_scan, beyond, slanted + level)
+
+
+def _with_drawings_read(
+    spans: list[Span], page: pdfium.PdfPage, view: Viewpoint, annotated_bars: list[Rect]
+) -> tuple[list[Span], list[Rect]]:
+    """The text with its strikeouts, fractions and bullets, and the strokes that may be rules."""
+    strokes, bars, dots = read_drawings(page, view)
+    if bars := sorted(bars + annotated_bars, key=attrgetter("y")):
+        if strikeouts := find_strikeouts(spans, bars):
+            spans = with_strikeouts_marked(spans, strikeouts)
+            strokes = [stroke for stroke in strokes if stroke not in strikeouts]
+        spans = with_fractions_joined(spans, bars)
+    return with_drawn_bullets(spans, dots), strokes
 
 
 def _on_page(spans: list[Span], page: Rect) -> list[Span]:
@@ -89,6 +120,8 @@ def _is_picture(page: pdfium.PdfPage, spans: list[Span], area: Rect) -> bool:
     is_in_margins = all(abs(span.y - area.y) > (0.5 - _STAMP_MARGIN) * area.height for span in spans)
     if sum(len(span.text) for span in spans) > (_MARGIN_STAMP_CHARS if is_in_margins else _STAMP_CHARS):
         return False
+    if has_outlined_text(page):
+        return True
     width, height = page.get_size()
     bounds = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     return any((right - left) * (top - bottom) > width * height / 2 for left, bottom, right, top in bounds)
@@ -108,7 +141,9 @@ def lay_out(page: PageTables) -> list[Paragraph]:
 
 def _as_paragraph(table: PdfTable) -> Paragraph:
     text = "\n".join(map(" ".join, table.rows))
-    return Paragraph(*edges_around([table]), "table", text, bold=table.has_bold_header, rows=table.rows)
+    return Paragraph(
+        *edges_around([table]), "table", text, size=table.size, bold=table.has_bold_header, rows=table.rows
+    )
 
 
 def _written(ordered: list[Line | PdfTable], right_to_left: bool) -> Iterator[Line | PdfTable]:

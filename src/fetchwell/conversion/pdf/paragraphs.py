@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Literal
 
+from fetchwell.conversion.pdf.code_lines import code_flags
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.glyphs import Font
-from fetchwell.conversion.pdf.line_text import as_code
-from fetchwell.conversion.pdf.lines import Line
+from fetchwell.conversion.pdf.line_text import RAISED, as_code, opens_with_footnote_mark, write_text
+from fetchwell.conversion.pdf.lines import Line, line_of
 from fetchwell.conversion.pdf.scripts import UNSPACED
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶⮚✓✔❖◆◇\ue000-\uf8ff] ?(?=\S)|[-–*] (?=\S)|–(?=“)")
@@ -24,15 +25,31 @@ CAPTION = re.compile(
     r"|(?:sources?|notes?) ?:",
     re.IGNORECASE,
 )
+SAME_SIZE = 0.5
+"""In points. Sizes of type that differ by less count as one."""
 _FIRST_WORD = re.compile(rf"{UNSPACED.pattern}{{1,3}}|\S*")
+_SPACES = re.compile(" {2,}")
+_NOTE_NUMBER = re.compile(r"\^?(\d{1,3}) ")
 _NEARBY_LINES = 3
+# How many times larger than the rest of a line some of its words may be, and still be of one paragraph.
+_MIXED_SIZES = 1.3
+# In ems. A line this long is full, even if one further down runs over the margin.
+_LONG_LINE = 35
+# In ems. No line of prose has a gap this wide.
+_RUNNING_HEAD_GAP = 6
+# How many times the usual step a browser may leave above a line that has a superscript.
+_STRETCHED_STEP = 1.35
+_FIRST_NUMBER = re.compile(r"\W*[1ai]\W")
+# In ems: the least gap between two phrases of a line, and how far a full line may fall short of the margin.
+_PHRASE_GAP = 0.9
+_FULL_LINE_SLACK = 5
 
 
 @dataclass(slots=True, eq=False)
 class Paragraph(Rect):
     """Any block of a page. It holds text and a few measures only, since a whole book's are kept at once."""
 
-    kind: Literal["text", "code", "table", "heading"]
+    kind: Literal["text", "code", "table", "heading", "watermark"]
     text: str
     """Without links. Its lines are parted by line feeds."""
     marked: str = ""
@@ -44,11 +61,22 @@ class Paragraph(Rect):
     rows: list[list[str]] | None = None
     level: int = 0
     anchor: str = ""
+    phrases: list[str] | None = None
+    """The parts of its lines, where wide gaps part them."""
+    may_go_on: bool = False
+    """It stops within a sentence, or fills its last line."""
+    is_repeat: bool = False
+    """It is a running head or a watermark that has been shown before, or a page number."""
+
+
+def continues_sentence(last: Paragraph, first: Paragraph) -> bool:
+    is_alike = last.kind == first.kind == "text" and abs(first.size - last.size) < SAME_SIZE
+    return is_alike and first.text[:1].islower() and not SENTENCE_END.search(last.text)
 
 
 def paragraphs_of(lines: list[Line]) -> list[Paragraph]:
     spacing = _usual_spacing(lines)
-    code = _code_flags(lines)
+    code = code_flags(lines)
     groups: list[list[Line]] = []
     for at, line in enumerate(lines):
         if not at or code[at] != code[at - 1]:
@@ -66,10 +94,14 @@ def paragraphs_of(lines: list[Line]) -> list[Paragraph]:
 
 def _paragraph(lines: list[Line], is_code: bool) -> Paragraph:
     if is_code:
-        return Paragraph(*edges_around(lines), "code", as_code(lines), size=lines[0].size)
+        code = as_code(lines)
+        return Paragraph(*edges_around(lines), "code", code, size=lines[0].size, phrases=code_phrases(code))
     main = max(lines, key=lambda line: len(line.text))
     text, marked = "\n".join(line.text for line in lines), "\n".join(line.marked for line in lines)
     bold = all(line.bold for line in lines)
+    last, right = lines[-1], max(line.right for line in lines)
+    is_full = len(lines) > 1 and right - last.right < _FULL_LINE_SLACK * last.size
+    has_gaps = any(line.widest_gap > _PHRASE_GAP for line in lines)
     return Paragraph(
         *edges_around(lines),
         "text",
@@ -78,8 +110,21 @@ def _paragraph(lines: list[Line], is_code: bool) -> Paragraph:
         main.size,
         main.font,
         bold,
-        _is_spread(lines[-1]),
+        _is_spread(last),
+        phrases=[phrase for line in lines for phrase in _phrases(line)] if has_gaps else None,
+        may_go_on=is_full or not SENTENCE_END.search(last.text),
     )
+
+
+def _phrases(line: Line) -> list[str]:
+    pairs = enumerate(pairwise(line.spans), 1)
+    gaps = [at for at, (left, right) in pairs if right.left - left.right > _PHRASE_GAP * line.size]
+    parts = (line.spans[start:end] for start, end in pairwise([0, *gaps, len(line.spans)]))
+    return [write_text(line_of(part, 0)).text for part in parts]
+
+
+def code_phrases(code: str) -> list[str] | None:
+    return _SPACES.split(code) if "\n" not in code and "  " in code else None
 
 
 def _is_spread(line: Line) -> bool:
@@ -88,23 +133,6 @@ def _is_spread(line: Line) -> bool:
         or line.widest_gap > (1.2 if line.spans[0].text.isalpha() and len(line.spans[0].text) > 4 else 3)
         or (line.widest_gap > 0.9 and line.spans[-1].text.isdigit())
     )
-
-
-def _code_flags(lines: list[Line]) -> list[bool]:
-    """A name or an address that fills the last line of a sentence is not a block of code, nor is a link."""
-    flags: list[bool] = []
-    for monospaced, run in groupby(lines, lambda line: line.monospaced and line.marked == line.text):
-        first, *rest = run
-        above = lines[len(flags) - 1] if flags else None
-        wrapped = (
-            above is not None
-            and not SENTENCE_END.search(above.text)
-            and above.width > 25 * above.size
-            and abs(first.left - above.left) < 2 * above.size
-            and 0 < first.baseline - above.baseline < 1.35 * above.size
-        )
-        flags += [monospaced and not (wrapped and not rest), *[monospaced] * len(rest)]
-    return flags
 
 
 def _usual_spacing(lines: list[Line]) -> dict[int, float]:
@@ -122,19 +150,21 @@ def _starts_paragraph(
     paragraph: list[Line], line: Line, after: list[Line], spacing: dict[int, float]
 ) -> bool:
     above = paragraph[-1]
+    if line.monospaced and line.marked == line.text:
+        return False  # It was not taken for code, so it finishes the sentence above.
     has_ended = bool(SENTENCE_END.search(above.text))
     runs_on = not has_ended and line.text[0].islower()
     end, start = above.spans[-1], line.spans[0]
     # Words in another size, such as small capitals, may run over the end of a line and fill most of the next.
     if not has_ended and end.size != above.size and (end.size, end.font) == (start.size, start.font):
         runs_on = True
-    if abs(line.size - above.size) > (0.2 if runs_on else 0.06) * above.size:
+    if _changes_size(above, line, runs_on):
         return True
     if has_ended and _opens_with_term(line) and _opens_with_term(paragraph[0]):
         return True
     narrower, wider = sorted((above.widest_gap, line.widest_gap))
-    is_row = (wider > 2.5 and narrower > 0.9) or (line.widest_gap > 2.5 and not runs_on)
-    if is_row or _starts_item(paragraph, line):
+    is_row = (wider > 2.5 and narrower > 0.9) or line.widest_gap > (_RUNNING_HEAD_GAP if runs_on else 2.5)
+    if is_row or _starts_item(paragraph, line) or _starts_footnote(paragraph, line):
         return True
     if start.turned != above.spans[0].turned or LEADER.search(above.text):
         return True
@@ -143,7 +173,10 @@ def _starts_paragraph(
         # The sentence may go on at the top of the next column.
         return not (runs_on and len(paragraph) > 1 and line.left > above.left)
     usual = spacing.get(round(line.size), 1.35 * line.size)
-    if step > max(usual * 1.15 + 0.5, 1.7 * line.size * runs_on):
+    is_stretched = not has_ended and any(
+        line.baseline - span.baseline > RAISED * line.size for span in line.spans
+    )
+    if step > max(usual * (_STRETCHED_STEP if is_stretched else 1.15) + 0.5, 1.7 * line.size * runs_on):
         return True
     if runs_on and above.width > 12 * above.size and not _changes_style(above, line):
         return _has_room(paragraph, line, after, spare=8)
@@ -152,6 +185,15 @@ def _starts_paragraph(
     return _is_set_off(paragraph, line, has_ended) or _has_room(
         paragraph, line, after, spare=1 if has_ended else 3
     )
+
+
+def _changes_size(above: Line, line: Line, runs_on: bool) -> bool:
+    """Names in a smaller font may fill most of a line, so its largest type counts too."""
+    drift = (0.2 if runs_on else 0.06) * above.size
+    if abs(line.size - above.size) <= drift:
+        return False
+    one, other = (max(span.size for span in each.spans) for each in (above, line))
+    return abs(one - other) > drift or one > _MIXED_SIZES * min(above.size, line.size)
 
 
 def _opens_with_term(line: Line) -> bool:
@@ -171,8 +213,20 @@ def _starts_item(paragraph: list[Line], line: Line) -> bool:
         return True
     is_in_list = BULLET.match(first.text) or NUMBER.match(first.text)
     is_full = above.right > max(other.right for other in (*paragraph[-_NEARBY_LINES:], line)) - 3 * line.size
-    is_in_prose = len(paragraph) > 1 and is_full and abs(line.left - above.left) < 0.5 * line.size
+    is_long = len(paragraph) > 1 or (
+        above.width > _LONG_LINE * above.size and not _FIRST_NUMBER.match(line.text)
+    )
+    is_in_prose = is_long and is_full and abs(line.left - above.left) < 0.5 * line.size
     return bool(is_in_list or SENTENCE_END.search(above.text) or not is_in_prose)
+
+
+def _starts_footnote(paragraph: list[Line], line: Line) -> bool:
+    """It has the number after that of the footnote above, or a raised mark where one could start."""
+    first, number = _NOTE_NUMBER.match(paragraph[0].text), _NOTE_NUMBER.match(line.text)
+    if first and number:
+        return int(number[1]) == int(first[1]) + 1
+    may_start = opens_with_footnote_mark(paragraph[0]) or SENTENCE_END.search(paragraph[-1].text)
+    return bool(may_start) and opens_with_footnote_mark(line)
 
 
 def _changes_style(above: Line, line: Line) -> bool:
@@ -200,7 +254,9 @@ def _has_room(paragraph: list[Line], line: Line, after: list[Line], spare: float
     """Whether the line's first word would have fitted above with `spare` ems left, so the break is meant."""
     above = paragraph[-1]
     near = [*paragraph[-_NEARBY_LINES:], line]
-    if not above.bold or not line.bold:
+    if not (above.bold and line.bold) and (
+        above.width < _LONG_LINE * above.size or SENTENCE_END.search(above.text)
+    ):
         near += [
             other
             for other in after

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -18,7 +19,20 @@ WORD_GAP = 0.2
 _SPAN_GAP = 0.75
 _ASCENT, _DESCENT = 0.75, 0.2
 _END_OF_ALPHABETS = 0x0590
+STRUCK_OUT = "\ufdd3"
+"""Stands before the address in `Span.link`, or alone there, where a line is drawn through the text."""
 _WORD = re.compile(r"\S+")
+# In ems: the widths of a monospaced font's letters, and how much they may differ. The Latin letters of
+# Chinese and Japanese fonts are all half an em wide, and are used for prose.
+_FIXED_PITCH = (0.51, 0.65)
+_PITCH_DRIFT = 0.03
+_LETTERS_MEASURED = 6
+# These quantiles of the widths are compared, since the box of a w may reach beyond its place.
+_USUAL_LETTERS = (0, 0.75)
+_NARROW_LETTER, _OTHER_LETTER = 1, 2
+_LETTER_WIDTH = np.zeros(129, int)
+_LETTER_WIDTH[list(map(ord, ascii_lowercase))] = _OTHER_LETTER
+_LETTER_WIDTH[list(map(ord, "iltr"))] = _NARROW_LETTER
 _ACCENTS = {
     ord(accent): ord(unicodedata.lookup(f"COMBINING {name}"))
     for accent, name in {
@@ -93,6 +107,7 @@ def _turn_vertical_writing(glyphs: Glyphs) -> None:
 def spans_of(glyphs: Glyphs, view: Viewpoint, links: list[tuple[Rect, str]]) -> list[Span]:
     left, right, baseline = _along_own_lines(glyphs, view)
     sizes = _true_sizes(glyphs, right - left)
+    styles = _with_fixed_pitch_measured(glyphs, (right - left) / sizes)
     link_numbers = np.zeros(len(left), int)
     for number, (rect, _) in enumerate(links, 1):
         x, y = (left + right) / 2, baseline - 0.3 * sizes
@@ -131,7 +146,7 @@ def spans_of(glyphs: Glyphs, view: Viewpoint, links: list[tuple[Rect, str]]) -> 
     )
     spans = []
     for start, end, x0, x1, y, size, font, link, space in zip(*(c.tolist() for c in columns), strict=True):
-        top, bottom, style = y - _ASCENT * size, y + _DESCENT * size, glyphs.fonts[font]
+        top, bottom, style = y - _ASCENT * size, y + _DESCENT * size, styles[font]
         spans.append(Span(x0, top, x1, bottom, text[start:end], size, y, style, targets[link], space))
         spans[-1].edges = edges[start:end]
     for index in np.flatnonzero(turns[starts] != view.turns):
@@ -180,6 +195,21 @@ def _true_sizes(glyphs: Glyphs, widths: Array) -> Array:
             if width > 0 and not 0.2 < width < 1.3:
                 sizes[chosen] *= 2 * width
     return sizes
+
+
+def _with_fixed_pitch_measured(glyphs: Glyphs, widths: Array) -> list[Font]:
+    """Many monospaced fonts do not say so in their names, but their i is as wide as their m."""
+    fonts = list(glyphs.fonts)
+    letters = _LETTER_WIDTH[np.minimum(glyphs.codes, len(_LETTER_WIDTH) - 1)]
+    is_fixed = (_FIXED_PITCH[0] < widths) & (widths < _FIXED_PITCH[1])
+    for number in set(glyphs.font_numbers[(letters == _NARROW_LETTER) & is_fixed].tolist()):
+        chosen = (glyphs.font_numbers == number) & (letters > 0)
+        has_enough = (
+            not fonts[number].monospaced and len(set(glyphs.codes[chosen].tolist())) >= _LETTERS_MEASURED
+        )
+        if has_enough and np.ptp(np.quantile(widths[chosen], _USUAL_LETTERS)) < _PITCH_DRIFT:
+            fonts[number] = fonts[number]._replace(monospaced=True)
+    return fonts
 
 
 def _combine_accents(codes: Array, before: Array, left: Array, right: Array) -> None:

@@ -7,6 +7,7 @@ import re
 from fetchwell.conversion.pdf.line_text import LINK_START, MARKED_LINK
 from fetchwell.conversion.pdf.pages import PdfPage
 from fetchwell.conversion.pdf.paragraphs import BULLET, LEADER, NUMBER, Paragraph
+from fetchwell.conversion.pdf.spans import STRUCK_OUT
 from fetchwell.conversion.pdf.wrapping import LineJoiner
 from fetchwell.conversion.writing.escape import (
     SLOT,
@@ -30,6 +31,7 @@ _MAX_NESTING = 6
 class PdfWriter:
     def __init__(self, pages: list[PdfPage], links: Links) -> None:
         self.blocks: list[Block] = []
+        self.repeated_chars = 0
         self._parts: list[str] = []
         self._length = 0
         self._links = links
@@ -45,8 +47,12 @@ class PdfWriter:
             self._add(
                 "page", f"[Page {page.number}]", anchor=f"page={page.number}", title=f"Page {page.number}"
             )
+            for paragraph in page.heads:
+                self._write_repeat(paragraph)
             for paragraph in page.paragraphs:
                 self._write(paragraph)
+            for paragraph in page.feet:
+                self._write_repeat(paragraph)
             if page.beyond_edges:
                 self._open_items.clear()
                 self._add("text", _BEYOND_EDGES)
@@ -56,6 +62,14 @@ class PdfWriter:
     @property
     def markdown(self) -> str:
         return "".join(self._parts)
+
+    def _write_repeat(self, paragraph: Paragraph) -> None:
+        """It stays where it is printed, as a block that only the whole document has."""
+        self._open_items.clear()
+        count = len(self.blocks)
+        self._write(paragraph)
+        self.blocks[count:] = [block._replace(dropped=True) for block in self.blocks[count:]]
+        self.repeated_chars += len(paragraph.text)
 
     def _write(self, paragraph: Paragraph) -> None:
         marker = paragraph.kind == "text" and (
@@ -75,6 +89,8 @@ class PdfWriter:
         elif paragraph.kind == "code":
             fence = backticks_around(paragraph.text, 3)
             self._add("code", f"{fence}\n{paragraph.text}\n{fence}")
+        elif paragraph.kind == "watermark":
+            self._add("text", f"[Watermark: {self._inline(paragraph.marked)}]")
         elif paragraph.kind == "heading":
             title = one_line(self._joiner.join(paragraph.text))
             markdown = f"{'#' * paragraph.level} {self._inline(paragraph.marked)}"
@@ -112,11 +128,14 @@ class PdfWriter:
         marks: list[str] = []
 
         def with_slots(link: re.Match[str]) -> str:
-            target = self._links.target(link[2]) if self._links.targets else ""
-            if not target or link[1] == link[2]:
-                return link[1]
-            marks.extend(("[", f"]({target})"))
-            return f"{SLOT}{link[1]}{SLOT}"
+            words, address = link[1], link[2].removeprefix(STRUCK_OUT)
+            is_wanted = address and address != words and self._links.targets
+            target = self._links.target(address) if is_wanted else ""
+            tildes = "~~" * link[2].startswith(STRUCK_OUT)
+            if not (target or tildes):
+                return words
+            marks.extend((f"{tildes}[", f"]({target}){tildes}") if target else (tildes, tildes))
+            return f"{SLOT}{words}{SLOT}"
 
         pieces = escape_text(MARKED_LINK.sub(with_slots, text)).replace(f"!{SLOT}", f"\\!{SLOT}").split(SLOT)
         return "".join(piece + mark for piece, mark in zip(pieces, [*marks, ""], strict=True))

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 from typing import TYPE_CHECKING
 
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
@@ -18,6 +19,7 @@ from fetchwell.conversion.pdf.paragraphs import LEADER
 from fetchwell.conversion.pdf.scripts import reads_right_to_left
 from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.tables.cells import Grid, lines_in, plain_text, split_row, trimmed, words_in
+from fetchwell.conversion.pdf.tables.edges import complete_last_cell, with_header
 from fetchwell.conversion.pdf.tables.ruled import ruled_grids
 from fetchwell.conversion.pdf.tables.rulings import Rulings, rulings_of
 from fetchwell.conversion.pdf.tables.suggested import (
@@ -34,11 +36,13 @@ if TYPE_CHECKING:
 
 
 _ROW_POINTS = 6
+_MIN_LIST_ROWS = 4
 
 
 @dataclass(slots=True, eq=False)
 class PdfTable(Rect):
     rows: list[list[str]]
+    size: float
     has_bold_header: bool = False
 
 
@@ -72,18 +76,17 @@ class PageTables:
         self.spans = spans
         self.wants_suggestions = False
         """Whether some lines that are left still look like rows."""
-        self._rulings = Rulings([], [])
-        if not may_hold_table(spans):
-            return
         self._rulings = rulings_of(strokes)
         for area, grid in ruled_grids(self._rulings, spans):
             self._take(area, _with_rows_split(grid))
+        if not may_hold_table(spans):
+            return
         for area, grid in unruled_grids(self.spans):
             # A grid with other text in its area has been drawn in some other order than row by row.
             if len(words_in(area, self.spans)) == len(
                 {word for row in grid for cell in row for word in cell}
             ):
-                self._take(area, with_wrapped_rows_joined(grid, area, Rulings([], [])))
+                self._take_unruled(area, with_wrapped_rows_joined(grid, area, Rulings([], [])))
         self.wants_suggestions = not self.tables or may_hold_table(self.spans)
 
     def take_suggested(self, page: ParsedPage) -> None:
@@ -95,17 +98,25 @@ class PageTables:
                 is_new = not any(area.holds_centre_of(table) for table in self.tables)
                 if is_new and (grid := suggested_grid(cells, area, self._rulings, self.spans)):
                     area.top = max(area.top, min(word.top for row in grid for cell in row for word in cell))
-                    self._take(area, _with_rows_split(grid))
+                    self._take_unruled(area, _with_rows_split(grid))
+
+    def _take_unruled(self, area: Rect, grid: Grid) -> None:
+        if len(grid := trimmed(grid)) > 1 and len(grid[0]) > 1:
+            free = _left_over(self.spans, grid)
+            complete_last_cell(grid, free)
+            grid = with_header(grid, free)
+            words = (word for row in grid for cell in row for word in cell)
+            self._take(Rect(*edges_around([area, *words])), grid)
 
     def _take(self, area: Rect, grid: Grid) -> None:
         if _is_table(grid := trimmed(grid)):
             is_bold = all(word.font.bold for cell in grid[0] for word in cell if word.text.isalpha())
             is_bold &= any(word.font.bold for cell in grid[0] for word in cell)
-            rows = _texts(grid)
+            rows, size = _texts(grid), median(word.size for row in grid for cell in row for word in cell)
             # A row that holds a whole sentence is no header.
             if not is_bold and any(text.endswith(".") and text.count(" ") > 6 for text in rows[0]):
                 rows.insert(0, [""] * len(rows[0]))
-            self.tables.append(PdfTable(*edges_around([area]), rows, is_bold))
+            self.tables.append(PdfTable(*edges_around([area]), rows, size, is_bold))
             self.spans = _left_over(self.spans, grid)
 
 
@@ -127,11 +138,17 @@ def _with_rows_split(grid: Grid) -> Grid:
 
 def _is_table(grid: Grid) -> bool:
     """Code, a table of contents and the labels of a chart all line up too."""
-    if len(grid) < 2 or len(grid[0]) < 2:
+    if len(grid) < 2 or (len(grid[0]) < 2 and not _is_ruled_list(grid)):
         return False
     words = [word for row in grid for cell in row for word in cell]
     has_leaders = sum(any(LEADER.search(plain_text(cell)) for cell in row) for row in grid) > len(grid) / 2
     return not (has_leaders or all(word.font.monospaced for word in words))
+
+
+def _is_ruled_list(grid: Grid) -> bool:
+    """A single column is a table if it has a header and short rows. A boxed note has a title and a text."""
+    has_header = all(word.font.bold for word in grid[0][0])
+    return has_header and len(grid) >= _MIN_LIST_ROWS and all(len(lines_in(row[0])) <= 2 for row in grid)
 
 
 def _texts(grid: Grid) -> list[list[str]]:

@@ -24,7 +24,7 @@ def with_pairs_as_tables(lines: list[Line]) -> Iterator[Line | PdfTable]:
         keys = sum(not MARKER.fullmatch(key) for key, _ in rows)
         if len(rows) >= _MIN_ROWS and keys > len(rows) / 2:
             # Nothing says that the first row is a header.
-            yield PdfTable(*edges_around(lines[start:end]), [["", ""], *rows])
+            yield PdfTable(*edges_around(lines[start:end]), [["", ""], *rows], lines[start].size)
         else:
             yield from lines[start:end]
         start = end

@@ -17,7 +17,7 @@ from fetchwell.conversion.pdf.tables.rulings import Lattice, Rulings, lattices_o
 def ruled_grids(rulings: Rulings, spans: list[Span]) -> Iterator[tuple[Rect, Grid]]:
     """The grids whose rules part every column. A chart's grid lines have too little text between them."""
     for lattice in lattices_of(rulings):
-        whole = _ruled_grid(lattice, spans) if len(lattice.xs) > 2 else []
+        whole = _ruled_grid(lattice, spans)
         grid = trimmed(whole)
         cells = {id(cell): cell for row in grid for cell in row if cell}.values()
         if len(cells) < max(3, sum(map(len, grid)) / 5) or len(grid) < len(whole) / 4:

@@ -1,0 +1,282 @@
+"""Finds running heads, running feet and page numbers, and takes them out of each page's body.
+
+They are known by comparing a page with its neighbours: they lie outside the body, at a height at which most
+pages repeat their text or count their number. Only an exact repeat is flagged as one, apart from its page
+number, so a wrong guess here can move a line but cannot hide anything that has not been shown.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from fetchwell.conversion.pdf.footnotes import is_referred_to
+from fetchwell.conversion.pdf.pages import PdfPage
+from fetchwell.conversion.pdf.paragraphs import Paragraph, code_phrases, continues_sentence
+from fetchwell.conversion.pdf.styles import LARGER, SMALLER, TITLE_POINTS
+from fetchwell.core.budget import spend
+
+# As shares of the page: how far in from the top or bottom a head may lie, and how far in from a side.
+_MARGIN = 0.2
+_SIDE_MARGIN = 0.1
+# The same for one that has no page number and is not small, and for one that could also be a table's header.
+_MARGIN_IN_BODY_TYPE = 0.125
+_MARGIN_OVER_COLUMNS = 0.085
+_MAX_LINES = 4
+# A margin with more paragraphs than this holds a chart or a form, and only the outermost are compared.
+_MAX_IN_MARGIN = 12
+_NEIGHBOURING_PAGES = 4
+# In ems: how far a head's height or size may vary between pages, the least gap between it and the body, and
+# the widest gap between a table's header and its first row.
+_DRIFT = 0.3
+_SIZE_DRIFT = 0.1
+_BODY_GAP = 0.5
+_ROW_GAP = 2.5
+
+_DIGITS = re.compile(r"\d+")
+_ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50}
+_PAGE_WORD = r"(?:\b(?:page|seite|p[aá]gina|p[aá]g|pg|p|sida|side|strona|стр|страница)\b|第)"
+_TOTAL = r"(?:/|of|von|de|sur|di|van|из)\s*\d{1,5}"
+# A number with a name before it, as in "Invoice 1001", is no page number even if it rises by one a page.
+_PAGE_NUMBER = re.compile(
+    rf"(?:^\W*|\s[-–—|•·]\s|{_PAGE_WORD}\W*)(\d{{1,5}}|[ivxl]{{1,7}})(?:\s*{_TOTAL})?"
+    r"(?:\W*$|\s[-–—|•·]\s|\s*[页頁])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True, eq=False)
+class _Candidate:
+    paragraph: Paragraph
+    outer: float
+    inner: float
+    """The distances of its two sides from the page's edge."""
+    page_height: float
+    pattern: str
+    """Its text without digits."""
+    numbering: int | None
+    """How far the page number that it seems to hold lies from the page's place in the file."""
+    recurs: bool = False
+    is_numbered: bool = False
+
+    def is_level_with(self, other: _Candidate) -> bool:
+        size = self.paragraph.size
+        is_same_size = abs(size - other.paragraph.size) <= _SIZE_DRIFT * size
+        return is_same_size and abs(self.outer - other.outer) < _DRIFT * size
+
+
+def separate_running_heads(pages: list[PdfPage], body_size: float) -> None:
+    """Fills in each page's `heads` and `feet`, and flags those that repeat an earlier one."""
+    _separate_stamps(pages)
+    numbered: set[Paragraph] = set()
+    for at_top in (False, True):
+        _part_from_code(pages, at_top)
+        margins = [_margin(page, at_top) for page in pages]
+        for margin, neighbours in _with_neighbours(margins):
+            _compare(margin, neighbours)
+        found = [_running(margin, neighbours, body_size) for margin, neighbours in _with_neighbours(margins)]
+        cutting = _patterns_that_cut_sentences(pages, found) if at_top else set()
+        for page, running in zip(pages, found, strict=True):
+            sure = [
+                one for one in running if one.pattern in cutting or not _may_be_title(one, page, body_size)
+            ]
+            numbered.update(one.paragraph for one in sure if one.is_numbered)
+            _move({one.paragraph for one in sure}, page, page.heads if at_top else page.feet)
+    _flag_repeats(pages, numbered)
+
+
+def _move(chosen: set[Paragraph], page: PdfPage, to: list[Paragraph]) -> None:
+    to += [paragraph for paragraph in page.paragraphs if paragraph in chosen]
+    page.paragraphs[:] = [paragraph for paragraph in page.paragraphs if paragraph not in chosen]
+
+
+def _separate_stamps(pages: list[PdfPage]) -> None:
+    """A notice may run up the side of each page. A watermark is missed where no text lies under it."""
+    watermarks = {(one.text, round(one.size)) for page in pages for one in page.heads}
+    sideways = [{one.text for one in page.paragraphs if _is_up_the_side(one, page)} for page in pages]
+    for at, page in enumerate(pages):
+        stamps = sideways[at] & set().union(*sideways[max(at - 2, 0) : at], *sideways[at + 1 : at + 3])
+        for paragraph in page.paragraphs if watermarks else ():
+            if (paragraph.text, round(paragraph.size)) in watermarks:
+                paragraph.kind = "watermark"
+        chosen = {
+            one
+            for one in page.paragraphs
+            if one.kind == "watermark" or (one.text in stamps and _is_up_the_side(one, page))
+        }
+        _move(chosen, page, page.heads)
+
+
+def _is_up_the_side(paragraph: Paragraph, page: PdfPage) -> bool:
+    width = page.area.width
+    is_turned = paragraph.is_spread and paragraph.height > paragraph.width
+    return is_turned and not _SIDE_MARGIN * width < paragraph.x < (1 - _SIDE_MARGIN) * width
+
+
+def _part_from_code(pages: list[PdfPage], at_top: bool) -> None:
+    """Where a text file is printed, its head is in the same font, and has become a line of a code block."""
+    end = 0 if at_top else -1
+    lines = {
+        page: (code.text.split("\n\n")[end], code)
+        for page in pages
+        for code in page.paragraphs[:1] * at_top + page.paragraphs[-1:] * (not at_top)
+        if code.kind == "code" and "\n\n" in code.text
+    }
+    counts = Counter(_pattern(line) for line, _ in lines.values())
+    for page, (line, code) in lines.items():
+        if "\n" not in line and counts[_pattern(line)] > max(len(pages) / 2, 1):
+            head = replace(code, text=line.strip(), phrases=code_phrases(line.strip()))
+            if at_top:
+                head.bottom, code.top = code.top + code.size, code.top + 2 * code.size
+                code.text = code.text.partition("\n\n")[2]
+            else:
+                head.top, code.bottom = code.bottom - code.size, code.bottom - 2 * code.size
+                code.text = code.text.rpartition("\n\n")[0]
+            page.paragraphs.insert(0 if at_top else len(page.paragraphs), head)
+
+
+def _pattern(text: str) -> str:
+    return " ".join(_DIGITS.sub("0", text).split())
+
+
+def _margin(page: PdfPage, at_top: bool) -> list[_Candidate]:
+    """The paragraphs that reach into the top or bottom margin and the next one, from the edge inwards."""
+    height = page.area.height
+
+    def sides(one: Paragraph) -> tuple[float, float]:
+        return (one.top, one.bottom) if at_top else (height - one.bottom, height - one.top)
+
+    margin = []
+    for paragraph in sorted(page.paragraphs, key=sides)[:_MAX_IN_MARGIN]:
+        outer, inner = sides(paragraph)
+        may_run = inner < _MARGIN * height and not paragraph.rows and paragraph.text.count("\n") < _MAX_LINES
+        # With one footnote to a page, their numbers rise as page numbers do.
+        may_run = may_run and (at_top or not is_referred_to(paragraph, page))
+        pattern = _pattern(paragraph.text) if may_run else ""
+        number = _page_number(paragraph) if may_run else None
+        margin.append(_Candidate(paragraph, outer, inner, height, pattern, number and number - page.number))
+        if outer > _MARGIN * height:
+            break
+    return margin
+
+
+def _page_number(paragraph: Paragraph) -> int | None:
+    found = next(filter(None, map(_PAGE_NUMBER.search, _phrases(paragraph)[::-1])), None)
+    if not found:
+        return None
+    if found[1].isdecimal():
+        return int(found[1]) or None
+    values = [_ROMAN_VALUES.get(letter, 1) for letter in found[1].lower()]
+    return sum(-value if value < following else value for value, following in pairwise([*values, 0]))
+
+
+def _phrases(paragraph: Paragraph) -> list[str]:
+    return paragraph.phrases or paragraph.text.split("\n")
+
+
+def _with_neighbours(
+    margins: list[list[_Candidate]],
+) -> Iterator[tuple[list[_Candidate], list[list[_Candidate]]]]:
+    for at, margin in enumerate(margins):
+        spend()
+        before = margins[max(at - _NEIGHBOURING_PAGES, 0) : at]
+        yield margin, before + margins[at + 1 : at + 1 + _NEIGHBOURING_PAGES]
+
+
+def _compare(margin: list[_Candidate], neighbours: list[list[_Candidate]]) -> None:
+    others = [other for neighbour in neighbours for other in neighbour if other.pattern]
+    for one in (one for one in margin if one.pattern):
+        one.is_numbered = one.numbering is not None and any(one.numbering == o.numbering for o in others)
+        one.recurs = one.is_numbered or any(one.pattern == o.pattern and one.is_level_with(o) for o in others)
+
+
+def _running(
+    margin: list[_Candidate], neighbours: list[list[_Candidate]], body_size: float
+) -> list[_Candidate]:
+    """The outermost candidates, as far as the body."""
+    running = []
+    for one in margin:
+        if not (one.pattern and _is_at_running_height(one, [margin, *neighbours])):
+            break
+        running.append(one)
+    if len(running) == len(margin) > 1:
+        running.pop()  # The rows of a table may all be alike, and something has to be the body.
+    while 0 < len(running) < len(margin) and _is_of_body(running[-1], margin[len(running)], body_size):
+        running.pop()
+    return running
+
+
+def _is_at_running_height(one: _Candidate, margins: list[list[_Candidate]]) -> bool:
+    """Whether most pages that have text at this height repeat it. A chapter's first page may differ."""
+    middle = (one.outer + one.inner) / 2
+    repeating = others = 0
+    for margin in margins:
+        level = [other for other in margin if other.outer <= middle <= other.inner]
+        if any(other.recurs and one.is_level_with(other) for other in level):
+            repeating += 1
+        elif level:
+            others += 1
+    return repeating > max(others, 1) or (one.is_numbered and not others)
+
+
+def _is_of_body(one: _Candidate, body: _Candidate, body_size: float) -> bool:
+    """A table's header recurs too, but in the type of the body, and close to its rows."""
+    paragraph = one.paragraph
+    if one.is_numbered or paragraph.size < SMALLER * min(body.paragraph.size, body_size):
+        return False
+    is_over_rows = paragraph.phrases and (body.paragraph.rows or body.paragraph.phrases)
+    may_name_columns = is_over_rows or (paragraph.phrases and paragraph.bold)
+    if may_name_columns and one.outer > _MARGIN_OVER_COLUMNS * one.page_height:
+        return True
+    return body.outer - one.inner < (_ROW_GAP if is_over_rows else _BODY_GAP) * paragraph.size
+
+
+def _may_be_title(one: _Candidate, page: PdfPage, body_size: float) -> bool:
+    """Slides and forms repeat their titles, in type that stands out or where the body could start."""
+    paragraph = one.paragraph
+    if one.is_numbered and not _without_page_number(paragraph):
+        return False
+    is_large = paragraph.size >= TITLE_POINTS or paragraph.size > LARGER * body_size
+    if paragraph.y < page.area.y and (is_large or (paragraph.bold and _is_landscape(page))):
+        return True
+    is_deep = one.outer > _MARGIN_IN_BODY_TYPE * one.page_height
+    return is_deep and not one.is_numbered and paragraph.size >= SMALLER * body_size
+
+
+def _patterns_that_cut_sentences(pages: list[PdfPage], heads: list[list[_Candidate]]) -> set[str]:
+    """What stands in the middle of a sentence on one page is no title on any."""
+    return {
+        one.pattern
+        for (before, page), running in zip(pairwise(pages), heads[1:], strict=True)
+        if running and not _is_landscape(page) and _cuts_sentence(before, page, running)
+        for one in running
+    }
+
+
+def _is_landscape(page: PdfPage) -> bool:
+    return page.area.width > page.area.height
+
+
+def _cuts_sentence(before: PdfPage, page: PdfPage, running: list[_Candidate]) -> bool:
+    heads = {one.paragraph for one in running}
+    first = next((paragraph for paragraph in page.paragraphs if paragraph not in heads), None)
+    return bool(first and before.paragraphs and continues_sentence(before.paragraphs[-1], first))
+
+
+def _without_page_number(paragraph: Paragraph) -> set[str]:
+    phrases = _phrases(paragraph)[::-1]
+    at = next(at for at, phrase in enumerate(phrases) if _PAGE_NUMBER.search(phrase))
+    phrases[at] = _PAGE_NUMBER.sub(" ", phrases[at], count=1)
+    return {phrase.strip() for phrase in phrases if any(map(str.isalnum, phrase))}
+
+
+def _flag_repeats(pages: list[PdfPage], numbered: set[Paragraph]) -> None:
+    """A page number alone counts as a repeat, since the page mark stands for it."""
+    shown: set[frozenset[str]] = {frozenset()}
+    for paragraph in (paragraph for page in pages for paragraph in (*page.heads, *page.feet)):
+        words = frozenset(_without_page_number(paragraph) if paragraph in numbered else _phrases(paragraph))
+        paragraph.is_repeat = words in shown
+        shown.add(words)
