@@ -13,7 +13,6 @@ from fetchwell.conversion.html.selection.scoring.features import Features, descr
 from fetchwell.conversion.html.selection.scoring.ranges import Ranges
 from fetchwell.conversion.html.selection.scoring.tree import boxes_of
 from fetchwell.conversion.html.selection.text_layout import TextLayout
-from fetchwell.conversion.html.writing.layout import Layout
 from fetchwell.core.body import ConversionOptions
 from training import labels
 
@@ -51,28 +50,27 @@ class Example(NamedTuple):
 
 def example_of(sample: Sample) -> Example | None:
     """None for a page whose label is not to be found in it."""
-    page = HtmlPage(sample.html, sample.url, ConversionOptions())
-    layout = read_visible(page).layout
-    example = _labelled(sample, page, layout)
-    if not example and (recovered := recover(page, layout, [])):
-        example = _labelled(sample, page, recovered.layout)
-    # Reading a part of the page folds nothing. The inside of plain furniture shows what the rest is like.
-    body = page.root.select_one("body")
-    if example and body and (unfolded := _labelled(sample, page, page.read(body))):
+    page = read_visible(HtmlPage(sample.html, sample.url, ConversionOptions())).page
+    example = _labelled(sample, page)
+    if not example and (recovered := recover(page, [])):
+        example = _labelled(sample, recovered.page)
+    # The inside of plain furniture shows the model what other furniture is like.
+    walked = HtmlPage(sample.html, sample.url, ConversionOptions(), folds_furniture=False)
+    if example and (unfolded := _labelled(sample, walked)):
         example.pruned.extend(unfolded.pruned[:UNFOLDED_VIEWS])
     return example
 
 
-def _labelled(sample: Sample, page: HtmlPage, layout: Layout) -> Example | None:
-    text = TextLayout(layout)
+def _labelled(sample: Sample, page: HtmlPage) -> Example | None:
+    text = TextLayout(page.layout)
     texts = [piece.text for piece in text.pieces[:MAX_PIECES]]
     if len(texts) < 5:
         return None
     if sample.dataset == "snippets":
         found = labels.from_snippets(texts, sample)
     elif sample.selector:
-        own = (piece.text for main in page.select(sample.selector) for piece in page.read(main).pieces)
-        found = labels.from_text(texts, "\n".join(own))
+        own = HtmlPage(sample.html, sample.url, ConversionOptions(select=sample.selector))
+        found = labels.from_text(texts, "\n".join(piece.text for piece in own.layout.pieces))
     else:
         found = labels.from_text(texts, sample.truth)
     if found.shares @ found.sizes <= 0.3 * found.expected:

@@ -31,7 +31,7 @@ _PAGE = """<title>Tide tables for 2026</title><meta name="description" content="
 def fingerprint() -> np.ndarray:
     """A weighted sum of each array, or of each column of a matrix. It changes if two values trade places."""
     page = HtmlPage(_PAGE, "https://harbour.example/guide/tides", ConversionOptions())
-    text = TextLayout(page.read(page.root))
+    text = TextLayout(page.layout)
     sums = []
     for field in describe(text, boxes_of(text), list(range(len(text.pieces))), page.head):
         values = np.transpose(field) if isinstance(field, tuple) else field

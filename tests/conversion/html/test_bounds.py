@@ -54,7 +54,7 @@ def work_and_output(html):
     sys.setprofile(count)
     try:
         page = HtmlPage(html, URL, ConversionOptions())
-        layout = page.read(page.root)
+        layout = page.layout
         layout.pieces = unfolded(layout.pieces)
         markdown, _ = assemble(layout, [True] * len(layout.pieces))
     finally:
@@ -89,7 +89,6 @@ def test_nor_is_the_anchor_of_an_element_that_is_never_closed(opening):
 
 def test_a_huge_class_is_not_read_again_for_each_element_under_it():
     page = HtmlPage(f"<div class='{'word ' * 30_000}'>" + "<p hidden>x" * 950, URL, ConversionOptions())
-    page.read(page.root)
     assert len(page.hidden) == 950
     assert len(page.root.select_one("div").attr("class")) <= 2000
 

@@ -92,7 +92,7 @@ def test_any_choice_of_blocks_is_still_the_same_markdown(seed):
     for _ in range(100):
         html = block(rng) + block(rng)
         page = HtmlPage(html, URL, ConversionOptions())
-        layout = page.read(page.root)
+        layout = page.layout
         kept = [rng.random() < 0.6 for _ in layout.pieces]
         everything = list(layout.pieces)
         full = Document(*assemble(layout, kept), kind="full", format="html")

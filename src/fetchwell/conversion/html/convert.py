@@ -27,6 +27,8 @@ _EXCERPT_CHARS = 100
 
 
 class _Extraction(NamedTuple):
+    page: HtmlPage
+    """The reading that was used, which recovery may have made."""
     draft: Draft
     notes: tuple[Note, ...]
     lacks_content: bool
@@ -40,7 +42,7 @@ def convert_html(
     `model` takes the place of the one that ships, as cross-validation needs.
     """
     page = HtmlPage(html, url, conversion)
-    draft, notes, lacks_content = (
+    page, draft, notes, lacks_content = (
         _select(page, conversion.select) if conversion.select else _extract(page, model)
     )
     layout, share, note = draft.text.layout, dropped_share(draft), left_out_note(draft)
@@ -68,8 +70,7 @@ def convert_html(
 
 def explain_html(html: str, url: str | None) -> str:
     """Each run of blocks that was kept, and each block that was dropped, with the reason."""
-    page = HtmlPage(html, url, ConversionOptions())
-    draft, notes, _ = _extract(page, None)
+    page, draft, notes, _ = _extract(HtmlPage(html, url, ConversionOptions()), None)
     pieces, kept = draft.text.pieces, draft.kept
     lines = [f"Kept {sum(kept):,} of {len(kept):,} blocks of text."]
     lines += [note.message for note in notes]
@@ -89,28 +90,29 @@ def explain_html(html: str, url: str | None) -> str:
 
 def _extract(page: HtmlPage, model: ScoringModel | None) -> _Extraction:
     reading = read_visible(page)
-    draft = choose(reading.layout, page.head, model)
+    page = reading.page
+    draft = choose(page.layout, page.head, model)
     content = _content(draft)
     thin = is_thin(content)
-    if thin and (recovered := recover(page, reading.layout, content)):
-        reading, thin = recovered, False
-        draft = choose(reading.layout, page.head, model)
+    if thin and (recovered := recover(page, content)):
+        reading, page, thin = recovered, recovered.page, False
+        draft = choose(page.layout, page.head, model)
         if reading.sure_from is not None:
-            first = sum(1 for piece in reading.layout.pieces[: reading.sure_from] if piece.text)
+            first = sum(1 for piece in page.layout.pieces[: reading.sure_from] if piece.text)
             draft.kept[first:] = [True] * (len(draft.kept) - first)
         content = _content(draft)
     lacks_content = thin and not stands_alone(content)
     wall = wall_note(page, content, lacks_content, from_data=reading.sure_from is not None)
     if not content and wall is not NEEDS_JAVASCRIPT:
-        draft = keep_all(reading.layout, page.head)
+        draft = keep_all(page.layout, page.head)
     give_context(draft)
     if not wall:
         keep_bulk(draft)
     why_bare = wall or (_frames_note(page) if lacks_content else None)
     notes = (*reading.notes, why_bare) if why_bare else reading.notes
-    if not notes and not reading.layout.pieces and not draft.added:
+    if not notes and not page.layout.pieces and not draft.added:
         notes = (Note("empty", "The page has no visible text. scope=raw has its HTML."),)
-    return _Extraction(draft, notes, lacks_content)
+    return _Extraction(page, draft, notes, lacks_content)
 
 
 def _content(draft: Draft) -> list[Piece]:
@@ -125,10 +127,9 @@ def _frames_note(page: HtmlPage) -> Note | None:
 
 
 def _select(page: HtmlPage, selector: str) -> _Extraction:
-    selection = page.gather(selector)
-    layout = page.read(selection or page.root)
     note = Note("no_match", "This is the whole page, because nothing matches the selector:", selector)
-    return _Extraction(keep_all(layout, page.head), () if selection else (note,), lacks_content=False)
+    notes = () if page.has_matches else (note,)
+    return _Extraction(page, keep_all(page.layout, page.head), notes, lacks_content=False)
 
 
 def _first_heading(layout: Layout) -> str:

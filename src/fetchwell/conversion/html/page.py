@@ -1,10 +1,14 @@
-"""Parses HTML, and reads the tree or a part of it into a layout."""
+"""Takes a page through the steps of conversion, one way: parse, normalise, style, read.
+
+Each step may change the tree, so a tree is read only once. Whoever needs another reading, as recovery does,
+gets another `HtmlPage`, which parses the HTML afresh.
+"""
 
 from __future__ import annotations
 
 from contextlib import suppress
 
-from turbohtml import Element, parse
+from turbohtml import Element
 
 from fetchwell.conversion.html.elements.links import link
 from fetchwell.conversion.html.elements.phrases import span
@@ -13,10 +17,10 @@ from fetchwell.conversion.html.elements.rules import rule_for
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.late_loading import is_counter
 from fetchwell.conversion.html.tree.metadata import Head
+from fetchwell.conversion.html.tree.parse import parse_root
 from fetchwell.conversion.html.tree.repairs import repair
 from fetchwell.conversion.html.tree.search import select_in_page
-from fetchwell.conversion.html.tree.self_closing import close_self_closed
-from fetchwell.conversion.html.tree.shadow import flatten_shadow_trees
+from fetchwell.conversion.html.tree.streaming import place_streamed
 from fetchwell.conversion.html.tree.visibility import survey
 from fetchwell.conversion.html.writing.layout import Layout
 from fetchwell.conversion.writing.urls import Links
@@ -30,13 +34,47 @@ _MAX_DEPTH = 60
 
 
 class HtmlPage:
-    def __init__(self, html: str, url: str | None, conversion: ConversionOptions) -> None:
+    def __init__(
+        self,
+        html: str,
+        url: str | None,
+        conversion: ConversionOptions,
+        *,
+        revealed: frozenset[int] = frozenset(),
+        appended: str = "",
+        folds_furniture: bool = True,
+    ) -> None:
+        """`revealed` has the numbers of hidden elements to show, and `appended` is HTML to read last."""
         self.url = url or ""
-        self.root = parse_root(html)
-        self.head = Head(self.root, url)
-        self.hidden: list[Element] = []
-        """What the latest reading left out because no reader can see it."""
-        self.revealed: set[Element] = set()
+        self._html, self._conversion = html, conversion
+        self._revealed, self._appended = revealed, appended
+        self._folds_furniture = folds_furniture
+        self.layout = self._convert()
+
+    def revealing(self, element: Element) -> HtmlPage:
+        """A fresh reading, in which one of this page's hidden elements is shown."""
+        revealed = self._revealed | {self.hidden[element]}
+        return HtmlPage(self._html, self.url, self._conversion, revealed=revealed)
+
+    def appending(self, html: str) -> HtmlPage:
+        """A fresh reading, with more HTML after the page's own."""
+        return HtmlPage(self._html, self.url, self._conversion, appended=html)
+
+    def frame_addresses(self) -> list[str]:
+        frames = self.root.select("frame[src], iframe[src]")
+        targets = (self._links.address(frame.attr("src") or "") for frame in frames)
+        return list(dict.fromkeys(filter(None, targets)))
+
+    def _convert(self) -> Layout:
+        with suppress(RecursionError):
+            return self._read(self._parse(), flattens=False)
+        return self._read(self._parse(), flattens=True)
+
+    def _parse(self) -> Element:
+        """Returns the part of a new tree that is to be read."""
+        conversion = self._conversion
+        self.root = root = _parse_with_frames(self._html)
+        self.head = Head(root, self.url)
         self._links = Links(
             self.url,
             self.head.base,
@@ -44,88 +82,65 @@ class HtmlPage:
             compact=conversion.compact_links,
             images=conversion.images,
         )
-        if conversion.remove:
-            for element in self.select(conversion.remove):
-                element.extract()
+        for element in _select(root, conversion.remove):
+            element.extract()
+        self.was_streamed = place_streamed(root)
+        if self._appended:
+            root.extend(parse_root(self._appended).select("body"))
+        matches = _select(root, conversion.select)
+        self.has_matches = bool(matches)
+        return _gather(root, matches) if matches else root
 
-    def select(self, selector: str) -> list[Element]:
-        try:
-            return self.root.select(selector)
-        except ValueError as error:
-            hint = "Give a CSS selector, such as `main` or `#content .post`."
-            raise FetchwellError(
-                "invalid_option", "The selector is not valid:", hint, quote=str(error)
-            ) from None
-
-    def gather(self, selector: str) -> Element | None:
-        """Takes what a selector matches out of the page, into an element of its own."""
-        matches = self.select(selector)
-        matched = set(matches)
-        outermost = [element for element in matches if matched.isdisjoint(element.ancestors)]
-        holder = Element("body")
-        self.root.append(holder)
-        for element in outermost:
-            if element.tag in ("html", "body"):
-                return self.root
-            holder.extend((element, Element("hr")))
-        return holder if outermost else None
-
-    def frame_addresses(self) -> list[str]:
-        targets = (
-            self._links.address(frame.attr("src") or "")
-            for frame in self.root.select("frame[src], iframe[src]")
-        )
-        return list(dict.fromkeys(filter(None, targets)))
-
-    def read(self, root: Element) -> Layout:
-        with suppress(RecursionError):
-            return self._read(root)
-        _flatten(root, set(self.hidden))
-        return self._read(root)
-
-    def _read(self, root: Element) -> Layout:
-        classes = ClassIndex(root)
-        repair(root, classes)
-        found = survey(root, classes, self.revealed)
-        if root == self.root:
-            self.hidden = found.hidden
-        reader = Reader(root, self._links, rule_for, found, folds_furniture=root == self.root)
-        reader.read_children(root)
+    def _read(self, part: Element, flattens: bool) -> Layout:
+        classes = ClassIndex(part)
+        repair(part, classes)
+        styles = survey(part, classes, self._revealed)
+        self.hidden = styles.hidden
+        """The elements that no reader can see, each with the number by which it can be revealed."""
+        if flattens:
+            _flatten(part, set(self.hidden))
+        reader = Reader(part, self._links, rule_for, styles, self._folds_furniture and part == self.root)
+        reader.read_children(part)
         return reader.finish()
 
 
-def parse_root(html: str, depth: int = 0) -> Element:
-    """`depth` counts the frames that the page lies in."""
-    html = close_self_closed(html)
-    root = _parsed(html, shadow_trees=False)
-    # Few pages have shadow trees, and the tree is quicker to search for them than the text.
-    if select_in_page(root, "template[shadowrootmode]"):
-        root = _parsed(html, shadow_trees=True)
-        flatten_shadow_trees(root)
+def _parse_with_frames(html: str, depth: int = 0) -> Element:
+    """A frame that carries its page in `srcdoc` gives way to that page, if it has text."""
+    root = parse_root(html)
     for frame in select_in_page(root, "iframe[srcdoc]") if depth < _MAX_FRAME_DEPTH else ():
-        if not is_counter(frame):
-            _inline_frame(frame, parse_root(frame.attr("srcdoc") or "", depth + 1))
+        spend()
+        inner = _parse_with_frames(frame.attr("srcdoc") or "", depth + 1)
+        # The frame's styles must not reach the outer page, so what they hide is taken out now.
+        for hidden in survey(inner, ClassIndex(inner)).hidden:
+            hidden.clear()
+        inner.remove("style, script, noscript, meta, base, link")
+        body = inner.select_one("body")
+        if body is not None and any(map(str.isalnum, body.text)) and not is_counter(frame):
+            frame.tag = "div"
+            frame.clear()
+            frame.extend(list(body))
     return root
 
 
-def _inline_frame(frame: Element, page: Element) -> None:
-    """Puts a frame's own page in its place, if it has text. Its styles must not reach the outer page."""
-    spend()
-    for hidden in survey(page, ClassIndex(page), ()).hidden:
-        hidden.clear()
-    page.remove("style, script, noscript, meta, base, link")
-    body = page.select_one("body")
-    if body is not None and any(map(str.isalnum, body.text)):
-        frame.tag = "div"
-        del frame.attrs["srcdoc"]
-        frame.clear()
-        frame.extend(list(body))
+def _select(root: Element, selector: str) -> list[Element]:
+    try:
+        return root.select(selector) if selector else []
+    except ValueError as error:
+        hint = "Give a CSS selector, such as `main` or `#content .post`."
+        raise FetchwellError("invalid_option", "The selector is not valid:", hint, quote=str(error)) from None
 
 
-def _parsed(html: str, shadow_trees: bool) -> Element:
-    root = parse(html, positions=False, scripting=True, allow_declarative_shadow_roots=shadow_trees).root
-    assert root is not None, "the parser always makes an html element"
-    return root
+def _gather(root: Element, matches: list[Element]) -> Element:
+    """Takes what a selector matched out of the page, into an element of its own."""
+    matched = set(matches)
+    outermost = [element for element in matches if matched.isdisjoint(element.ancestors)]
+    if any(element.tag in ("html", "body") for element in outermost):
+        return root
+    holder = Element("body")
+    root.append(holder)
+    for element in outermost:
+        holder.extend((element, Element("hr")))
+    return holder
 
 
 def _flatten(root: Element, hidden: set[Element]) -> None:

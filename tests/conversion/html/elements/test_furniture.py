@@ -18,7 +18,7 @@ PLACES = links("North", "South", "East", "West")
 
 def folded(html):
     page = HtmlPage(html, URL, ConversionOptions())
-    return [piece.text for piece in page.read(page.root).pieces if piece.unfold]
+    return [piece.text for piece in page.layout.pieces if piece.unfold]
 
 
 def random_menu(rng):

@@ -3,8 +3,6 @@ from html import escape
 
 import pytest
 
-from fetchwell.conversion.html.page import HtmlPage
-from fetchwell.core.body import ConversionOptions
 from tests.conversion.html.pages import SENTENCES, codes, links, main, prose, site
 
 TEXT = " ".join(SENTENCES)
@@ -156,6 +154,13 @@ def test_a_hidden_listing_with_no_sentence_is_recovered_where_it_is_all_the_cont
     assert ("recovered" in [note.code for note in document.notes]) == is_recovered
 
 
+def test_a_hidden_listing_is_preferred_to_a_hidden_notice():
+    items = "".join(f"<h3><a href='/{n}'>Roast {n}</a></h3><p>${n}.99</p>" for n in range(10, 22))
+    notice = "This shop is open to members only, so please sign in before you go on to see any of our goods. "
+    hidden = "".join(f"<div style='display:none'>{part}</div>" for part in (items, notice * 2))
+    assert "Roast 21" in main(f"<script src='a.js'></script><main>{hidden}</main>").markdown
+
+
 @pytest.mark.parametrize(
     "html",
     [
@@ -163,16 +168,12 @@ def test_a_hidden_listing_with_no_sentence_is_recovered_where_it_is_all_the_cont
         "<pre><div class=title>Python</div><code>level = 3</code></pre>",
         "<table><tr><td>1<td class=code>ebb = 1<tr><td>2<td class=code>flood = 2</table>",
         "<h3 class=code-header>fn iter() <span class=notable-traits>impl Iterator</span></h3>",
+        "<ol style='list-style:none'><li>(a) Ebb<li>(b) Flood</ol>",
+        "<p style='white-space:pre-line'>Ebb\nFlood</p><p>10<sup>-</sup><sup>3</sup>",
     ],
 )
-def test_a_page_that_is_read_again_reads_the_same(html):
-    page = HtmlPage(html, None, ConversionOptions())
-    first, second = ([piece.markdown for piece in page.read(page.root).pieces] for _ in range(2))
-    assert first == second
-
-
-def test_a_hidden_listing_is_preferred_to_a_hidden_notice():
-    items = "".join(f"<h3><a href='/{n}'>Roast {n}</a></h3><p>${n}.99</p>" for n in range(10, 22))
-    notice = "This shop is open to members only, so please sign in before you go on to see any of our goods. "
-    hidden = "".join(f"<div style='display:none'>{part}</div>" for part in (items, notice * 2))
-    assert "Roast 21" in main(f"<script src='a.js'></script><main>{hidden}</main>").markdown
+@pytest.mark.parametrize("carrier", ["hidden until shown", "noscript"])
+def test_recovery_changes_nothing_in_what_was_visible(html, carrier):
+    document = main(html + CARRIERS[carrier])
+    assert [note.code for note in document.notes] == ["recovered"]
+    assert document.full.markdown.startswith(main(html).full.markdown + "\n\n# The harbour wall")

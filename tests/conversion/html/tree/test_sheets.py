@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fetchwell.conversion.html.page import parse_root
 from fetchwell.conversion.html.tree import classes, effects
+from fetchwell.conversion.html.tree.parse import parse_root
 from fetchwell.conversion.html.tree.visibility import survey
 from tests.conversion.html.pages import markdown, prose
 

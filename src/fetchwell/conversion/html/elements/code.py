@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
 from fetchwell.conversion.html.elements.code_text import code_text, remove_unseen
 from fetchwell.conversion.html.elements.languages import WELL_KNOWN, language_of
@@ -25,7 +25,6 @@ _LANGUAGE_TAG = lazy_pattern(r"lang(?:uage)?-(?:label|name|tag|badge)|code-(?:la
 _EDITOR = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer"
 _MAX_LABEL_CHARS = 120
 _NUMBER_CELL = ".line-no, .lineno, .line-num, .line-number, .gutter, table.code td"
-_NUMBERS_REMOVED = "data-line-numbers-removed"
 _TOP = lazy_pattern(r"top: ?(\d{1,9})")
 
 
@@ -33,13 +32,11 @@ def read_code(reader: Reader, element: Element) -> None:
     reader.end_piece()
     reader.note_anchors(element)
     language = language_of(element)
-    # Recovery reads a page again, so what is taken out of the block is left where that reading finds it.
     for label in _take_labels(reader, element):
         if label.lower() in WELL_KNOWN or label.lower() == language:
-            element.attrs["data-lang"] = language = language or label.lower()
+            language = language or label.lower()
         else:
             reader.add_piece("text", None, label, 0)
-            element.insert_before(Element("div", None, [Text(label)]))
     add_fence(reader, code_text(reader, element), language)
 
 
@@ -116,8 +113,6 @@ def editor_lines(reader: Reader, element: Element) -> None:
 
 def is_listing(table: Element) -> bool:
     """Whether a table is code with a row for each line: its number, and then its text."""
-    if table.attr(_NUMBERS_REMOVED):
-        return True
     first = table.select_one("td, th")
     if first is None or first.tag == "th" or not (first.text.strip() or "0").isdecimal():
         return False
@@ -136,5 +131,4 @@ def is_listing(table: Element) -> bool:
         return False
     for number in numbers:
         number.extract()
-    table.attrs[_NUMBERS_REMOVED] = "true"
     return True

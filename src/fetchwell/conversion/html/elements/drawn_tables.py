@@ -119,10 +119,9 @@ def if_it_has_rows(rule: Rule) -> Rule:
             rule(reader, element)
             return
         for row, cells in rows:
-            if not row.matches("[role=row] > *"):
-                _wrap(reader, row, "row")
-                for cell in cells:
-                    _wrap(reader, cell, "cell")
+            _wrap(reader, row, "row")
+            for cell in cells:
+                _wrap(reader, cell, "cell")
         tables.table(reader, element)
 
     return read

@@ -90,42 +90,45 @@ def _next_mark(reader: Reader, element: Element, current: OpenList, number: int)
     number = _number(element.attr("value"), number)
     current.number = number + current.step
     mark = mark_of(number, numbering)
-    _take_own_mark(reader, element, mark)
     own = element.attr("data-mark")
+    if own is None:
+        own = _take_own_mark(reader, element, mark, current.last_had_own_mark)
+    current.last_had_own_mark = own is not None
     return f"{mark}." if own is None else own if OWN_MARK.fullmatch(own) else ""
 
 
-def _take_own_mark(reader: Reader, element: Element, due: str) -> None:
-    """Moves a mark that the item's text opens with to `data-mark`, so that it is not numbered twice."""
+def _take_own_mark(reader: Reader, element: Element, due: str, follows_own_mark: bool) -> str | None:
+    """Takes out a mark that the item's text opens with, so that it is not numbered twice."""
     opening = next(element.stripped_strings, "")
     match = OWN_MARK.match(opening)
-    if not (match or opening == due) or element.attr("data-mark") is not None:
-        return
+    if not (match or opening == due):
+        return None
     text = next(node for node in element.descendants if type(node) is Text and node.data.strip())
     if not isinstance(holder := text.parent, Element) or holder.closest("li, pre, code") != element:
-        return
+        return None
     if holder in reader.hidden or not element.text.strip().removeprefix(match[0] if match else due):
-        return
+        return None
     if match:
         # Initials and dates look like marks too.
         is_own = _is_unmarked(reader, element) or (
-            match[0].strip("().[]") == due and _counts_on(element, due)
+            match[0].strip("().[]") == due and (follows_own_mark or _counts_on(element, due))
         )
     else:
         is_own = holder != element and holder.matches(":has(+ :is(p, div, h2, h3, h4, h5, h6))")
-    if is_own and element.select_one("h1, h2, h3, h4, h5, h6") in (holder, *islice(holder.ancestors, 2)):
+    if not is_own:
+        return None
+    if element.select_one("h1, h2, h3, h4, h5, h6") in (holder, *islice(holder.ancestors, 2)):
         # A heading keeps its number, by which it is found, and its item needs none.
-        element.attrs["data-mark"] = ""
-    elif is_own:
-        element.attrs["data-mark"] = match[0] if match else f"{due}."
-        text.data = text.data.lstrip().removeprefix(match[0] if match else due)
+        return ""
+    text.data = text.data.lstrip().removeprefix(match[0] if match else due)
+    return match[0] if match else f"{due}."
 
 
 def _counts_on(element: Element, due: str) -> bool:
-    """Whether the item before it had a mark of its own, or the one after it opens with the next number."""
+    """Whether the item after it opens with the next number."""
     following = element.find(axis=Axis.NEXT_SIBLINGS)
     opening = next(following.stripped_strings, "").lstrip("([") if following else ""
-    return element.matches("[data-mark] + *") or (due.isdecimal() and opening.startswith(str(int(due) + 1)))
+    return due.isdecimal() and opening.startswith(str(int(due) + 1))
 
 
 def _is_unmarked(reader: Reader, element: Element) -> bool:

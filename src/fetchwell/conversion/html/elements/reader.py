@@ -113,7 +113,7 @@ class Reader:
         self._texts = 0
         """How many of the pieces have text."""
         self._lines: dict[Element, str] = {}
-        self._unfolded: dict[tuple[Element, tuple[str, ...]], list[Piece]] = {}
+        self._unfolded: dict[Element, tuple[tuple[str, ...], list[Piece]]] = {}
         self._rule_for = rule_for
         self._styles: defaultdict[str, dict[str | None, int]] = defaultdict(dict)
         """Each style's place in the layout's list, by its tag and then its classes."""
@@ -279,15 +279,20 @@ class Reader:
 
     def read_apart(self, element: Element, rule: Rule, anchors: tuple[str, ...]) -> list[Piece]:
         """After `finish`, reads furniture that the walk passed over. The anchors go to its first piece."""
-        if (element, anchors) in self._unfolded:
-            return self._unfolded[element, anchors]
+        if element in self._unfolded:
+            # A post's heading may have taken the anchors over since.
+            given, pieces = self._unfolded[element]
+            for first in pieces[:1] if given and not anchors else ():
+                first.anchors = tuple(anchor for anchor in first.anchors if anchor not in given)
+            return pieces
         self.folds_furniture = self._is_first_pass = False
         self.last_href = ""
         self.open_list = self.no_list = OpenList()
         self.anchors += anchors
         self._elements.append(0)
         rule(self, element)
-        pieces = self._unfolded[element, anchors] = self.finish().pieces
+        pieces = self.finish().pieces
+        self._unfolded[element] = anchors, pieces
         return pieces
 
     def _label_footnotes(self) -> None:

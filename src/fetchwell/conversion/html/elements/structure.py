@@ -62,7 +62,6 @@ def signature(reader: Reader, element: Element) -> None:
         _dissolve_lists_around(title)
     for tooltip in tooltips:
         definition_body(reader, tooltip)
-        element.append(tooltip)  # Recovery may read the page again.
 
 
 def term(reader: Reader, element: Element) -> None:

@@ -81,8 +81,8 @@ def _is_flat(style: Style, axis: _Axis, may_grow: bool) -> bool:
     # Where one direction is hidden or scrolls, the other cannot be visible.
     overflows = {style("overflow-x"), style("overflow-y")}
     is_cut = style(f"overflow-{axis.letter}") == "clip" or bool(overflows & {"hidden", "auto", "scroll"})
-    room = (f"min-{axis.size}", f"min-{axis.logical}-size")
-    room += tuple(f"padding-{side}" for side in (axis.start, axis.end, axis.logical))
+    room = [f"min-{axis.size}", f"min-{axis.logical}-size"]
+    room += (f"padding-{side}" for side in (axis.start, axis.end, axis.logical))
     return (
         is_fixed and is_cut and all(style(name) in ("", "auto") or is_nothing(style(name)) for name in room)
     )

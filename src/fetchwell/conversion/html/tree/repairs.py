@@ -1,7 +1,4 @@
-"""Changes to the tree before it is read, for markup whose meaning lies in more than one element.
-
-Each leaves alone a tree that it has already repaired, since recovery reads a page more than once.
-"""
+"""Changes to the tree before it is read, for markup whose meaning lies in more than one element."""
 
 from __future__ import annotations
 
@@ -53,7 +50,6 @@ def repair(root: Element, classes: ClassIndex) -> None:
         if MONOSPACE.search(font.attr("face") or ""):
             # The attribute says what a first declaration would.
             font.attrs["style"] = f"font-family:monospace;{font.attr('style') or ''}"
-            del font.attrs["face"]
     mark_delimited_tex(root, scripts)
 
 

@@ -28,7 +28,6 @@ def by_style(root: Element) -> dict[str, list[Element]]:
     for font in select_in_page(root, "font[color]"):
         # The attribute says what a first declaration would.
         font.attrs["style"] = f"color:{colour(font.attr('color') or '')};{short_style(font)}"
-        del font.attrs["color"]
     for element in root.select("[style]"):
         if len(style := element.attr("style") or "") > _MAX_STYLE_CHARS:
             element.attrs["style"] = style = short_style(element)

@@ -126,9 +126,7 @@ class _Labeller:
         self._dealt_with: set[Element] = set()
 
     def has_dealt_with(self, panel: Element) -> bool:
-        """The second test is for a tree that is repaired again."""
-        before = panel.previous_sibling
-        return panel in self._dealt_with or (isinstance(before, Element) and before.has_class(LABEL_CLASS))
+        return panel in self._dealt_with
 
     def label(self, strip: Element, tabs: list[Element], only_by_key: bool = False) -> None:
         if not tabs or not self._dealt_with.isdisjoint(tabs):

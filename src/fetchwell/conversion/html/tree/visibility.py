@@ -77,17 +77,18 @@ _FOR_SCREEN_READERS = frozenset(
 class Survey:
     remarks: dict[Element, str] = field(default_factory=dict)
     """An element's classes with its id, role and effects added as words, or HIDDEN if it is hidden."""
-    hidden: list[Element] = field(default_factory=list)
+    hidden: dict[Element, int] = field(default_factory=dict)
+    """Each has its number among the candidates, which is the same in every tree of the same HTML."""
     spoken: set[Element] = field(default_factory=set)
     """The hidden elements that a screen reader still reads, which may name an icon."""
 
 
-def survey(root: Element, classes: ClassIndex, revealed: Collection[Element]) -> Survey:
-    """The `revealed` elements count as shown, whatever their styles say."""
+def survey(root: Element, classes: ClassIndex, revealed: Collection[int] = ()) -> Survey:
+    """The candidates with the `revealed` numbers count as shown, whatever their styles say."""
     surveyor = _Surveyor(root, classes)
-    for element, found in surveyor.candidates.items():
-        if element not in revealed:
-            surveyor.settle(element, found)
+    for number, (element, found) in enumerate(surveyor.candidates.items()):
+        if number not in revealed:
+            surveyor.settle(number, element, found)
     for text in surveyor.veils.hidden_text:
         text.data = " "
     return surveyor.survey
@@ -216,7 +217,7 @@ class _Surveyor:
             elif _WORTH_PARSING.search(text) or effects.MAY_HAVE_EFFECT.search(text):
                 yield sheets.rules.parse(attribute), styled[attribute]
 
-    def settle(self, element: Element, found: set[str]) -> None:
+    def settle(self, number: int, element: Element, found: set[str]) -> None:
         """Records which of a candidate's possible effects hold. The cascade is slow, so it is asked last."""
         remarks, by_sheet = self.survey.remarks, element in self._by_sheet
         if shown := found - effects.HIDING:
@@ -242,7 +243,7 @@ class _Surveyor:
             self.veils.hides_all(element, way) for way in sorted(hiding)
         ):
             remarks[element] = HIDDEN
-            self.survey.hidden.append(element)
+            self.survey.hidden[element] = number
             if not hiding.isdisjoint(_FOR_SCREEN_READERS) and effects.UNDISPLAYED not in hiding:
                 self.survey.spoken.add(element)
 

@@ -141,6 +141,8 @@ class OpenList:
     step: int = 1
     numbering: str = ""
     last_item: Frame | None = None
+    last_had_own_mark: bool = False
+    """The text of its latest item opened with that item's mark."""
 
 
 @dataclass(slots=True)
