@@ -10,7 +10,6 @@ from turbohtml import Element
 from fetchwell.conversion.html.elements.code_text import code_text, remove_unseen
 from fetchwell.conversion.html.elements.languages import WELL_KNOWN, language_of
 from fetchwell.conversion.html.elements.reader import Reader
-from fetchwell.conversion.html.tree.gutters import counts_up
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.conversion.writing.escape import (
     backticks_around,
@@ -24,8 +23,6 @@ _LABEL_CLASS = lazy_pattern(
 _LANGUAGE_TAG = lazy_pattern(r"lang(?:uage)?-(?:label|name|tag|badge)|code-(?:lang|label|title|file)")
 _EDITOR = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer"
 _MAX_LABEL_CHARS = 120
-_NUMBER_CELL = ".line-no, .lineno, .line-num, .line-number, .gutter, table.code td"
-_TOP = lazy_pattern(r"top: ?(\d{1,9})")
 
 
 def read_code(reader: Reader, element: Element) -> None:
@@ -101,34 +98,3 @@ def _labels_before(code: Element, block: Element) -> list[Element]:
                     labels.append(sibling)
         node = node.parent
     return labels[::-1]
-
-
-def editor_lines(reader: Reader, element: Element) -> None:
-    """Monaco reuses the elements of its lines, so only their places give their order."""
-    lines = [line for line in element if isinstance(line, Element)]
-    lines.sort(key=lambda line: int(top[1]) if (top := _TOP.search(line.attr("style") or "")) else 0)
-    element.extend(lines)
-    read_code(reader, element)
-
-
-def is_listing(table: Element) -> bool:
-    """Whether a table is code with a row for each line: its number, and then its text."""
-    first = table.select_one("td, th")
-    if first is None or first.tag == "th" or not (first.text.strip() or "0").isdecimal():
-        return False
-    numbers, is_named = [], first.matches(_NUMBER_CELL)
-    for row in table.iter_elements("tr"):
-        cells = [cell for cell in row if isinstance(cell, Element)]
-        if len(cells) != 2 or not (
-            is_named or cells[1].matches("[class*=code i], [class*=line i], :has(> pre)")
-        ):
-            return False
-        if "\n" in cells[1].text.strip():
-            return False
-        numbers.append(cells[0])
-    named = first.matches("[data-line-number], :has(> [data-line-number])")
-    if not named and not (len(numbers) > 1 and counts_up([number.text for number in numbers])):
-        return False
-    for number in numbers:
-        number.extract()
-    return True

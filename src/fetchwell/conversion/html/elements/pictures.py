@@ -146,8 +146,6 @@ def drawing(reader: Reader, element: Element) -> None:
     if words and words.tag == "title":
         add_formula(reader, element, words.text, False)
     elif words:
-        # Of the children of a `switch`, a browser draws the first that it can.
-        element.remove("switch > * ~ *, [display=none], [visibility=hidden], [opacity='0']")
         spaced(reader, element)
 
 

@@ -26,7 +26,8 @@ from fetchwell.conversion.html.elements import (
 )
 from fetchwell.conversion.html.elements.reader import Reader, Rule
 from fetchwell.conversion.html.tree import effects, gutters
-from fetchwell.conversion.html.tree.tabs import LABEL_CLASS, label_panels_in
+from fetchwell.conversion.html.tree.admonitions import ADMONITIONS
+from fetchwell.conversion.html.tree.tabs import LABEL_CLASS, TAB_GROUPS
 from fetchwell.conversion.html.tree.visibility import HIDDEN
 from fetchwell.conversion.patterns import lazy_pattern
 
@@ -64,11 +65,6 @@ def _former_price(rule: Rule) -> Rule:
     return read
 
 
-def _tab_group(reader: Reader, element: Element) -> None:
-    label_panels_in(element)
-    reader.read_block(element)
-
-
 def _text_area(reader: Reader, element: Element) -> None:
     """A box for typing in is read only if it cannot be typed in, or if an editor is to show its code."""
     names = f"{element.attr('class')} {element.attr('id')}".lower()
@@ -90,7 +86,7 @@ _BY_TAG = _by_each_name(
         "blockquote": structure.quotation,
         "pre xmp listing plaintext": code.read_code,
         "textarea": _text_area,
-        "sl-tab-group el-tabs b-tabs van-tabs a-tabs n-tabs nz-tabset mat-tab-group p-tabview": _tab_group,
+        " ".join(TAB_GROUPS): Reader.read_block,
         "table": tables.table,
         "tr": tables.row,
         "td th": tables.cell,
@@ -172,9 +168,7 @@ _BY_CLASS = _by_each_name(
         ".role-table .role-grid .role-treegrid": drawn_tables.declared_table,
         ".role-row": tables.row,
         ".role-cell .role-gridcell .role-columnheader .role-rowheader": tables.cell,
-        "div.admonition div.admonitionblock div.callout div.markdown-alert div.theme-admonition div.notecard "
-        "div.custom-block aside.starlight-aside div.note div.warning div.tip div.caution div.important "
-        "aside.admonition": structure.admonition,
+        " ".join(ADMONITIONS): structure.admonition,
         "p.admonition-title p.markdown-alert-title p.custom-block-title p.starlight-aside__title "
         "div.callout-title p.rubric p.blockquote-tag-title": structure.caption,
         f"div.{LABEL_CLASS}": structure.tab_label,
@@ -188,7 +182,7 @@ _BY_CLASS = _by_each_name(
         "div.w3-code div.codecolorer div.ql-code-block-container div.react-code-lines div.mockup-code "
         "table.js-file-line-container": code.read_code,
         "ol.dp-j ol.dp-c ol.dp-cpp ol.dp-py ol.dp-xml ol.dp-sql ol.linenums": code.read_code,
-        "div.view-lines": _where(":has(> .view-line)", code.editor_lines),
+        "div.view-lines": _where(":has(> .view-line)", code.read_code),
         "span.katex span.math div.math img.math img.latex img.tex img.ee_img .arithmatex .mwe-math-element "
         "img.formulaInl img.formulaDsp img.ql-img-inline-formula img.ql-img-displayed-equation "
         "img.equation_image span.wp-katex-eq span.katex-error div.latex-rendered "

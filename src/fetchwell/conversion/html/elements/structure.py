@@ -17,7 +17,6 @@ _MAX_TITLE_PIECES = 6
 _MAX_SIGNATURE_PIECES = 100
 """Some generators give each parameter a row of a table."""
 _GENERATED_ANCHOR = lazy_pattern(r"id[-mp]?[\d.]+|index-\d+")
-_DOCBOOK_ICON = ":scope > table > tbody > tr:first-child > td[rowspan]:has(+ th) > img"
 _OWN_LABEL = f"[role=tab], [aria-controls], [class*=title], .{LABEL_CLASS}"
 _API_CLASSES = frozenset(
     (
@@ -138,19 +137,6 @@ def quotation(reader: Reader, element: Element) -> None:
 
 def admonition(reader: Reader, element: Element) -> None:
     """A quotation shows where it ends, but would put a prefix on every line of its code."""
-    # Asciidoctor lays it out as a table, and may name it only in an icon's title.
-    if (icon := element.select_one("td.icon")) and (table := icon.closest("table")):
-        table.attrs["role"] = "presentation"
-        if sign := icon.select_one("i[title]"):
-            icon.text = sign.attr("title") or ""
-    # DocBook gives its name as a heading, which would end the section that it stands in, or beside an icon.
-    name = element.select_one(":scope > :is(h2, h3, h4, h5, h6).title")
-    if (icon := element.select_one(_DOCBOOK_ICON)) and (table := icon.closest("table")):
-        table.attrs["role"] = "presentation"
-        name = table.select_one("th")
-        icon.extract()
-    if name:
-        name.tag, name.attrs["class"] = "p", "admonition-title"
     nested = reader.frame is not None and reader.frame.marker == QUOTE
     if nested or element.select_one("pre, table:not([role=presentation])"):
         reader.read_block(element)

@@ -6,7 +6,6 @@ import re
 
 from turbohtml import Axis, Element
 
-from fetchwell.conversion.html.elements import code
 from fetchwell.conversion.html.elements.grids import (
     MAX_REPEATED_CHARS,
     cell_text,
@@ -44,12 +43,6 @@ def table(reader: Reader, element: Element) -> None:
     for caption in element.find_all("caption", axis=Axis.CHILDREN):
         if caption not in reader.hidden:
             reader.read_block(caption)
-    if code.is_listing(element):
-        element.remove("caption")
-        code.read_code(reader, element)
-        return
-    # HTML 4 required the footer before the body, but a browser shows it last.
-    element.extend(element.find_all("tfoot", axis=Axis.CHILDREN))
     outer = reader.table
     current = reader.table = Table(element, len(reader.pieces))
     reader.read_block(element, lambda _: _settle(reader, current))

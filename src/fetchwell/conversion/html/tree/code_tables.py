@@ -1,15 +1,18 @@
-"""Makes blocks of code out of the tables in which forges and wikis draw a diff, with a row for each line.
+"""Makes blocks of code out of the tables in which forges and wikis draw a file or a diff, a row a line.
 
-A style sheet draws the signs of such a diff, and without them a removed line would read as current code.
+A style sheet draws the signs of a diff, and without them a removed line would read as current code.
 A diff in two columns is written as a unified one. What stands between the lines, such as a reviewer's comment
 or the commit in a file's blame, ends one block and is read as it is.
 """
 
 from __future__ import annotations
 
+from itertools import product
+
 from turbohtml import Axis, Element, Text
 
 from fetchwell.conversion.html.tree.classes import ClassIndex
+from fetchwell.conversion.html.tree.gutters import counts_up
 from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
@@ -24,6 +27,8 @@ _CODE_CELL = (
     ":has(> div[class^=d2h-code])"
 )
 _CODE = "code, pre, .blob-code-inner, .d2h-code-line-ctn, span.line"
+_NUMBER_CELL = ".line-no, .lineno, .line-num, .line-number, .gutter, table.code td"
+_NAMED_LINE = "[class*=code i], [class*=line i], :has(> pre)"
 _SIGN_ATTRIBUTES = ("data-type-marker", "data-code-marker", "data-marker")
 _SIGNED = ", ".join(f"[{name}]" for name in _SIGN_ATTRIBUTES)
 _ADDED = lazy_pattern(
@@ -44,6 +49,10 @@ def rewrite_code_tables(root: Element, classes: ClassIndex) -> None:
         for table in select_in_page(root, "table:is(.diff, [class*=diff-], [class*=-diff]):not(:has(th))")
         if _has_changes(table)
     )
+    for table in filter(_is_numbered_listing, select_in_page(root, "table")):
+        for cell in table.select(":scope > * > tr > :last-child"):
+            cell.attrs["class"] = "code"
+        tables.append(table)
     for table in filter(None, dict.fromkeys(tables)):
         rows = _rows(table)
         is_diff = _has_changes(table)
@@ -52,6 +61,25 @@ def rewrite_code_tables(root: Element, classes: ClassIndex) -> None:
         blocks[:0] = (_as_box(caption) for caption in table.find_all("caption", axis=Axis.CHILDREN))
         table.clear()
         table.extend(blocks)
+
+
+def _is_numbered_listing(table: Element) -> bool:
+    """Whether each of its rows has a line's number, and then that line."""
+    first = table.select_one("td, th")
+    if first is None or first.tag == "th" or not (next(first.stripped_strings, "0")).isdecimal():
+        return False
+    numbers, is_named = [], first.matches(_NUMBER_CELL)
+    for row in table.iter_elements("tr"):
+        cells = _cells(row)
+        if (
+            len(cells) != 2
+            or not (is_named or cells[1].matches(_NAMED_LINE))
+            or "\n" in cells[1].text.strip()
+        ):
+            return False
+        numbers.append(cells[0].text)
+    is_declared = first.matches("[data-line-number], :has(> [data-line-number])")
+    return is_declared or (len(numbers) > 1 and counts_up(numbers))
 
 
 def _rows(table: Element) -> list[Element]:
@@ -136,9 +164,10 @@ def _line(row: Element, cell: Element, sign: str) -> Element:
     for change in holder.select("ins, del") if sign in ("+", "-") else ():
         change.unwrap()
     is_hunk_header = sign == " " and holder.text.lstrip().startswith("@@ ")
-    line = Element(
-        "div", {name: value for name in ("hidden", "style") if (value := row.attr(name)) is not None}
-    )
+    line = Element("div")
+    for name, outer in product(("hidden", "style"), (cell, row)):
+        if (value := outer.attr(name)) is not None:
+            line.attrs[name] = f"{line.attr(name) or ''};{value}"
     line.extend([Text("" if is_hunk_header else sign), *holder])
     line.extend([Element("a", {"id": anchor.attr("id") or ""}) for anchor in row.select("[id]")])
     return line

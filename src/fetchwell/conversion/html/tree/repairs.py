@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from turbohtml import Element, Text
 
+from fetchwell.conversion.html.tree.admonitions import simplify_admonitions
 from fetchwell.conversion.html.tree.classes import ClassIndex
 from fetchwell.conversion.html.tree.code_tables import rewrite_code_tables
-from fetchwell.conversion.html.tree.effects import MONOSPACE
 from fetchwell.conversion.html.tree.formulas import TEX_MARKS, mark_declared_tex, mark_delimited_tex
 from fetchwell.conversion.html.tree.gutters import remove_gutter_beside
 from fetchwell.conversion.html.tree.late_loading import restore_from
 from fetchwell.conversion.html.tree.outlines import nest_lists
 from fetchwell.conversion.html.tree.search import select_in_page
 from fetchwell.conversion.html.tree.tabs import TAB_MARKS, label_panels
+from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
+_TOP = lazy_pattern(r"top: ?(\d{1,9})")
 _SIDE_NOTES = ("ltx_role_footnote", "sidenote")
 _NOTE_MARKS = ".ltx_note_mark, .ltx_tag_note, .ltx_note_type"
 
@@ -40,17 +42,32 @@ def repair(root: Element, classes: ClassIndex) -> None:
         mark_declared_tex(element)
     nest_lists(root, classes)
     rewrite_code_tables(root, classes)
+    simplify_admonitions(classes)
+    _put_in_drawn_order(root, classes)
+    # Of the children of a `switch`, a browser draws the first that it can.
+    for drawing in select_in_page(root, "svg:has(text, foreignObject)"):
+        drawing.remove("switch > * ~ *, [display=none], [visibility=hidden], [opacity='0']")
     top = root.closest("html") or root
     blocks, noscripts, scripts = (select_in_page(top, tag) for tag in ("pre", "noscript", "script"))
     for block in blocks:
         remove_gutter_beside(block)
     for noscript in noscripts:
         restore_from(noscript)
-    for font in select_in_page(root, "font[face]"):
-        if MONOSPACE.search(font.attr("face") or ""):
-            # The attribute says what a first declaration would.
-            font.attrs["style"] = f"font-family:monospace;{font.attr('style') or ''}"
     mark_delimited_tex(root, scripts)
+
+
+def _put_in_drawn_order(root: Element, classes: ClassIndex) -> None:
+    # HTML 4 required a table's footer before its body, but a browser shows it last.
+    for footer in select_in_page(root, "table > tfoot"):
+        if isinstance(table := footer.parent, Element):
+            table.append(footer)
+    # The Monaco editor reuses the elements of its lines, so only their positions give their order.
+    for editor in classes.having(["view-lines"]):
+        editor.extend(sorted(editor.select(":scope > .view-line"), key=_top))
+
+
+def _top(line: Element) -> int:
+    return int(top[1]) if (top := _TOP.search(line.attr("style") or "")) else 0
 
 
 def unscrambled(digits: str) -> str:

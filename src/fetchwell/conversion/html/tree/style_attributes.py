@@ -25,8 +25,11 @@ def by_style(root: Element) -> dict[str, list[Element]]:
             condensed[style] = _condensed(style)
         return condensed.get(style, style)
 
+    # The attributes of a `font` say what its first declarations would.
+    for font in select_in_page(root, "font[face]"):
+        if effects.MONOSPACE.search(font.attr("face") or ""):
+            font.attrs["style"] = f"font-family:monospace;{short_style(font)}"
     for font in select_in_page(root, "font[color]"):
-        # The attribute says what a first declaration would.
         font.attrs["style"] = f"color:{colour(font.attr('color') or '')};{short_style(font)}"
     for element in root.select("[style]"):
         if len(style := element.attr("style") or "") > _MAX_STYLE_CHARS:

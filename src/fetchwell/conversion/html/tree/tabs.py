@@ -36,11 +36,15 @@ from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.conversion.writing.escape import one_line
 
 LABEL_CLASS = "tab-label"
+TAB_GROUPS = (
+    "sl-tab-group", "el-tabs", "b-tabs", "van-tabs", "a-tabs", "n-tabs", "nz-tabset", "mat-tab-group",
+    "p-tabview",
+)  # fmt: skip
 TAB_MARKS = (
     "[role^=tab], [x-show], [x-show\\.transition], [x-if], [v-show], [v-if], [ng-show], [data-tabs-target], "
-    "[data-tab]"
+    f"[data-tab], {', '.join(TAB_GROUPS)}"
 )
-"""The attributes that may make an element of any tag a strip, a tab or a panel."""
+"""Matches the elements that an attribute or a custom tag may make part of a set of tabs."""
 
 _PANEL_CLASS = lazy_pattern(
     r"(?:\S*[-_])?tabs?[-_]*(?:pane|panel|content)s?(?:__\S+)?|tabbertab", re.IGNORECASE
@@ -60,6 +64,8 @@ _MAX_ICON_NAME_CHARS = 40
 
 def label_panels(root: Element, classes: ClassIndex, marked: list[Element]) -> None:
     """`marked` includes the elements that match `TAB_MARKS`."""
+    for group in (element for element in marked if element.tag in TAB_GROUPS):
+        _label_panels_in(group)
     for template in select_in_page(root, "template[x-if]"):
         if template.select_one("[role=tabpanel]") and template.parent is not None:
             _opened(template).unwrap()
@@ -94,7 +100,7 @@ def label_panels(root: Element, classes: ClassIndex, marked: list[Element]) -> N
             labeller.name(panel, title)
 
 
-def label_panels_in(group: Element) -> None:
+def _label_panels_in(group: Element) -> None:
     """For a custom element that holds a set of tabs, which get their roles only from a script."""
     labeller = _Labeller(group)
     labeller.label(*strip_and_tabs(group))
