@@ -1,4 +1,5 @@
 import asyncio
+import threading
 import time
 from pathlib import Path
 
@@ -114,11 +115,14 @@ async def test_concurrent_calls_share_one_download_across_clients(origin):
 
 
 async def test_a_shared_download_outlives_the_caller_that_started_it(origin):
-    url = origin.route("/", lambda call: call.pause(0.5) and call.reply(GUIDE))
+    released = threading.Event()
+    url = origin.route("/", lambda call: released.wait(60) and call.reply(GUIDE))
     async with local_client() as web:
         first, second = (asyncio.create_task(web.fetch(url)) for _ in range(2))
         await asyncio.to_thread(wait_until, lambda: origin.requests)
         first.cancel()
+        await asyncio.wait([first])
+        released.set()
         assert (await second).status == 200 and len(origin.requests) == 1
 
 

@@ -1,9 +1,11 @@
+import asyncio
 import socket
 from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, html
 from tests.rig.programs import missing, require_chromium, wait_until
@@ -101,8 +103,11 @@ async def test_a_script_that_moves_the_page_is_judged_as_a_redirect(web, origin,
 
 async def test_a_page_that_loops_for_ever_ends_at_the_deadline_and_the_next_call_works(origin):
     require_chromium()
-    async with local_client(browser=True, timeout=8, max_bytes=10_000) as web:
-        error = await failure(web.fetch(origin.page("/loop", app("for (;;);")), render=True))
+    async with local_client(browser=True, timeout=600, max_bytes=10_000) as web:
+        script = "const ask = new XMLHttpRequest(); ask.open('GET', '/began', false); ask.send(); for (;;);"
+        read = asyncio.create_task(web.fetch(origin.page("/loop", app(script)), render=True))
+        await skip_ahead(600, once=lambda: len(origin.requests) > 1)
+        error = await failure(read)
         assert error.code == "timeout" and "rendering" in error.message
         assert (await web.fetch(origin.page("/", app("show('Alive.')")), render=True)).content == "Alive."
         assert (

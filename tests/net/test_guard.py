@@ -1,9 +1,11 @@
 import asyncio
+import threading
 
 import pytest
 
 from fetchwell import Client
 from fetchwell.net import transport
+from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, fetch, note_codes
 from tests.rig.internet import PUBLIC
 from tests.rig.pages import GUIDE
@@ -99,9 +101,13 @@ async def test_http_falls_back_with_a_note_and_not_under_the_https_key(internet,
 
 
 async def test_a_slow_https_response_is_not_taken_for_missing_tls(internet, monkeypatch):
-    monkeypatch.setattr(transport, "HTTPS_TRIAL_SECONDS", 1)
-    internet.site("a.example", port=443).route("/", lambda call: call.pause(1.2) and call.reply(GUIDE))
-    assert (await internet.fetch("http://a.example/")).final_url == "https://a.example/"
+    monkeypatch.setattr(transport, "HTTPS_TRIAL_SECONDS", 100)
+    site, released = internet.site("a.example", port=443), threading.Event()
+    site.route("/", lambda call: released.wait(60) and call.reply(GUIDE))
+    read = asyncio.create_task(internet.fetch("http://a.example/", {"timeout": 600}))
+    await skip_ahead(200, once=lambda: site.requests)
+    released.set()
+    assert (await read).final_url == "https://a.example/"
 
 
 async def test_a_site_that_sends_https_back_to_http_is_read(internet):

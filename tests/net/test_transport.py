@@ -3,10 +3,13 @@ import gzip
 import sys
 import tracemalloc
 import zlib
+from unittest.mock import Mock
 
 import brotli
 import pytest
 
+from fetchwell.net import reading
+from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, html, long_page
 from tests.rig.programs import free_port, wait_until
@@ -59,13 +62,19 @@ async def test_an_api_that_needs_a_wildcard_accept_is_read(origin):
     assert (await fetch(url, accept="html")).content == '{"a": 1}'
 
 
-async def test_a_trickle_ends_at_the_deadline(origin):
-    error = await failure(fetch(origin.route("/", forever(b"x", 0.1)), {"timeout": 1}))
+async def test_a_trickle_ends_at_the_deadline(origin, monkeypatch):
+    read_whole = Mock(wraps=reading.read_whole)
+    monkeypatch.setattr(reading, "read_whole", read_whole)
+    read = asyncio.create_task(fetch(origin.route("/", forever(b"x", 0.1)), {"timeout": 600}))
+    await skip_ahead(600, once=lambda: read_whole.called)
+    error = await failure(read)
     assert error.code == "timeout" and "reading the body" in error.message
 
 
 async def test_silence_ends_at_the_deadline(origin):
-    error = await failure(fetch(origin.route("/", lambda call: call.pause(30)), {"timeout": 0.5}))
+    read = asyncio.create_task(fetch(origin.route("/", lambda call: call.pause(600)), {"timeout": 600}))
+    await skip_ahead(600, once=lambda: origin.requests)
+    error = await failure(read)
     assert error.code == "timeout" and "to respond" in error.message
 
 

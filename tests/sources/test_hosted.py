@@ -5,6 +5,7 @@ import pytest
 from fetchwell import Client, Settings, TokenProvider
 from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
+from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, note_codes
 from tests.rig.pages import GUIDE
 from tests.rig.programs import free_port, wait_until
@@ -74,13 +75,16 @@ async def test_any_failure_falls_back_with_a_note_and_a_log_event(
 
     routes = {
         "status": lambda call: call.reply("no", status=502),
-        "silent": lambda call: call.pause(9),
+        "silent": lambda call: call.pause(600),
         "cut": cut,
         "partial": lambda call: call.reply("> Note (partial): Cut short.\n\nHalf", "text/markdown"),
     }
     origin.routes |= {"/v1/fetch": routes[fault]} if fault in routes else {}
     changes = {"closed": {"hosted_url": f"http://127.0.0.1:{free_port()}"}, "token": {"hosted_key": no_token}}
-    page = await internet.fetch(URL, hosted | {"timeout": 3} | changes.get(fault, {}))
+    read = asyncio.create_task(internet.fetch(URL, hosted | {"timeout": 600} | changes.get(fault, {})))
+    if fault == "silent":
+        await skip_ahead(400, once=lambda: origin.requests)
+    page = await read
     assert (page.title, note_codes(page)) == ("Guide", ["hosted_failed"])
     assert "falling back" in caplog.text and "hunter2" not in caplog.text + page.notes[0].message
 
