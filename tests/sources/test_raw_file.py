@@ -51,3 +51,11 @@ async def test_an_expired_file_is_revalidated(internet, github):
     pages = [await internet.fetch(BLOB) for _ in range(3)]
     assert [(page.content, page.cached) for page in pages] == [("x = 2\n", n > 0) for n in range(3)]
     assert len(github.requests) == 3
+
+
+async def test_a_path_cannot_lead_out_of_the_repository_that_is_allowed(internet, github):
+    page = await internet.fetch(
+        BLOB.replace("a.py", "..%2F..%2Fother/main/a.py"), {"allow": ["github.com/o/r/*"]}
+    )
+    assert "source_failed" in note_codes(page)
+    assert {request.headers["Host"] for request in github.requests} == {"github.com"}

@@ -23,30 +23,39 @@ _SHORTEST_VALUE = 6
 _SHORTEST_PART = 12
 """A shorter password or cookie could be an ordinary word, and hiding that would change the page."""
 _SHORTEST_KEY_AS_USER = 20
+_OPENING_CHARS = 10
 # Highlighters put tags inside a token, and UTF-16 puts a zero beside each character.
 _GAP = rb"(?:\x00|<[^<>]{1,200}>)*?"
 
 
 def masked(reply: Body, credentials: Iterable[Credential]) -> Body:
-    patterns = [pattern for credential in credentials for pattern in _patterns(credential)]
+    forms = [form for credential in credentials for form in _forms(credential)]
 
     def hide(content: bytes) -> bytes:
-        for pattern in patterns:
-            content = pattern.sub(lambda found: b"*" * len(found[0]), content)
+        for form, is_plain in forms:
+            # The pattern for a whole token of 1,500 characters takes half a second to compile.
+            if _pattern(form[:_OPENING_CHARS], is_plain).search(content):
+                content = _pattern(form, is_plain).sub(lambda found: b"*" * len(found[0]), content)
         return content
 
     headers = {name: hide(value.encode()).decode(errors="replace") for name, value in reply.headers.items()}
     return replace(reply, headers=headers, content=hide(reply.content))
 
 
-@lru_cache(maxsize=64)
-def _patterns(credential: Credential) -> list[re.Pattern[bytes]]:
-    secrets = sorted(set(_secrets(credential)), key=len, reverse=True)
-    patterns = [_GAP.join(map(_spellings, secret)) for secret in secrets]
-    for secret in secrets:
+def _forms(credential: Credential) -> Iterator[tuple[str, bool]]:
+    """Each text to hide, and whether it is a secret itself and not its encoding."""
+    for secret in sorted(set(_secrets(credential)), key=len, reverse=True):
+        yield secret, True
         if len(secret) >= _SHORTEST_PART:
-            patterns += [*_in_base64(secret.encode()), secret.encode().hex().encode()]
-    return [re.compile(pattern) for pattern in patterns]
+            yield from ((form, False) for form in (secret.encode().hex(), *_in_base64(secret.encode())))
+
+
+@lru_cache(maxsize=1024)
+def _pattern(form: str, is_plain: bool) -> re.Pattern[bytes]:
+    if is_plain:
+        return re.compile(_GAP.join(map(_spellings, form)))
+    # Literal letters make the search several times as fast.
+    return re.compile(b"".join(each.encode() if each.isalnum() else _spellings(each) for each in form))
 
 
 def _secrets(credential: Credential) -> Iterator[str]:
@@ -85,9 +94,11 @@ def _spellings(character: str) -> bytes:
     return b"(?:%s)" % b"|".join(forms)
 
 
-def _in_base64(secret: bytes) -> Iterator[bytes]:
-    """Inside a longer text a secret has three encodings, by where it starts."""
-    for skipped in range(3):
-        whole_groups = secret[skipped:][: (len(secret) - skipped) // 3 * 3]
-        encoded = base64.b64encode(whole_groups)
-        yield re.sub(rb"[+/]", lambda _: rb"(?:[-+/_]|\\/|%2[BbFf])", encoded)
+def _in_base64(secret: bytes) -> set[str]:
+    """Inside a longer text a secret has three encodings, by where it starts, in each of two alphabets."""
+    whole_groups = [secret[skipped : skipped + (len(secret) - skipped) // 3 * 3] for skipped in range(3)]
+    return {
+        encode(part).decode()
+        for part in whole_groups
+        for encode in (base64.b64encode, base64.urlsafe_b64encode)
+    }

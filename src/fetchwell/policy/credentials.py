@@ -81,10 +81,14 @@ def is_under(url: Url, prefix: Url) -> bool:
     folder = prefix.path.removesuffix("/")
     if url.path != prefix.path and not url.path.startswith(f"{folder}/"):
         return False
-    rest = url.path[len(folder) :]
+    return not (folder and may_lead_up(url.path[len(folder) :]))
+
+
+def may_lead_up(path: str) -> bool:
+    """Whether some server could find a `..` in this path, such as `/a/..%2Fb`."""
     for _ in range(_DECODINGS):
-        rest = unicodedata.normalize("NFKC", unquote(rest, errors="surrogateescape"))
-    return not (folder and _WAY_UP.search(_UNSEEN.sub("", rest)))
+        path = unicodedata.normalize("NFKC", unquote(path, errors="surrogateescape"))
+    return bool(_WAY_UP.search(_UNSEEN.sub("", path)))
 
 
 def basic(user_and_password: str) -> str:

@@ -13,7 +13,7 @@ from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError
 from fetchwell.net.redirects import RedirectChain, Validators
 from fetchwell.net.transport import Message
-from fetchwell.policy.credentials import Grant
+from fetchwell.policy.credentials import Grant, may_lead_up
 from fetchwell.policy.urls import Url
 from fetchwell.workers.scheduler import Scheduler
 
@@ -54,6 +54,8 @@ class Reading:
         The reply has any status, and is never cut short. Header names are in lower case. The page's
         credentials go with it under their own prefix, and where `grant` says if the address chose the source.
         """
+        if may_lead_up(url.path):  # It would reach what the rules have not judged.
+            raise _elsewhere(url)
         if self.page is None:
             chain = self._aside(across_sites=True, is_allowed=lambda _: True, grant=grant)
         elif self.url.leads_within_site(url):
