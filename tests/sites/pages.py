@@ -4,6 +4,8 @@ import hashlib
 import json
 import zlib
 
+from tests.rig.interfaces import local_client
+
 NOT_PAGES = ("robots.txt", "llms.txt", "sitemap.xml", "objects.inv", "searchindex.js", "search_index.json")
 
 
@@ -44,6 +46,33 @@ def page_requests(origin):
 
 def paths(origin, pages):
     return sorted(page.url.removeprefix(origin.url()) for page in pages)
+
+
+async def ask(url, query=None, settings=None, **options):
+    async with local_client(**settings or {}) as web:
+        return await web.site(url, query, **options)
+
+
+async def crawl(url, settings=None, **options):
+    async with local_client(**settings or {}) as web:
+        crawling = web.crawl(url, **options)
+        return crawling, [page async for page in crawling]
+
+
+def note(result, code):
+    return next(each.message for each in result.notes if each.code == code)
+
+
+def files(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def contents(folder):
+    return {name: (folder / name).read_text() for name in files(folder) if name.endswith(".md")}
+
+
+def changes(origin, pages):
+    return {page.url.removeprefix(origin.url()): page.change for page in pages if page.change != "unchanged"}
 
 
 def zoo(count=30):

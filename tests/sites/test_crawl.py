@@ -10,33 +10,9 @@ from fetchwell.policy.urls import parse_url
 from fetchwell.sites.crawling.file_names import names_for
 from fetchwell.sites.crawling.pieces import pieces_of
 from tests.rig.interfaces import failure, local_client, note_codes
-from tests.sites.pages import html, page_requests, paths, serve, sitemap, zoo
+from tests.sites.pages import changes, crawl, files, html, page_requests, paths, serve, sitemap, zoo
 
 pytestmark = pytest.mark.anyio
-
-
-@pytest.fixture(autouse=True)
-def no_processes(monkeypatch):
-    monkeypatch.setattr("fetchwell.workers.scheduler.Scheduler.start_processes", lambda self: None)
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-async def crawl(url, settings=None, **options):
-    async with local_client(**settings or {}) as web:
-        crawling = web.crawl(url, **options)
-        return crawling, [page async for page in crawling]
-
-
-def files(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-
-
-def changes(origin, pages):
-    return {page.url.removeprefix(origin.url()): page.change for page in pages if page.change != "unchanged"}
 
 
 async def test_every_page_gets_a_file_and_a_failure_stops_nothing(origin, out):
@@ -141,7 +117,7 @@ async def test_a_manifest_cannot_name_a_file_outside_the_folder(origin, out, tmp
     assert (tmp_path / "outside.md").exists()
 
 
-@pytest.mark.parametrize("text", ["", json.dumps({"url": "x"}) + "\n"])
+@pytest.mark.parametrize("text", ["\n", json.dumps({"url": "x"}) + "\n"])
 async def test_another_programs_manifest_is_refused(origin, out, text):
     out.mkdir()
     (out / "manifest.jsonl").write_text(text)

@@ -5,18 +5,9 @@ import time
 import pytest
 
 from tests.rig.interfaces import failure, local_client, note_codes
-from tests.sites.pages import html, inventory, page_requests, paths, serve, sitemap, sphinx, zoo
+from tests.sites.pages import ask, html, inventory, note, page_requests, paths, serve, sitemap, sphinx, zoo
 
 pytestmark = pytest.mark.anyio
-
-
-async def ask(url, query=None, settings=None, **options):
-    async with local_client(**settings or {}) as web:
-        return await web.site(url, query, **options)
-
-
-def note(result, code):
-    return next(each.message for each in result.notes if each.code == code)
 
 
 async def test_links_lead_to_the_answer_within_a_small_budget(origin):
@@ -143,7 +134,7 @@ async def test_an_index_that_inflates_past_max_bytes_is_refused_and_links_take_o
 async def test_llms_txt_and_sitemaps_add_pages_but_never_another_host(origin, make_origin):
     other = make_origin()
     pages = {
-        "/robots.txt": f"Sitemap: {origin.url('/maps.xml')}\nSitemap: {other.url('/maps.xml')}",
+        "/robots.txt": f"Sitemap: {origin.url('/maps.xml')}",
         "/llms.txt": f"# Docs\n\n- [Food](/docs/f.md): what otters eat\n- [Away]({other.url('/docs/x.md')})",
         "/maps.xml": sitemap([origin.url("/docs.xml.gz"), other.url("/more.xml")], "sitemap"),
         "/docs.xml.gz": gzip.compress(

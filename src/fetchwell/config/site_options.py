@@ -30,6 +30,9 @@ CRAWL_PARAMETERS = (
     Parameter("out", "string", "A folder for one Markdown file a page, and a manifest."),
     Parameter("max_pages", "integer", "Most pages to read (default 1,000).", 1_000, minimum=1),
     Parameter("chunks", "boolean", "Give each page in pieces, cut at its headings and blocks.", False),
+    Parameter(
+        "accept_changes", "boolean", "Update the folder even if much of the site has gone or changed.", False
+    ),
     *_SHARED,
 )
 
@@ -62,6 +65,7 @@ class CrawlOptions:
     out: str | None
     max_pages: int
     chunks: bool
+    accept_changes: bool
     links: str
     include: tuple[str, ...]
     exclude: tuple[str, ...]
@@ -88,3 +92,4 @@ class SiteKeywords(_SharedKeywords, total=False):
 class CrawlKeywords(_SharedKeywords, total=False):
     out: str | PathLike[str] | None
     chunks: bool
+    accept_changes: bool

@@ -2,15 +2,70 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import heapq
 import re
+import zlib
+from typing import NamedTuple
 
 from fetchwell.core.document import Document
+from fetchwell.core.errors import FetchwellError
+from fetchwell.policy.urls import Url, parse_url, reparse_url
+from fetchwell.sites.scope import page_key
 
 _LINK_TARGET = re.compile(r"\]\([^)\s]*")
+_LATER_PAGE = re.compile(r"[?&](?:p|pg|paged?|offset|start|from)=|/page[/-]?\d", re.IGNORECASE)
+_SKETCH_SIZE = 64
+_LEAST_SIMILARITY = 0.5
 
 
 def fingerprint_of(document: Document) -> str:
-    """Link targets are left out, as they differ with the page's own address or carry a session's id."""
-    text = f"{document.title}\n{_LINK_TARGET.sub(']', document.markdown)}"
+    text = f"{document.title}\n{_without_targets(document.markdown)}"
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def canonical_of(document: Document, url: Url) -> str:
+    """The other address that a page gives as its own, if any. The later pages of a list often give the
+    first page's, and are no copies of it."""
+    if (declared := document.metadata.get("canonical_url")) and not _LATER_PAGE.search(url.path + url.query):
+        with contextlib.suppress(FetchwellError):
+            return declared if page_key(parse_url(declared)) != page_key(url) else ""
+    return ""
+
+
+def sketch_of(markdown: str) -> list[int]:
+    """The smallest hashes of its words, from which the similarity of two texts can be estimated (MinHash)."""
+    words = set(_without_targets(markdown).encode(errors="replace").split())
+    return heapq.nsmallest(_SKETCH_SIZE, map(zlib.crc32, words))
+
+
+class _Claim(NamedTuple):
+    number: int
+    sketch: list[int]
+
+
+class CanonicalPages:
+    """Finds copies that differ a little, by rel=canonical.
+
+    Many sites give every page the front page's address by mistake. So a copy must also have the same
+    title, and mostly the same words.
+    """
+
+    def __init__(self) -> None:
+        self._claims: dict[tuple[str, str], _Claim] = {}
+
+    def original_of(self, number: int, address: str, title: str, sketch: list[int]) -> int:
+        """The first page that was like this one. `address` is its canonical one, or else its own."""
+        first = self._claims.setdefault((page_key(reparse_url(address)), title), _Claim(number, sketch))
+        shared = set(sketch) & set(first.sketch)
+        sample = heapq.nsmallest(_SKETCH_SIZE, {*sketch, *first.sketch})
+        return first.number if len(shared.intersection(sample)) >= _LEAST_SIMILARITY * len(sample) else number
+
+    def make_original(self, number: int, address: str, title: str, sketch: list[int]) -> None:
+        self._claims[page_key(reparse_url(address)), title] = _Claim(number, sketch)
+
+
+def _without_targets(markdown: str) -> str:
+    """Link targets differ with the page's own address, or carry a session's id."""
+    return _LINK_TARGET.sub("]", markdown)

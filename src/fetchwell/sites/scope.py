@@ -12,13 +12,6 @@ from fetchwell.policy.urls import DEFAULT_PORTS, Url
 
 INDEX_FILE = re.compile(r"(?<=/)(index|default)(\.[a-z]{2})?\.(x?html?|php|aspx?|md|html\.md)$")
 
-_NOT_A_PAGE = re.compile(
-    r"""\.(a?png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|eps|ps|dvi|css|mjs|map|wasm|woff2?|[ot]tf|eot
-    |mp[34]|m4[av]|mov|avi|webm|og[agv]|wav|flac|zip|t?gz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|dmg|pkg|msi
-    |exe|apk|iso|bin|inv|ics|rss|atom|xml|json|epub|asc|sig|sha\d*|md5)$
-    |/(js|assets|static|_static)/.*\.js$|/(_sources|cdn-cgi)/|/(robots|llms(-\w+)?)\.txt$""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|phpsessid|jsessionid|highlight)=", re.IGNORECASE)
 _HIDDEN_PARENT = re.compile(r"(^|[/\\])\.\.([/\\;]|$)")
 
@@ -35,7 +28,8 @@ class Scope(NamedTuple):
         if url[:3] == root[:3]:
             return url
         usual_ports = all(each.port == DEFAULT_PORTS[each.scheme] for each in (url, root))
-        if usual_ports and url.host.removeprefix("www.") == root.host.removeprefix("www."):
+        is_twin = url.host.removeprefix("www.") == root.host.removeprefix("www.")
+        if is_twin and (usual_ports or url.port == root.port):
             return url._replace(scheme=root.scheme, host=root.host, port=root.port)
         return None
 
@@ -50,10 +44,10 @@ class Scope(NamedTuple):
         paths = (unquote(url.path), unquote(url.path[1:]), unquote(url.path[len(self.root.path) :]))
         return (not self.include or _matches(self.include, paths)) and not _matches(self.exclude, paths)
 
-    def page_at(self, url: Url) -> Url | None:
-        """The page of this site that a link leads to, if any, whatever the globs say."""
+    def address_of(self, url: Url) -> Url | None:
+        """What is requested for a link, without tracking parameters. None if it leads to another host."""
         page = self.on_host(url)
-        if page is None or not self.holds(page) or _NOT_A_PAGE.search(page.path):
+        if page is None:
             return None
         kept = [pair for pair in page.query[1:].split("&") if pair and not _TRACKING.match(pair)]
         return page._replace(query="?" * bool(kept) + "&".join(kept), fragment="")

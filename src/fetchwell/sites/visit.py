@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from fetchwell.cache.cache import Cache
@@ -17,23 +18,28 @@ from fetchwell.core.body import ConversionOptions
 from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.http_dates import seconds_to_wait
+from fetchwell.core.lru import Lru
 from fetchwell.load.loader import Loaded, Loader
 from fetchwell.load.robots import RobotsRules
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.rules import Rules
-from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.policy.urls import Url, parse_target, reparse_url
+from fetchwell.sites.actions import address_acts
+from fetchwell.sites.discovery.directives import may_be_stub, stub_target
 from fetchwell.sites.scope import Scope
 from fetchwell.workers.scheduler import Scheduler
 
 INDEX_REQUESTS = 8
 """With robots.txt, which a redirect can make two requests, that is ten."""
 _PACES_KEPT = 256
+_MOST_STUBS = 5
+_TEMPORARY_REDIRECTS = (302, 303, 307)
 _PAUSE_WITHOUT_ADVICE = 2.0
 _READ = ReadOptions()
 
 
 class SkippedError(Exception):
-    """A page is passed over, for one of the reasons in known.py, or for none that is worth a note."""
+    """A page is passed over, for one of the reasons in known.py."""
 
     def __init__(self, reason: str, target: Url | None = None) -> None:
         super().__init__(reason)
@@ -43,6 +49,18 @@ class SkippedError(Exception):
 
 class OutOfRequestsError(Exception):
     """The budget is spent, or the site wants a longer wait than the call has left."""
+
+
+@dataclass
+class Trail:
+    """The way that one request for a page went, whether or not it ended well."""
+
+    last: Url | None = None
+    has_temporary_redirect: bool = False
+
+    def is_detour_from(self, address: str) -> bool:
+        """Whether a temporary redirect led somewhere other than the address that answered last time."""
+        return self.has_temporary_redirect and str(self.last) != address
 
 
 @dataclass
@@ -61,19 +79,17 @@ class Stages:
     cache: Cache
     scheduler: Scheduler
     loader: Loader
-    _paces: OrderedDict[str, Pace] = field(default_factory=OrderedDict)
+    _paces: Lru[str, Pace] = field(default_factory=lambda: Lru(_PACES_KEPT))
 
     def pace_of(self, url: Url) -> Pace:
         host = url.host.removeprefix("www.")
-        pace = self._paces.setdefault(host, Pace())
-        self._paces.move_to_end(host)
-        if len(self._paces) > _PACES_KEPT:
-            self._paces.popitem(last=False)
+        pace = self._paces.get(host) or Pace()
+        self._paces.put(host, pace)
         return pace
 
     def conversion(self, links: str) -> ConversionOptions:
-        return ConversionOptions(
-            links=links != "none", compact_links=links == "compact", ocr_data=self.settings.ocr_data or ""
+        return ReadOptions.parse({"scope": "full", "links": links}).conversion(
+            ocr_data=self.settings.ocr_data
         )
 
 
@@ -82,6 +98,7 @@ class Limits(NamedTuple):
     longest_wait: float
     """In seconds, for one request's turn."""
     needs_approval: Rules | None = None
+    index_requests: int = INDEX_REQUESTS
 
 
 class Visit:
@@ -96,11 +113,11 @@ class Visit:
         self.was_held_back = False
         """The site asked for a wait that was too long."""
         self._limits = limits
+        self._is_public = True
         self._pace = stages.pace_of(start)
         self._page_call = Call(
-            robots=stages.settings.site_robots, before_request=self._before_page, after_response=self._heed
+            robots=stages.settings.site_robots, after_response=self._heed, before_request=self._before_page
         )
-        self._index_call = replace(self._page_call, before_request=self._before_index)
 
     @property
     def requests_left(self) -> int:
@@ -108,11 +125,19 @@ class Visit:
 
     @property
     def may_request_index(self) -> bool:
-        return self._index_requests < INDEX_REQUESTS and not self.was_held_back
+        return self._index_requests < self._limits.index_requests and not self.was_held_back
+
+    @property
+    def may_ask_other_hosts(self) -> bool:
+        """A public site may not lead to a private address, which only `allow_private` could open."""
+        return not (self._is_public and self.stages.settings.allow_private)
 
     @property
     def delay(self) -> float:
         return self.robots.crawl_delay if self.robots else 0.0
+
+    def allow_more(self, requests: int) -> None:
+        self._limits = self._limits._replace(max_pages=self.requests + requests)
 
     async def read_robots(self, url: Url) -> None:
         self.stages.policy.check_rules(url)
@@ -136,21 +161,50 @@ class Visit:
         fresh: bool = False,
         validators: tuple[str, str, str] | None = None,
         stops_at: Callable[[Url], bool] | None = None,
+        trail: Trail | None = None,
     ) -> Loaded:
         """It has no document only in answer to `validators`. `stops_at` can end a redirect early."""
+        way = trail or Trail()
 
         async def before_request(hop: Url) -> None:
+            way.last = hop
             if stops_at and stops_at(hop):
-                raise SkippedError("")
+                raise SkippedError("redirect")
             await self._before_page(hop)
 
-        call = replace(self._page_call, before_request=before_request, validators=validators)
+        def after_response(status: int, headers: dict[str, str]) -> None:
+            way.has_temporary_redirect |= status in _TEMPORARY_REDIRECTS
+            self._heed(status, headers)
+
+        call = replace(
+            self._page_call,
+            before_request=before_request,
+            after_response=after_response,
+            validators=validators,
+        )
         options = replace(_READ, fresh=True) if fresh else _READ
-        loaded = await self.stages.loader.load(url, options, self.stages.conversion(links), call)
-        if loaded.download.redirect_to:
-            raise SkippedError("elsewhere", reparse_url(loaded.download.redirect_to))
-        self._check_hops(loaded.download)
+        for _ in range(_MOST_STUBS):
+            loaded = await self.stages.loader.load(url, options, self.stages.conversion(links), call)
+            if loaded.download.redirect_to:
+                way.last = reparse_url(loaded.download.redirect_to)
+                raise SkippedError("elsewhere", way.last)
+            self._check_hops(loaded.download)
+            self._is_public = self.stages.policy.check_hop(loaded.download.hops[-1], after_public=False)
+            if not (target := await self.stub_target(loaded)):
+                break
+            self._check_page(url := target)
         return loaded
+
+    async def stub_target(self, page: Loaded) -> Url | None:
+        """Where a page leads that is only a notice with a delayed meta refresh, which `load` leaves alone."""
+        if page.converted and may_be_stub(page.converted.main):
+            download = page.download
+            content = await self.stages.cache.content(download) or b""
+            work = partial(stub_target, page.converted.main, content, download.content_type, download.url)
+            target = await self.stages.scheduler.look_up(work, len(content) // 4, page.deadline)
+            with contextlib.suppress(FetchwellError):
+                return parse_target(target) if target else None
+        return None
 
     async def stored(self, url: Url) -> Download | None:
         """A cached copy of any age. It costs no request."""
@@ -159,13 +213,27 @@ class Visit:
         return download
 
     async def index(self, url: Url, *, fresh: bool = False) -> Download:
-        """The body of a file that lists pages. It may lie outside the site's folder, but on its host."""
-        self._check(url)
-        download = await self.stages.loader.download(url, replace(_READ, fresh=fresh), self._index_call)
+        """The body of a file that lists pages. Its redirects stay on the site's host, or on its own."""
+
+        def check(hop: Url) -> None:
+            if url.leads_within_site(hop):
+                self._check_approval(hop)
+            else:
+                self._check(hop)
+
+        async def before_request(hop: Url) -> None:
+            check(hop)
+            if not self.may_request_index:
+                raise OutOfRequestsError
+            self._index_requests += 1
+            await self._take_turn()
+
+        call = replace(self._page_call, before_request=before_request)
+        download = await self.stages.loader.download(url, replace(_READ, fresh=fresh), call)
         if download.redirect_to:
             raise SkippedError("elsewhere")
         for hop in download.hops:
-            self._check(reparse_url(hop.url))
+            check(reparse_url(hop.url))
         return download
 
     def notes(self) -> list[Note]:
@@ -183,6 +251,9 @@ class Visit:
     def _check(self, url: Url) -> None:
         if not (self.scope.on_host(url) if self.scope else self.start.leads_within_site(url)):
             raise SkippedError("elsewhere", url)
+        self._check_approval(url)
+
+    def _check_approval(self, url: Url) -> None:
         if self._limits.needs_approval and self._limits.needs_approval.restricting(url):
             raise SkippedError("approval")
 
@@ -193,6 +264,8 @@ class Visit:
                 raise SkippedError("elsewhere")
             if not self.scope._replace(include=()).wants(url):
                 raise SkippedError("excluded")
+            if address_acts(url):
+                raise SkippedError("action")
 
     async def _before_page(self, url: Url) -> None:
         self._check_page(url)
@@ -204,13 +277,6 @@ class Visit:
         except BaseException:
             self.requests -= 1
             raise
-
-    async def _before_index(self, url: Url) -> None:
-        self._check(url)
-        if not self.may_request_index:
-            raise OutOfRequestsError
-        self._index_requests += 1
-        await self._take_turn()
 
     async def _take_turn(self) -> None:
         while (wait := self._pace.next_at - time.monotonic()) > 0:

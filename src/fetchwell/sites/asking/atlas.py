@@ -19,11 +19,13 @@ from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.markup import clip
 from fetchwell.core.site_results import SitePage
 from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.sites.actions import is_wiki_page_list
 from fetchwell.sites.asking.clues import Clues
 from fetchwell.sites.asking.profiles import Profile
 from fetchwell.sites.asking.standing import COPY, standing_of
 from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.discovery.search_indexes import Inventory
+from fetchwell.sites.duplicates import CanonicalPages
 from fetchwell.sites.entrance import Entrance
 from fetchwell.sites.failures import is_missing, kept_for_later
 from fetchwell.sites.known import NOT_A_PAGE, KnownPages, Obstacle
@@ -74,6 +76,9 @@ class Atlas:
         self.index_notes: list[Note] = []
         self._seen_clues: set[int] = set()
         self._fingerprints: dict[str, int] = {}
+        self._canonical_pages = CanonicalPages()
+        self._start_is_noindex = False
+        self._other_editions = 0
         self._read_bytes = 0
         self.known.add_start(entrance.url)
         self._grow(0)
@@ -118,9 +123,9 @@ class Atlas:
     def page(self, number: int) -> SitePage:
         return SitePage(str(self.url_of(number)), self.titles[number])
 
-    def dismiss(self, number: int, reason: str | None) -> None:
+    def dismiss(self, number: int, reason: str) -> None:
         self.read.pop(number, None)
-        if reason and number not in self.dismissed:
+        if number not in self.dismissed:
             self.known.skipped[reason] += 1
         self.dismissed.add(number)
 
@@ -129,19 +134,30 @@ class Atlas:
         url, mentions = reparse_url(download.url), profile.mentions
         self.failed.pop(number, None)
         if (target := self.known.moved(number, url)) != number:
-            self.dismiss(number, None)
-            if target == NOT_A_PAGE or target in self.read or target >= len(self.titles):
+            self.dismiss(number, "redirect")
+            if (
+                target == NOT_A_PAGE
+                or target in self.read
+                or target in self.dismissed
+                or target >= len(self.titles)
+            ):
                 return number
             number = target
         if before := self.read.get(number):  # The page has changed, so its old text is no longer taken.
             self._fingerprints = {key: each for key, each in self._fingerprints.items() if each != number}
             self._read_bytes -= before.words.nbytes
-        twin = self._fingerprints.get(profile.fingerprint, number)
-        if twin != number and twin in self.read:
+        if number == 0:
+            self._start_is_noindex = profile.noindex
+        self.known.editions.note_language(url, profile.language)
+        if profile.noindex and not self._start_is_noindex:
+            self.dismiss(number, "noindex")
+            if profile.nofollow and not is_wiki_page_list(url):
+                mentions = [Mention(mention.target, acts=True) for mention in mentions]
+        elif self._is_copy(number, url, profile):
             self.dismiss(number, "duplicate")
             mentions = [mention for mention in mentions if "?" not in mention.target]
         elif number == 0 and not self.scope.wants(url):
-            self.dismiss(number, None)
+            self.dismiss(number, "excluded")
         else:
             self._fingerprints[profile.fingerprint] = number
             self._read_bytes += profile.words.nbytes
@@ -152,17 +168,46 @@ class Atlas:
         await self.add_mentions(mentions, number)
         return number
 
+    def add_start(self, url: Url) -> None:
+        """Take in a page that would be passed over for its name, and have it read first."""
+        number = self.known.add_start(url)
+        self._grow(0)
+        self.standings[number] = max(self.standings)
+
+    def _is_copy(self, number: int, url: Url, profile: Profile) -> bool:
+        """A page at its canonical address takes the place of a copy that was read before it."""
+        twin = self._fingerprints.get(profile.fingerprint, number)
+        address = profile.canonical or str(url)
+        similar = self._canonical_pages.original_of(number, address, profile.title, profile.sketch)
+        if similar != number and similar in self.read and not profile.canonical:
+            self.dismiss(similar, "duplicate")
+            self._canonical_pages.make_original(number, address, profile.title, profile.sketch)
+        return any(other != number and other in self.read for other in (twin, similar))
+
+    def _dismiss_other_editions(self) -> None:
+        """Pages can be known, or even read, before their folder is seen to be another edition."""
+        editions = self.known.editions
+        if len(editions.others) > self._other_editions:
+            self._other_editions = len(editions.others)
+            for number in range(1, len(self.titles)):
+                if editions.is_other(self.known.urls[number]):
+                    self.dismiss(number, "edition")
+
     async def add_mentions(self, mentions: Sequence[Mention], source: int | None = None) -> list[int]:
         """`source` is the page that has these links. Without one, they are from an index."""
         origin = None if source is None else self.known.urls[source]
-        numbers = await self.known.add([mention.target for mention in mentions], origin)
+        acting = {each.target for each in mentions if each.acts} - {
+            each.target for each in mentions if not each.acts
+        }
+        numbers = await self.known.add([mention.target for mention in mentions], origin, acting=acting)
         depth = 1 if source is None else self.depths[source] + 1
         self._grow(depth)
+        self._dismiss_other_editions()
         for number in set(numbers) - {NOT_A_PAGE}:
             self.link_counts[number] += 1
             self.depths[number] = min(self.depths[number], depth)
         for number, mention in zip(numbers, mentions, strict=True):
-            if number != NOT_A_PAGE and number != source and any(mention[1:]):
+            if number != NOT_A_PAGE and number != source and not mention.acts and any(mention[1:]):
                 self._add_clue(number, mention)
         return numbers
 

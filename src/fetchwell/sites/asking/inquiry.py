@@ -12,12 +12,12 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections import OrderedDict
 from collections.abc import Hashable
 
 from fetchwell.config.site_options import SiteOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError, Note
+from fetchwell.core.lru import Lru
 from fetchwell.core.markup import clip
 from fetchwell.core.site_results import SiteResult
 from fetchwell.policy.rules import Rules
@@ -46,20 +46,17 @@ class Atlases:
 
     def __init__(self, stages: Stages) -> None:
         self.stages = stages
-        self._kept: OrderedDict[Hashable, Atlas] = OrderedDict()
+        least = MOST_ATLAS_BYTES // _MOST_ATLASES
+        self._kept: Lru[Hashable, Atlas] = Lru(
+            MOST_ATLAS_BYTES, lambda atlas: max(atlas.nbytes, least), at_least=1
+        )
 
     def get(self, key: Hashable) -> Atlas | None:
         atlas = self._kept.get(key)
         return atlas if atlas and time.monotonic() - atlas.made_at < self.stages.cache.ttl else None
 
     def keep(self, key: Hashable, atlas: Atlas) -> None:
-        self._kept.pop(key, None)
-        self._kept[key] = atlas
-        while len(self._kept) > 1 and (
-            len(self._kept) > _MOST_ATLASES
-            or sum(each.nbytes for each in self._kept.values()) > MOST_ATLAS_BYTES
-        ):
-            self._kept.popitem(last=False)
+        self._kept.put(key, atlas)
 
     def clear(self) -> None:
         self._kept.clear()
@@ -206,8 +203,7 @@ def _failures(atlas: Atlas) -> list[Note]:
         for number, error in failures[:_FAILURES_NAMED]
     ]
     count = f"{len(failures):,} page{'s' * (len(failures) > 1)}"
-    walls = {note.code: note for _, error in failures for note in error.notes}
-    return [Note("pages_failed", f"{count} could not be read:", ", ".join(named)), *walls.values()]
+    return [Note("pages_failed", f"{count} could not be read:", ", ".join(named))]
 
 
 def _short(atlas: Atlas, number: int) -> str:

@@ -16,8 +16,10 @@ from fetchwell.core.json_bytes import json_bytes
 from fetchwell.core.markup import LINK
 from fetchwell.load.documents import Converted
 from fetchwell.load.loader import Loaded
+from fetchwell.policy.urls import reparse_url
+from fetchwell.sites.discovery.directives import directives_in
 from fetchwell.sites.discovery.links import Mention, mentions_in
-from fetchwell.sites.duplicates import fingerprint_of
+from fetchwell.sites.duplicates import canonical_of, fingerprint_of, sketch_of
 from fetchwell.sites.visit import Stages
 from fetchwell.version import __version__
 from fetchwell.view.query.index import PageIndex, index_of
@@ -32,6 +34,11 @@ class Profile(NamedTuple):
     checksum: int
     listing_share: float
     """How much of it only points to other pages, as an index or a table of contents does."""
+    language: str
+    canonical: str
+    sketch: list[int]
+    noindex: bool
+    nofollow: bool
     mentions: list[Mention]
     words: PageIndex
 
@@ -39,13 +46,13 @@ class Profile(NamedTuple):
 _SHAPE = (Profile._fields, Mention._fields, PageIndex._fields)
 
 
-async def profile_of(stages: Stages, page: Loaded, deadline: Deadline) -> Profile:
+async def profile_of(stages: Stages, page: Loaded, deadline: Deadline, *, store: bool) -> Profile:
     assert page.converted
     download, cache = page.download, stages.cache
     content = await cache.content(download) or b""
     work = partial(_profile, page.converted, content, download)
     profile = await stages.scheduler.look_up(work, len(page.converted.whole.markdown), deadline)
-    if cache.may_store(download):
+    if store and cache.may_store(download):
         record = json_bytes(profile[:-1]) + b"\n" + profile.words.to_bytes()
         await cache.put({_key(download): record}, cache.kept_seconds)
     return profile
@@ -74,6 +81,10 @@ def _profile(converted: Converted, content: bytes, download: Download) -> Profil
         fingerprint_of(main),
         checksum_of(main),
         _listing_share(main.markdown),
+        main.metadata.get("language", ""),
+        canonical_of(main, reparse_url(download.url)),
+        sketch_of(main.markdown),
+        *directives_in(main, content, download.content_type),
         mentions,
         index_of(main),
     )

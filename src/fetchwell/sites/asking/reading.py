@@ -17,7 +17,7 @@ from fetchwell.load.loader import Loaded
 from fetchwell.sites.asking.atlas import Atlas
 from fetchwell.sites.asking.profiles import profile_of, stored_profile
 from fetchwell.sites.asking.promise import Prospects
-from fetchwell.sites.failures import wall_in
+from fetchwell.sites.failures import failure_in, is_missing, is_no_page
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Visit
 from fetchwell.view.query.index import index_of_texts
 
@@ -155,17 +155,19 @@ class SiteReading:
     async def take(self, number: int, page: Loaded, *, holds: bool = True) -> None:
         assert page.converted
         atlas, stages = self._atlas, self._visit.stages
-        if page.converted.whole.kind == "file":
+        if is_no_page(page.converted.whole, atlas.known.urls[number]):
             return atlas.dismiss(number, "file")
         before = atlas.read.get(number)
-        if before and before.download.digest == page.download.digest:
+        failure = failure_in(page)
+        if before and before.download.digest == page.download.digest and not failure:
             atlas.read[number] = before._replace(download=page.download.without_content())
         else:
             stored = await stored_profile(stages, page.download) if page.cached else None
-            profile = stored or await profile_of(stages, page, self.deadline)
-            if wall := wall_in(page):
-                await atlas.add_mentions(profile.mentions, number)
-                return atlas.fail(number, wall)
+            profile = stored or await profile_of(stages, page, self.deadline, store=not failure)
+            if failure:
+                # The links of an error page are relative to an address that does not exist.
+                await atlas.add_mentions([] if is_missing(failure) else profile.mentions, number)
+                return atlas.fail(number, failure)
             number = await atlas.add_read(number, page.download, profile)
         if holds:
             self.held[number] = page
@@ -181,6 +183,8 @@ class SiteReading:
             if profile := await stored_profile(visit.stages, download):
                 await atlas.add_read(number, download, profile)
             elif page := await visit.stages.loader.open_stored(download, visit.stages.conversion("inline")):
+                if await visit.stub_target(page):
+                    return
                 await self.take(number, page, holds=False)
             else:
                 return

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fetchwell.policy.urls import Url
+from fetchwell.sites.file_types import may_be_file
 from fetchwell.sites.scope import INDEX_FILE, Scope
 
 # An index or a table of contents describes hundreds of pages for one request.
@@ -28,6 +29,7 @@ _ASIDE_WORD = re.compile(
 # The whole site again on one page is slow to read, and its passages are better cited where they belong.
 COPY = -4.0
 _PDF = -1.0
+_PERHAPS_A_FILE = -0.5
 _COPY_MARK = re.compile(r"(^|/)print\.html$|(single|one) page|print this")
 
 
@@ -41,6 +43,7 @@ def standing_of(url: Url, scope: Scope, label: str) -> float:
     if _COPY_MARK.search(path) or _COPY_MARK.search(label):
         return COPY
     standing = _USEFUL * folder.endswith("/") + _WITH_QUERY * bool(url.query) + _PDF * path.endswith(".pdf")
+    standing += _PERHAPS_A_FILE * may_be_file(url)
     if _ASIDE_WORD.search(path):
         return standing + _ASIDE
     # An index with a number covers only one release, or one part of the alphabet.

@@ -11,7 +11,7 @@ from fetchwell.core.deadline import Deadline
 from fetchwell.sites.asking.atlas import Atlas
 from fetchwell.sites.asking.clues import words_of_documents
 from fetchwell.sites.discovery.generators import Generator
-from fetchwell.sites.discovery.indexes import Indexes, inventory_pages, record_pages
+from fetchwell.sites.discovery.indexes import Indexes, full_text_in, inventory_pages, record_pages
 from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.discovery.search_indexes import SphinxIndex
 from fetchwell.sites.discovery.targets import Targets
@@ -68,7 +68,10 @@ class IndexSurvey:
         # Under a long Crawl-delay, looking for files that may not exist would leave no time for pages.
         has_time = self._delay * _DELAYS_TO_SPARE < self._deadline.seconds or not atlas.unread()
         if has_time and not (atlas.indexed or atlas.inventory or "lists" in atlas.steps_done):
-            await atlas.add_mentions(await self._indexes.listed(atlas.scope))
+            listed = await self._indexes.listed(atlas.scope)
+            await atlas.add_mentions(listed)
+            if 0 in atlas.failed and (full_text := full_text_in(listed, atlas.scope)):
+                atlas.add_start(full_text)
             self._done("lists")
 
     def _done(self, step: str) -> None:

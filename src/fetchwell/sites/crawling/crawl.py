@@ -2,7 +2,7 @@
 
 With a folder, pages that an earlier crawl left unread come first. Then those that it has are asked for
 conditionally, the longest unchecked first. A 304 has no links, but the manifest already lists every page
-that they led to.
+that they led to. Changes to saved files come last, once review.py has found the site healthy.
 """
 
 from __future__ import annotations
@@ -16,15 +16,18 @@ from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.site_results import CrawledPage
 from fetchwell.policy.urls import parse_url
 from fetchwell.sites.crawling.ledger import Ledger
-from fetchwell.sites.crawling.pages import START, CrawlPages
+from fetchwell.sites.crawling.pages import CrawlPages
+from fetchwell.sites.crawling.queues import START
 from fetchwell.sites.crawling.setting_out import describe, listed_pages, set_out
-from fetchwell.sites.discovery.indexes import Indexes
+from fetchwell.sites.discovery.indexes import Indexes, full_text_in
 from fetchwell.sites.entrance import Entrance, LeavesSiteError
 from fetchwell.sites.visit import Limits, Stages, Visit
 
 _AT_ONCE = 12
 """More than an origin gets connections, so that pages are converted while others arrive."""
 _LONGEST_WAIT_SECONDS = 600
+_INDEX_REQUESTS = 1_000
+_UNFINISHED_NAMED = 5
 
 
 class Crawl:
@@ -43,7 +46,8 @@ class Crawl:
         self.notes: list[Note] = []
         self._options = options
         start = parse_url(url)._replace(fragment="")
-        self._visit = Visit(stages, start, Limits(options.max_pages, _LONGEST_WAIT_SECONDS))
+        limits = Limits(options.max_pages, _LONGEST_WAIT_SECONDS, index_requests=_INDEX_REQUESTS)
+        self._visit = Visit(stages, start, limits)
         self._iterator: AsyncGenerator[CrawledPage] | None = None
 
     def __aiter__(self) -> AsyncIterator[CrawledPage]:
@@ -57,7 +61,7 @@ class Crawl:
 
     async def _run(self) -> AsyncGenerator[CrawledPage]:
         ledger = Ledger(self._options)
-        self.gone = ledger.gone
+        self.gone, self.failed = ledger.gone, ledger.failed
         try:
             if self._options.max_pages > _AT_ONCE and not ledger.entries:
                 self._visit.stages.scheduler.start_processes()
@@ -76,19 +80,21 @@ class Crawl:
 
     async def _pages(self, entrance: Entrance, ledger: Ledger) -> AsyncGenerator[CrawledPage]:
         pages = CrawlPages(self._visit, entrance, self._options, ledger)
-        indexes = Indexes(self._visit, fresh=bool(ledger.entries))
-        self.failed = pages.failed
+        indexes = Indexes(self._visit, fresh=ledger.is_rerun)
 
         async def queue_listed() -> None:
-            await pages.queue([self.root] * entrance.lacks_front + await listed_pages(entrance, indexes))
+            listed = await listed_pages(entrance, indexes)
+            if str(entrance.url) in self.failed and (full_text := full_text_in(listed, entrance.scope)):
+                pages.known.add_start(full_text)
+            await pages.queues.add([self.root] * entrance.lacks_front + [each.target for each in listed])
 
-        await pages.queue_remembered()
+        await pages.queues.add_remembered()
         ready = [await pages.read(START)]
         running: set[asyncio.Task[CrawledPage | None]] = {asyncio.create_task(queue_listed())}
         try:
             while True:
                 self.pages_read += sum(map(bool, ready))
-                self.pages_known = len(pages.known) - pages.dropped
+                self.pages_known = len(pages.known) - ledger.dropped.total()
                 self._start_more(pages, running)
                 for page in filter(None, ready):
                     yield page
@@ -101,22 +107,36 @@ class Crawl:
             for task in running:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
-        self._finish(pages, indexes)
+        held = await pages.review.conclude(
+            set(pages.fingerprints.values()), has_unread=pages.queues.has_unread
+        )
+        pages.queues.record()
+        for page in held:
+            self.pages_read += 1
+            yield page
+        self._finish(pages, indexes, ledger)
 
     def _start_more(self, pages: CrawlPages, running: set[asyncio.Task[CrawledPage | None]]) -> None:
         # Cached pages cost no request, so the pages are counted as well.
-        most = min(_AT_ONCE, self._options.max_pages - self.pages_read)
-        queues = [pages.unread, pages.to_check] if self._visit.requests_left > 0 else []
-        if not running and not any(queues) and not self._visit.was_held_back:
-            queues.append(pages.put_off)
-        for queue in queues:
-            while queue and len(running) < most:
-                running.add(asyncio.create_task(pages.read(queue.popleft())))
+        most = min(_AT_ONCE, self._options.max_pages - self.pages_read - pages.review.pages_held)
+        while len(running) < most and not self._visit.was_held_back:
+            number = pages.queues.next(is_idle=not running, may_request=self._visit.requests_left > 0)
+            if number is None:
+                return
+            running.add(asyncio.create_task(pages.read(number)))
 
-    def _finish(self, pages: CrawlPages, indexes: Indexes) -> None:
-        if not self.pages_read and self.failed:
+    def _finish(self, pages: CrawlPages, indexes: Indexes, ledger: Ledger) -> None:
+        if not (self.pages_read or self.gone) and self.failed:
             raise next(iter(self.failed.values()))
-        self.notes = [*self._visit.notes(), *indexes.notes(), *pages.known.notes()]
+        self.pages_known = len(pages.known) - ledger.dropped.total()
+        pages.known.skipped += ledger.dropped
+        self.notes = [*self._visit.notes(), *indexes.notes(), *pages.known.notes(pages.passed_over_earlier)]
+        if ledger.unfinished:
+            words = (
+                f"Pages that lack part of their text, as unread scans do: {len(ledger.unfinished):,}. "
+                "The next crawl reads them again, and a longer timeout lets OCR get further:"
+            )
+            self.notes.insert(0, Note("partial", words, ", ".join(ledger.unfinished[:_UNFINISHED_NAMED])))
         if left := len(pages.known) - len(pages.done):
             how = (
                 "Run it again on the same folder to go on"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fetchwell.core.errors import FetchwellError
-from fetchwell.policy.urls import Url
+from fetchwell.policy.urls import reparse_url
 from fetchwell.sites.crawling.file_names import names_for
 from fetchwell.sites.crawling.manifest import Entry, Manifest
 
@@ -44,15 +44,16 @@ class Folder:
         with self._writing():
             self.manifest.record(*entries)
 
-    def content_of(self, entry: Entry) -> str | None:
-        """The page's Markdown, if its file is as it was last written."""
+    def text_of(self, entry: Entry, *, as_written: bool = False) -> str | None:
+        """The page's Markdown, if it has a file. With `as_written`, only if nobody has edited that since."""
         data = self._read(entry.path)
-        if data is None or _sha256(data) != entry.sha256:
+        if data is None or (as_written and _sha256(data) != entry.sha256):
             return None
-        return data.decode().partition(_END_OF_FRONT_MATTER)[2].removesuffix("\n")
+        return data.decode(errors="replace").partition(_END_OF_FRONT_MATTER)[2].removesuffix("\n")
 
-    def save(self, entry: Entry, before: Entry, url: Url, root: Url, content: str) -> None:
+    def save(self, entry: Entry, before: Entry, content: str) -> None:
         """Write a page and its entry, whose path, checksum and state this fills in."""
+        url, root = reparse_url(entry.address), reparse_url(self.manifest.site["root"])
         head = "".join(
             f"\n{key}: {_quoted(value)}" for key, value in (("url", str(url)), ("title", entry.title))
         )

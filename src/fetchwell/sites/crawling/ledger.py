@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from fetchwell.config.site_options import CrawlOptions
-from fetchwell.core.download import Download
-from fetchwell.core.errors import FetchwellError
+from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.site_results import CrawledPage, PageChunk
-from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.load.loader import Loaded
+from fetchwell.policy.urls import Url
 from fetchwell.sites.crawling.folder import Folder
 from fetchwell.sites.crawling.manifest import Entry
+from fetchwell.sites.failures import kept_for_later
 from fetchwell.version import __version__
 
 
@@ -25,79 +27,130 @@ class Copy(NamedTuple):
     """None for a page that was passed over."""
 
 
+@dataclass(eq=False)
+class Change:
+    """What one answer would do to the folder."""
+
+    before: Entry
+    entry: Entry
+    saved: str | None
+    """The text in the page's file, if it has one."""
+    text: str | None = None
+    """What the address says now. None if it is gone or redirects."""
+    is_revision: bool = False
+    """`text` is recognisably the saved page."""
+    status: int | None = None
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def removes(self) -> bool:
+        return self.entry.state in ("gone", "skipped")
+
+    @property
+    def is_same(self) -> bool:
+        return not self.removes and (self.text, self.entry.title) == (self.saved, self.before.title)
+
+    @property
+    def destroys(self) -> bool:
+        """Whether it would remove or overwrite a saved text."""
+        return self.saved is not None and not self.is_same
+
+
 class Ledger:
     def __init__(self, options: CrawlOptions) -> None:
         self.folder = Folder(options.out) if options.out else None
         self.entries = self.folder.manifest.entries if self.folder else {}
+        self.is_rerun = bool(self.entries)
         self.gone: list[str] = []
+        self.failed: dict[str, FetchwellError] = {}
+        self.dropped: Counter[str] = Counter()
+        """How many addresses turned out not to be pages of their own, by reason."""
+        self.unfinished: list[str] = []
         self._chunks = options.chunks
         self._options = repr((__version__, options.links, options.include, options.exclude))
 
     def entry(self, url: Url) -> Entry:
         return self.entries.get(str(url)) or Entry(str(url))
 
+    def saved_text(self, entry: Entry) -> str | None:
+        return self.folder.text_of(entry) if self.folder else None
+
     def copy_of(self, entry: Entry) -> Copy | None:
-        if not (self.folder and entry.options == self._options and (entry.etag or entry.last_modified)):
+        if not (self.folder and entry.options == self._options and entry.validators):
             return None
-        content = self.folder.content_of(entry)
+        content = self.folder.text_of(entry, as_written=True)
         if entry.path and (content is None or (self._chunks and not entry.pieces)):
             return None
-        return Copy((entry.final_url or entry.url, entry.etag, entry.last_modified), content)
+        return Copy(entry.validators, content)
 
-    def entry_for(self, url: Url, download: Download, fingerprint: str) -> Entry:
-        """A body that was cut short gets no validators, so that the next crawl downloads it again."""
-        is_whole = not any(note.lacks_content for note in download.notes)
+    def entry_for(self, url: Url, page: Loaded) -> Entry:
+        """A page that was not read to its end gets no validators, so that the next crawl reads it again."""
+        assert page.converted
+        download = page.download
+        is_whole = page.converted.is_final and not any(note.lacks_content for note in download.notes)
         return Entry(
             str(url),
             "new",
             final_url=download.url if download.url != str(url) else "",
-            fingerprint=fingerprint,
+            title=page.converted.main.title,
             etag=download.etag * is_whole,
             last_modified=download.last_modified * is_whole,
             options=self._options,
-            checked=time.time(),
+            unfinished=not is_whole,
         )
 
     def queued(self, urls: Iterable[Url]) -> None:
-        if self.folder and (new := [Entry(url) for url in map(str, urls) if url not in self.entries]):
-            self.folder.record(*new)
+        if self.folder and (new := [entry for entry in map(self.entry, urls) if not entry.followed]):
+            self.folder.record(*(replace(entry, followed=True) for entry in new))
 
-    def saved(self, entry: Entry, root: Url, content: str) -> CrawledPage:
+    def apply(self, change: Change) -> CrawledPage | None:
+        entry = replace(change.entry, checked=time.time(), followed=True)
+        if change.removes:
+            if self.folder and change.before.path:
+                self.folder.remove(change.before)
+                self.gone.append(change.before.address)
+            self.dropped[entry.reason or entry.state] += 1
+            self._record(entry)
+            return None
+        assert change.text is not None
         if self.folder:
-            before = self.entries.get(entry.url) or Entry(entry.url)
-            self.folder.save(entry, before, reparse_url(entry.final_url or entry.url), root, content)
-        return self._page(entry, content)
+            self.folder.save(entry, change.before, change.text)
+        if entry.unfinished:
+            self.unfinished.append(entry.address)
+        page = self._page(entry, change.text)
+        page.notes = change.notes
+        return page
 
     def unchanged(self, entry: Entry, content: str) -> CrawledPage:
         entry = replace(entry, state="unchanged", checked=time.time(), reason="")
         self._record(entry)
         return self._page(entry, content)
 
-    def failed(self, entry: Entry, error: FetchwellError) -> None:
+    def fail(self, entry: Entry, error: FetchwellError) -> None:
         """Its file stays, as the failure may pass."""
-        self._record(replace(entry, state="failed", checked=time.time(), reason=error.own_words))
+        self.failed[entry.url] = kept_for_later(error)
+        entry = replace(entry, state="failed", checked=time.time(), reason=error.own_words)
+        # For an address with no file, a 304 would mean that the reason for passing it over still holds.
+        self._record(entry if entry.path else replace(entry, etag="", last_modified=""))
 
-    def dropped(self, entry: Entry, state: str, reason: str = "") -> None:
-        """The address is no page of the site, so a file that it had is removed."""
-        if self.folder and (before := self.entries.get(entry.url)) and before.path:
-            self.folder.remove(before)
-            self.gone.append(before.final_url or before.url)
-        self._record(replace(entry, state=state, reason=reason, checked=time.time()))
+    def pass_over(self, entry: Entry, reason: str) -> None:
+        """The caller's rules, and not the site, keep it from being read. So a file that it has stays."""
+        self.dropped[reason] += 1
+        self._record(replace(entry, state="skipped", reason=reason, etag="", last_modified=""))
 
     def _record(self, entry: Entry) -> None:
         if self.folder:
             self.folder.record(entry)
 
     def _page(self, entry: Entry, content: str) -> CrawledPage:
-        url = entry.final_url or entry.url
-        page = CrawledPage(url=url, title=entry.title, content=content)
+        page = CrawledPage(url=entry.address, title=entry.title, content=content)
         if entry.state != "new":
             page.change = "changed" if entry.state == "changed" else "unchanged"
         if self.folder:
             page.path = str(self.folder.path / entry.path)
         if self._chunks:
             page.chunks = [
-                PageChunk(url, entry.title, tuple(headings), anchor, start, content[start:end])
+                PageChunk(entry.address, entry.title, tuple(headings), anchor, start, content[start:end])
                 for start, end, anchor, headings in entry.pieces
             ]
         return page

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from fetchwell.core.errors import FetchwellError
+from fetchwell.policy.urls import reparse_url
 
 NAME = "manifest.jsonl"
 _FORMAT = "fetchwell-crawl-1"
@@ -41,6 +42,23 @@ class Entry:
     reason: str = ""
     """Why it failed or was skipped."""
     pieces: list[Any] = field(default_factory=list)
+    followed: bool = False
+    """An index, or a link that does not act, led here. Versions up to 0.2.1 followed every link."""
+    unfinished: bool = False
+    """Part of its text is missing, as when OCR ran out of time."""
+    noindex: bool = False
+    canonical: str = ""
+    passed_over: dict[str, str] = field(default_factory=dict)
+    """Why each address that this page was the first to name is not read, by the address's hash."""
+
+    @property
+    def address(self) -> str:
+        """Where its content came from."""
+        return self.final_url or self.url
+
+    @property
+    def validators(self) -> tuple[str, str, str] | None:
+        return (self.address, self.etag, self.last_modified) if self.etag or self.last_modified else None
 
     def line(self) -> str:
         return json.dumps({name: value for name in self.__slots__ if (value := getattr(self, name))}) + "\n"
@@ -51,13 +69,13 @@ class Manifest:
         self.site: dict[str, Any] = {}
         self.entries: dict[str, Entry] = {}
         self._path = folder / NAME
-        is_new = not os.path.lexists(self._path)
-        if not is_new and (self._path.is_symlink() or not self._path.is_file()):
+        if os.path.lexists(self._path) and (self._path.is_symlink() or not self._path.is_file()):
             raise self._not_ours()
         self._file = self._path.open("a+", encoding="ascii", errors="replace", newline="\n")
         try:
             self._lock()
-            if is_new:
+            if self._is_blank():
+                self._file.truncate(0)
                 self.describe({})
             else:
                 self._read()
@@ -100,6 +118,12 @@ class Manifest:
                 problem = "Another crawl is writing to this folder."
                 raise FetchwellError("invalid_option", problem, "Wait for it, or choose another.") from None
 
+    def _is_blank(self) -> bool:
+        """Whether it is new, or the first write to it failed part of the way."""
+        opening = json.dumps({"format": _FORMAT}) + "\n"
+        self._file.seek(0)
+        return opening.startswith(self._file.read(len(opening) + 1))
+
     def _read(self) -> None:
         self._file.seek(0)
         line = "\n"
@@ -112,7 +136,7 @@ class Manifest:
                     entry = Entry(**{name: values[name] for name in Entry.__slots__ if name in values})
                     if _is_sound(entry):
                         self.entries[entry.url] = entry
-            except (ValueError, TypeError, AttributeError):
+            except (ValueError, TypeError, AttributeError, FetchwellError):
                 pass  # A kill can cut the last line short. That page is then read again.
             if not self.site:
                 break
@@ -129,4 +153,8 @@ class Manifest:
 
 def _is_sound(entry: Entry) -> bool:
     blank = Entry("")
-    return all(isinstance(getattr(entry, name), type(getattr(blank, name))) for name in Entry.__slots__)
+    if not all(isinstance(getattr(entry, name), type(getattr(blank, name))) for name in Entry.__slots__):
+        return False
+    for address in filter(None, (entry.url, entry.final_url, entry.canonical)):
+        reparse_url(address)
+    return all(isinstance(reason, str) for reason in entry.passed_over.values())

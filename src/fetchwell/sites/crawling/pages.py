@@ -1,37 +1,34 @@
-"""Takes one page of a crawl from its request to its outcome, and queues the pages that it leads to."""
+"""Takes one page of a crawl from its request to its outcome, and queues the pages that it leads to.
+
+Nothing here writes or removes a file. Each outcome goes to the review, which decides when it takes effect.
+"""
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from itertools import islice
 
 from fetchwell.config.site_options import CrawlOptions
-from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError
 from fetchwell.core.site_results import CrawledPage
-from fetchwell.load.documents import Converted
 from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.sites.actions import is_wiki_page_list
+from fetchwell.sites.crawling.findings import Findings, findings_of
 from fetchwell.sites.crawling.folder import FolderError
-from fetchwell.sites.crawling.ledger import Ledger
+from fetchwell.sites.crawling.ledger import Change, Ledger
 from fetchwell.sites.crawling.manifest import Entry
-from fetchwell.sites.crawling.pieces import PagePiece, pieces_of
-from fetchwell.sites.discovery.links import targets_in
-from fetchwell.sites.duplicates import fingerprint_of
+from fetchwell.sites.crawling.queues import START, Queues
+from fetchwell.sites.crawling.review import Review
+from fetchwell.sites.duplicates import CanonicalPages, sketch_of
 from fetchwell.sites.entrance import Entrance, LeavesSiteError
-from fetchwell.sites.failures import is_missing, kept_for_later, wall_in
+from fetchwell.sites.failures import failure_in, is_missing, is_no_page
 from fetchwell.sites.known import MOST_KNOWN, NOT_A_PAGE, KnownPages
-from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Visit
+from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Trail, Visit
 
-START = 0
-
-
-class Findings(NamedTuple):
-    targets: list[str]
-    fingerprint: str
-    pieces: list[PagePiece]
+_CALLERS_REASONS = ("excluded", "approval")
+_TEMPORARY_REDIRECT = "It redirects to another page for now."
 
 
 class CrawlPages:
@@ -41,81 +38,69 @@ class CrawlPages:
         most = max(MOST_KNOWN, 2 * options.max_pages)
         self.known = KnownPages(entrance.scope, entrance.language, visit.obstacle, most)
         self.known.add_start(entrance.url)
-        self.unread: deque[int] = deque()
-        self.to_check: deque[int] = deque()
-        self.put_off: deque[int] = deque()
-        """Pages with the text that another had last time. Checking that one shows if they are copies."""
         self.done: set[int] = set()
-        self.failed: dict[str, FetchwellError] = {}
-        self.dropped = 0
+        self.queues = Queues(self.known, ledger, self.done)
+        self.review = Review(visit, options, ledger)
+        self.fingerprints: dict[int, str] = {}
+        """Of the pages that are kept."""
+        self.passed_over_earlier: dict[str, str] = {}
+        """What the pages that answered 304 had led to, since their links are not seen again."""
         self._visit = visit
         self._entrance = entrance
         self._options = options
         self._ledger = ledger
-        self._queued = 1
         self._retried: set[int] = set()
         self._was_put_off: set[int] = set()
-        # The page that has each fingerprint: in this crawl, and in the last.
-        self._owners: dict[str, int] = {}
-        self._earlier_owners: dict[str, int] = {}
-
-    async def queue_remembered(self) -> None:
-        entries = sorted(self._ledger.entries.values(), key=lambda entry: entry.checked)
-        numbers = await self.known.add([entry.url for entry in entries])
-        for number, entry in zip(numbers, entries, strict=True):
-            if number != NOT_A_PAGE and str(self.known.urls[number]) == entry.url:
-                if number != START:
-                    (self.to_check if entry.checked else self.unread).append(number)
-                if entry.path:
-                    self._earlier_owners[entry.fingerprint] = number
-        self._queued = len(self.known)
-
-    async def queue(self, targets: Sequence[str], source: Url | None = None) -> None:
-        await self.known.add(targets, source)
-        first, self._queued = self._queued, len(self.known)
-        self.unread.extend(range(first, self._queued))
-        self._ledger.queued(self.known.urls[first:])
+        self._taken: set[str] = set()
+        self._saved_urls = {entry.fingerprint: entry.url for entry in ledger.entries.values() if entry.path}
+        self._canonical_pages = CanonicalPages()
+        self._start_is_noindex = ledger.entry(entrance.url).noindex
 
     async def read(self, number: int) -> CrawledPage | None:
-        entry = self._ledger.entry(self.known.urls[number])
-        # If the front of a saved site fails, the site is down or has moved, and its files must stay.
-        is_vital = number == START and bool(entry.path)
+        url, trail = self.known.urls[number], Trail()
+        entry = self._ledger.entry(url)
         try:
-            return None if number in self.done else await self._read(number, entry)
+            if number in self.done:
+                return None
+            if number != START and self.known.editions.is_other(url):
+                return self._pass_over(number, entry, "edition")
+            return await self._read(number, entry, trail)
         except OutOfRequestsError:
-            self.unread.appendleft(number)
+            self.queues.unread.appendleft(number)
         except SkippedError as skipped:
-            if is_vital and skipped.target:
-                raise LeavesSiteError(skipped.target) from None
-            self._drop(number, Entry(entry.url), skipped.reason)
+            self._skip(number, entry, skipped, trail)
+        except FolderError:
+            raise
         except FetchwellError as error:
-            if is_vital or isinstance(error, FolderError):
-                raise
-            self._fail(number, entry, error)
+            self._fail(number, entry, error, trail)
         return None
 
-    async def _read(self, number: int, entry: Entry) -> CrawledPage | None:
+    async def _read(self, number: int, entry: Entry, trail: Trail) -> CrawledPage | None:
         entrance = self._entrance
         if number == START and entrance.failure:
             raise entrance.failure
         if number == START and entrance.page and not (entry.checked and entrance.page.cached):
-            return await self._take(number, entrance.page)
+            return await self._take(number, entrance.page, trail)
         is_again = number in self._was_put_off
-        if is_again and not entry.path and entry.fingerprint in self._owners:
+        if is_again and not entry.path and entry.fingerprint in self._taken and self._ledger.copy_of(entry):
             return self._drop(number, entry, "duplicate")
-        copy = None if is_again else self._ledger.copy_of(entry)
+        is_now_wanted = entry.reason == "noindex" and self._start_is_noindex
+        copy = None if is_again or is_now_wanted else self._ledger.copy_of(entry)
         page = await self._visit.page(
             self.known.urls[number],
             self._options.links,
-            fresh=bool(entry.checked) and not is_again,
+            # The cache may still hold what the site said during an outage.
+            fresh=self._ledger.is_rerun and (not is_again or bool(entry.path)),
             validators=copy.validators if copy else None,
             stops_at=partial(self._is_had_already, number),
+            trail=trail,
         )
         if page.converted or not copy:
-            return await self._take(number, page)
+            return await self._take(number, page, trail)
+        self.passed_over_earlier |= entry.passed_over
         if copy.content is not None and number not in self.done:
-            self.done.add(number)
-            self._owners.setdefault(entry.fingerprint, number)
+            self._keep(number, entry, sketch_of(copy.content))
+            self.review.note_unchanged(entry, copy.content)
             return self._ledger.unchanged(entry, copy.content)
         if entry.reason == "duplicate":
             return self._put_off(number)
@@ -126,69 +111,201 @@ class CrawlPages:
         target = self.known.number_of(url)
         if target in (number, NOT_A_PAGE):
             return False
-        return target in self.done or bool(self._ledger.entry(self.known.urls[target]).path)
+        entry = self._ledger.entry(self.known.urls[target])
+        return entry.url not in self._ledger.failed and (target in self.done or bool(entry.path))
 
-    async def _take(self, number: int, page: Loaded) -> CrawledPage | None:
-        download, stages, ledger = page.download, self._visit.stages, self._ledger
-        if not page.converted or page.converted.whole.kind == "file":
-            return self._drop(number, ledger.entry_for(self.known.urls[number], download, ""), "file")
-        url, main = reparse_url(download.url), page.converted.main
-        content = await stages.cache.content(download) or b""
-        work = partial(_findings, page.converted, content, download, self._options.chunks)
-        found = await stages.scheduler.look_up(work, len(content) // 4, page.deadline)
-        # A copy's links with a query lead to more copies.
-        is_copy = found.fingerprint in self._owners
-        await self.queue([each for each in found.targets if not (is_copy and "?" in each)], url)
-        if wall := wall_in(page):
-            raise wall
+    async def _take(self, number: int, page: Loaded, trail: Trail) -> CrawledPage | None:
+        if not page.converted:
+            raise _passing("The server answered 304 to a request that was not conditional.")
+        failure, url = failure_in(page), reparse_url(page.download.url)
+        if failure and is_missing(failure):
+            raise failure
+        before = self._ledger.entry(self.known.urls[number])
+        saved = self._ledger.saved_text(before)
+        found = await self._findings(page, saved)
+        if number == START and not failure:
+            self._start_is_noindex = found.directives.noindex
+        passed_over = await self._follow_links(url, found)
+        if failure:
+            raise failure
+        change = self._change(number, page, found, saved)
+        self._check_against_saved(change, page, trail)
         if (target := self.known.moved(number, url)) != number:
-            self._drop(number, Entry(str(self.known.urls[number])), "")
-            number = target
-        if number == NOT_A_PAGE or number in self.done:
-            return None
-        entry = ledger.entry_for(self.known.urls[number], download, found.fingerprint)
-        if not self.known.scope.wants(url):
-            return self._drop(number, entry, "")
-        if found.fingerprint in self._owners:
-            return self._drop(number, entry, "duplicate")
-        earlier = self._earlier_owners.get(found.fingerprint, number)
-        if earlier != number and earlier not in self.done and number not in self._was_put_off:
+            self._drop(number, Entry(before.url), "redirect")
+            if (
+                target == NOT_A_PAGE
+                or target in self.done
+                or self._ledger.entry(self.known.urls[target]).path
+            ):
+                return None
+            number, change = target, self._change(target, page, found._replace(is_revision=False), None)
+        change.entry.passed_over = passed_over
+        return None if number in self.done else self._settle(number, change, found, page)
+
+    async def _findings(self, page: Loaded, saved: str | None) -> Findings:
+        assert page.converted
+        stages, text = self._visit.stages, page.converted.main.markdown
+        content = await stages.cache.content(page.download) or b""
+        boilerplate = frozenset() if saved in (None, text) else self.review.boilerplate
+        work = partial(
+            findings_of,
+            page.converted,
+            content,
+            page.download,
+            saved,
+            boilerplate,
+            with_pieces=self._options.chunks,
+        )
+        return await stages.scheduler.look_up(work, len(content) // 4, page.deadline)
+
+    async def _follow_links(self, url: Url, found: Findings) -> dict[str, str]:
+        """Gives the addresses that were first passed over on this page."""
+        # A copy's links with a query lead to more copies.
+        is_copy = found.fingerprint in self._taken
+        targets = [target for target in found.targets if not (is_copy and "?" in target)]
+        nofollow = found.directives.nofollow and not (self._start_is_noindex or is_wiki_page_list(url))
+        acting = {target for target in targets if nofollow or found.targets[target]}
+        passed_over, count = self.known.passed_over, len(self.known.passed_over)
+        await self.queues.add(targets, url, acting)
+        return dict(islice(reversed(passed_over.items()), max(len(passed_over) - count, 0)))
+
+    def _change(self, number: int, page: Loaded, found: Findings, saved: str | None) -> Change:
+        assert page.converted
+        url, main = self.known.urls[number], page.converted.main
+        entry = self._ledger.entry_for(url, page)
+        entry.fingerprint, entry.pieces = found.fingerprint, found.pieces
+        entry.canonical, entry.noindex = found.canonical, found.directives.noindex
+        notes = [*page.notes, *main.notes]
+        return Change(self._ledger.entry(url), entry, saved, main.markdown, found.is_revision, notes=notes)
+
+    def _check_against_saved(self, change: Change, page: Loaded, trail: Trail) -> None:
+        """Raises for an answer that says nothing lasting about the page."""
+        assert page.converted
+        text, saved = change.text or "", change.saved
+        if saved is None and not page.download.size:
+            raise _passing("The body is empty.")
+        if saved is None or change.is_same:
+            return
+        if change.entry.unfinished and len(text) < len(saved):
+            raise _passing("Less of it could be read than last time.")
+        if change.is_revision:
+            return
+        if trail.is_detour_from(change.before.address):
+            raise _passing(_TEMPORARY_REDIRECT)
+        if not text.strip() or is_no_page(page.converted.whole, reparse_url(change.entry.url)):
+            raise _passing("It holds no text.")
+        if change.entry.noindex and not self._start_is_noindex:
+            raise _passing("It now shows something else, which is marked noindex.")
+
+    def _settle(self, number: int, change: Change, found: Findings, page: Loaded) -> CrawledPage | None:
+        """Keeps the page, unless it turns out not to be one of the site's own."""
+        assert page.converted
+        entry, main, known = change.entry, page.converted.main, self.known
+        url = reparse_url(entry.address)
+        known.editions.note_language(url, main.metadata.get("language", ""))
+        if not known.scope.wants(url):
+            if change.before.path:
+                self.queues.record()
+                return self._pass_over(number, change.before, "excluded")
+            return self._drop(number, entry, "excluded")
+        if is_no_page(page.converted.whole, known.urls[number]) and not change.is_same:
+            return self._drop(number, entry, "file", change)
+        if number != START and known.editions.is_other(url) and not change.before.path:
+            return self._drop(number, entry, "edition")
+        if entry.noindex and not self._start_is_noindex:
+            return self._drop(number, entry, "noindex", change)
+        if entry.fingerprint in self._taken:
+            return self._drop(number, entry, "duplicate", change)
+        if number not in self._was_put_off and self._awaits_original(number, change):
             return self._put_off(number)
+        original = self._canonical_pages.original_of(
+            number, entry.canonical or entry.address, entry.title, found.sketch
+        )
+        if original != number:
+            return self._drop(
+                number, replace(entry, fingerprint=self.fingerprints[original]), "duplicate", change
+            )
+        self._keep(number, entry, found.sketch)
+        return self._submit(change)
+
+    def _awaits_original(self, number: int, change: Change) -> bool:
+        """Whether it may be a copy of a page that has yet to be read."""
+        addresses = [self._saved_urls.get(change.entry.fingerprint, ""), change.entry.canonical]
+        if change.before.reason == "duplicate":
+            addresses.append(self._saved_urls.get(change.before.fingerprint, ""))
+        return any(
+            other not in self.done for other in self.known.numbers_of(filter(None, addresses)) - {number}
+        )
+
+    def _keep(self, number: int, entry: Entry, sketch: list[int]) -> None:
         self.done.add(number)
-        self._owners[found.fingerprint] = number
-        entry.title, entry.pieces = main.title, found.pieces
-        crawled = ledger.saved(entry, self.known.scope.root, main.markdown)
-        crawled.notes = [*page.notes, *main.notes]
-        return crawled
+        self._taken.add(entry.fingerprint)
+        self.fingerprints[number] = entry.fingerprint
+        self._canonical_pages.original_of(number, entry.canonical or entry.address, entry.title, sketch)
+
+    def _submit(self, change: Change) -> CrawledPage | None:
+        if not self.review.holds(change):
+            self.queues.record()
+        return self.review.submit(change)
 
     def _put_off(self, number: int) -> CrawledPage | None:
         self._was_put_off.add(number)
-        self.put_off.append(number)
+        self.queues.put_off.append(number)
         return None
 
-    def _drop(self, number: int, entry: Entry, reason: str) -> CrawledPage | None:
-        """The address turned out not to be a page of its own."""
+    def _pass_over(self, number: int, entry: Entry, reason: str) -> CrawledPage | None:
+        self.done.add(number)
+        self._ledger.pass_over(entry, reason)
+        return None
+
+    def _drop(
+        self, number: int, entry: Entry, reason: str, change: Change | None = None
+    ) -> CrawledPage | None:
+        """The address turned out not to be a page of its own. `change` has any text that it gave."""
         if number not in self.done:
             self.done.add(number)
-            self.dropped += 1
-            self.known.skipped[reason] += 1
-            self._ledger.dropped(entry, "skipped", reason)
+            entry = replace(entry, state="skipped", reason=reason, pieces=[])
+            before = self._ledger.entry(self.known.urls[number])
+            self._submit(
+                replace(change, entry=entry)
+                if change
+                else Change(before, entry, self._ledger.saved_text(before))
+            )
         return None
 
-    def _fail(self, number: int, entry: Entry, error: FetchwellError) -> None:
+    def _skip(self, number: int, entry: Entry, skipped: SkippedError, trail: Trail) -> None:
+        """A redirect led where the crawl does not go."""
+        if not entry.path:
+            self._drop(number, Entry(entry.url), skipped.reason)
+        elif number == START and skipped.target:
+            raise LeavesSiteError(skipped.target) from None
+        elif trail.is_detour_from(entry.address):
+            self._fail(number, entry, _passing(_TEMPORARY_REDIRECT), trail)
+        elif skipped.reason in _CALLERS_REASONS:
+            self._pass_over(number, entry, skipped.reason)
+        else:
+            if trail.last and (target := self.known.number_of(trail.last)) not in (NOT_A_PAGE, number):
+                self.review.note_destination(self._ledger.entry(self.known.urls[target]))
+            self._drop(number, Entry(entry.url), skipped.reason)
+
+    def _fail(self, number: int, entry: Entry, error: FetchwellError, trail: Trail) -> None:
+        if number == START and entry.path:
+            raise error  # The site is down or has moved, so the other pages need not be asked.
         if (error.retry_after or error.status == 429) and number not in self._retried:
             self._retried.add(number)
-            self.unread.append(number)
+            self.queues.unread.append(number)
             return
         self.done.add(number)
-        if is_missing(error) and (entry.path or entry.state == "gone"):
-            self.dropped += 1
-            self._ledger.dropped(Entry(entry.url), "gone")
+        if (
+            is_missing(error)
+            and (entry.path or entry.state == "gone")
+            and not trail.is_detour_from(entry.address)
+        ):
+            gone = Entry(entry.url, "gone")
+            self._submit(Change(entry, gone, self._ledger.saved_text(entry), status=error.status))
         else:
-            self.failed[entry.url] = kept_for_later(error)
-            self._ledger.failed(entry, error)
+            self.review.note_failure(entry, error)
 
 
-def _findings(converted: Converted, content: bytes, download: Download, with_pieces: bool) -> Findings:
-    targets = targets_in(converted.whole, content, download.content_type, download.url)
-    return Findings(targets, fingerprint_of(converted.main), pieces_of(converted.main) if with_pieces else [])
+def _passing(problem: str) -> FetchwellError:
+    return FetchwellError("unreadable", problem, "Run the crawl again later.")

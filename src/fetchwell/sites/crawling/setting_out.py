@@ -10,6 +10,7 @@ from fetchwell.policy.urls import Url, parse_url
 from fetchwell.sites.crawling.folder import Folder
 from fetchwell.sites.discovery.generators import Generator
 from fetchwell.sites.discovery.indexes import Indexes, inventory_pages, record_pages
+from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.entrance import Entrance, enter
 from fetchwell.sites.scope import Scope
 from fetchwell.sites.visit import Visit
@@ -59,11 +60,11 @@ def _remembered(site: dict[str, Any], options: CrawlOptions, start: Url) -> Entr
         return None
 
 
-async def listed_pages(entrance: Entrance, indexes: Indexes) -> list[str]:
+async def listed_pages(entrance: Entrance, indexes: Indexes) -> list[Mention]:
     """The pages that the site's indexes name, which no link may lead to."""
     generator, listed = entrance.generator, []
     if generator and generator.kind == "sphinx" and (inventory := await indexes.inventory(generator)):
         listed = inventory_pages(inventory, generator)
     elif generator and generator.kind == "records" and generator.search_index:
         listed = record_pages(await indexes.records(generator), generator)
-    return [mention.target for mention in [*listed, *await indexes.listed(entrance.scope)]]
+    return [*listed, *await indexes.listed(entrance.scope)]

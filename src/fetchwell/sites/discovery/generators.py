@@ -39,6 +39,8 @@ _MARKS = (
     _Mark(
         "_static/doc", _before(r"_static/(?:documentation_options|doctools)\.js"), "sphinx", "searchindex.js"
     ),
+    # Zensical has the configuration of MkDocs's Material theme, and an index of its own.
+    _Mark('content="zensical', rf'"base": ?{_QUOTED}', "records", "search.json"),
     # MkDocs: the Material theme, then those that come with it.
     _Mark("__config", rf'"base": ?{_QUOTED}', "records", "search/search_index.json"),
     _Mark("search/main.js", rf"base_url = {_QUOTED}", "records", "search/search_index.json"),

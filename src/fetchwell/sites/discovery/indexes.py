@@ -9,11 +9,13 @@ from functools import partial
 from typing import TypeVar
 
 from fetchwell.conversion.data.sitemap import Sitemap, SitemapEntry, parse_sitemap
+from fetchwell.conversion.data.xml_tree import read_xml
+from fetchwell.conversion.decoding import decode
 from fetchwell.conversion.media import inflate
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError, Note
-from fetchwell.policy.urls import Url
+from fetchwell.policy.urls import Url, parse_url
 from fetchwell.sites.discovery.generators import Generator
 from fetchwell.sites.discovery.links import Mention, mentions_in
 from fetchwell.sites.discovery.search_indexes import (
@@ -33,6 +35,8 @@ T = TypeVar("T")
 
 _SHARE_OF_TIMEOUT = 0.25
 """What one file may take, so that a hanging one leaves time for the pages."""
+_UNREAD_NAMED = 5
+_ABSENT = (401, 403, 404, 410)
 
 
 class Indexes:
@@ -46,7 +50,9 @@ class Indexes:
 
     def notes(self) -> list[Note]:
         words = "Pages may be missing, as these lists of pages were not read, or not to their end:"
-        return [Note("index_unread", words, "; ".join(self._unread[:5]))] if self._unread else []
+        more = len(self._unread) - _UNREAD_NAMED
+        named = "; ".join(self._unread[:_UNREAD_NAMED]) + f"; and {more:,} more" * (more > 0)
+        return [Note("index_unread", words, named)] if self._unread else []
 
     async def inventory(self, generator: Generator) -> Inventory | None:
         url = generator.root.join("objects.inv")
@@ -78,19 +84,31 @@ class Indexes:
 
     async def _sitemaps(self, scope: Scope, folders: list[Url]) -> list[Mention]:
         robots = self._visit.robots
-        named = _on_host(scope, robots.sitemaps if robots else [])
-        guessed = [folder.join("sitemap.xml") for folder in folders]
-        waiting = _nearest_first(scope, named + guessed[: len(guessed) - bool(named)])
+        named = _sitemap_urls(scope, robots.sitemaps if robots else [])
+        # robots.txt may vouch for a sitemap on another host, which lists this site's pages all the same.
+        hosts = {url.authority for url in named} | {scope.root.authority}
+        *nearer, last_resort = guessed = [folder.join("sitemap.xml") for folder in folders]
+        guessed = [url for url in guessed if url not in named]
+        waiting = _nearest_first(scope, named + nearer)
         seen, found = set(waiting), list[Mention]()
-        while waiting and len(found) < MOST_KNOWN and self._visit.may_request_index:
+        while len(found) < MOST_KNOWN and self._visit.may_request_index:
+            if not (waiting or found or last_resort in seen):
+                waiting = [last_resort]
+                seen.add(last_resort)
+            if not waiting:
+                break
             url = waiting.pop(0)
-            if not (sitemap := await self._read(url, self._sitemap)):
+            if url.authority not in hosts or not (scope.on_host(url) or self._visit.may_ask_other_hosts):
+                self._unread.append(f"{url} (on another host)")
+                continue
+            if not (sitemap := await self._read(url, self._sitemap, is_named=url not in guessed)):
                 continue
             if not sitemap.complete:
                 self._unread.append(f"{url} (damaged or too large)")
-            folder = scope.root.path.rstrip("/")
-            found += [Mention(entry.url, entry.title) for entry in sitemap.pages if folder in entry.url]
-            children = set(_on_host(scope, [entry.url for entry in sitemap.sitemaps])) - seen
+            folder, host = scope.root.path.rstrip("/"), scope.root.host.removeprefix("www.")
+            near = (entry for entry in sitemap.pages if folder in entry.url)
+            found += [Mention(entry.url, entry.title) for entry in near if host in entry.url.lower()]
+            children = set(_sitemap_urls(scope, [entry.url for entry in sitemap.sitemaps])) - seen
             seen |= children
             others = [each for each in waiting if each not in guessed or not (found or children)]
             waiting = _nearest_first(scope, [*sorted(children), *others])
@@ -103,9 +121,10 @@ class Indexes:
         if content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"http"):  # The protocol allows one URL a line.
             lines = content.decode("utf-8-sig", errors="replace").split(maxsplit=MOST_KNOWN)
             return Sitemap([SitemapEntry(line) for line in lines[:MOST_KNOWN]], [], len(lines) <= MOST_KNOWN)
-        return parse_sitemap(content, self._max_bytes)
+        return parse_sitemap(content, self._max_bytes) or _feed_as_sitemap(content)
 
-    async def _read(self, url: Url, parse: Callable[[bytes, str], T]) -> T | None:
+    async def _read(self, url: Url, parse: Callable[[bytes, str], T], *, is_named: bool = False) -> T | None:
+        """`is_named` says that the site itself named the file, which should therefore be there."""
         stages = self._visit.stages
         deadline = Deadline(stages.settings.timeout * _SHARE_OF_TIMEOUT + 2 * self._visit.delay)
         try:
@@ -114,16 +133,19 @@ class Indexes:
             content = download.content or b""
             # Many hosts answer any address with their front page.
             if content.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
+                if is_named:
+                    raise ValueError
                 return None
             size = len(content) * 10  # It may be compressed.
             return await stages.scheduler.look_up(partial(parse, content, download.url), size, deadline)
         except FetchwellError as error:
-            if error.code not in ("robots", "blocked") and error.status not in (401, 403, 404, 410):
+            if is_named or (error.code not in ("robots", "blocked") and error.status not in _ABSENT):
                 self._unread.append(f"{url} ({error.status or error.code})")
         except ValueError:
             self._unread.append(f"{url} (unknown format)")
         except (SkippedError, OutOfRequestsError):
-            pass
+            if is_named:
+                self._unread.append(f"{url} (not requested)")
         return None
 
 
@@ -131,12 +153,26 @@ def _llms_entries(content: bytes, url: str) -> list[Mention]:
     return mentions_in(Document(content.decode("utf-8-sig", errors="replace")), b"", "", url)
 
 
-def _on_host(scope: Scope, addresses: list[str]) -> list[Url]:
+def _feed_as_sitemap(content: bytes) -> Sitemap:
+    """The sitemap protocol lets an RSS or Atom feed serve as one."""
+    root, complete = read_xml(decode(content, ""))
+    if root.tag not in ("rss", "feed", "rdf:RDF"):
+        raise ValueError
+    pages = [
+        SitemapEntry((link.get("href") or link.text or "").strip(), title=entry.findtext("title", ""))
+        for entry in (*root.iter("item"), *root.iter("entry"))
+        for link in entry.findall("link")
+        if link.get("rel", "alternate") == "alternate"
+    ]
+    return Sitemap(pages, [], complete)
+
+
+def _sitemap_urls(scope: Scope, addresses: list[str]) -> list[Url]:
     urls = []
     for address in addresses:
         with contextlib.suppress(FetchwellError):
-            if url := scope.on_host(scope.root.join(address)):
-                urls.append(url)
+            url = scope.root.join(address)
+            urls.append(scope.on_host(url) or url)
     return urls
 
 
@@ -144,6 +180,17 @@ def _nearest_first(scope: Scope, sitemaps: list[Url]) -> list[Url]:
     """A large host has a sitemap for each part, which is usually named after that part's folder."""
     names = list(filter(None, scope.root.path.split("/")))
     return sorted(dict.fromkeys(sitemaps), key=lambda url: -sum(name in url.path for name in names))
+
+
+def full_text_in(listed: list[Mention], scope: Scope) -> Url | None:
+    """The llms-full.txt that llms.txt names, unless it names Markdown editions of the single pages too."""
+    if not any(mention.target.endswith(".md") for mention in listed):
+        for mention in listed:
+            if mention.target.endswith("/llms-full.txt"):
+                with contextlib.suppress(FetchwellError):
+                    if (url := scope.address_of(parse_url(mention.target))) and scope.holds(url):
+                        return url
+    return None
 
 
 def inventory_pages(inventory: Inventory, generator: Generator) -> list[Mention]:

@@ -9,10 +9,11 @@ from urllib.parse import unquote
 
 import turbohtml
 
-from fetchwell.conversion.decoding import decode
 from fetchwell.core.budget import spend
 from fetchwell.core.document import Document
 from fetchwell.core.markup import LINK, without_link_targets
+from fetchwell.sites.actions import link_acts, signs_out
+from fetchwell.sites.discovery.directives import parse_html, refresh_address
 from fetchwell.sites.discovery.targets import Targets
 
 _MOST_LINKS = 60_000
@@ -24,6 +25,8 @@ _MAY_LEAD_TO_A_PAGE = (
 )
 _BARE_URL = re.compile(r"^(?:[-*] )?<?(https?://[^\s<>]+)", re.MULTILINE)
 _LIST_ITEM = re.compile(r"( *)(?:[-*+]|\d+\.) ")
+_FENCE = re.compile(r"[ >]*(?:[-*+] |\d+\. )?(`{3,}(?!.*`)|~{3,})")
+_CODE_SPAN = re.compile(r"\\.|``.{1,500}?``|`[^`]*+`")
 _MARKUP = re.compile(r"\\(?=\W)|`|\*\*")
 _GENERATED_ANCHOR = re.compile(r"id[-\d.]*|.*[0-9a-f]{12}.*")
 
@@ -36,35 +39,53 @@ class Mention(NamedTuple):
     anchor: str = ""
     context: str = ""
     """The words around the link."""
+    acts: bool = False
+    """The link is not to be followed."""
 
     @property
     def text(self) -> str:
         return f"{self.label} {self.anchor} {self.context}"
 
 
-def targets_in(document: Document, content: bytes, content_type: str, url: str) -> list[str]:
-    """Where a page leads, for a reader that will follow every link."""
+def targets_in(document: Document, content: bytes, content_type: str, url: str) -> dict[str, bool]:
+    """Where a page leads, for a reader that will follow every link, and whether all the links there act."""
+    targets: dict[str, bool] = {}
     if document.format == "html":
-        return list(dict.fromkeys(target for target, _, _ in _in_html(content, content_type, url)))
-    return list(dict.fromkeys(mention.target for mention in _in_markdown(document, url)))
+        for target, _, _, acts in _in_html(content, content_type, url):
+            targets[target] = acts and targets.get(target, True)
+    else:
+        for mention in _in_markdown(document, url):
+            targets[mention.target] = mention.acts and targets.get(mention.target, True)
+    return targets
 
 
 def mentions_in(document: Document, content: bytes, content_type: str, url: str) -> list[Mention]:
-    """The Markdown has the words around each link. The HTML adds frames, and links in code or in
-    folded menus."""
+    """The Markdown has the words around each link. The HTML adds frames and links in code or in folded
+    menus, and shows which links act."""
     mentions = dict.fromkeys(_in_markdown(document, url))
-    if document.format == "html":
-        seen = {mention.target for mention in mentions}
-        for target, anchor, element in _in_html(content, content_type, url):
-            if target not in seen:
-                # A reader may never see this text, so it is no title.
-                words = (element.text or str(element.attrs.get("title") or ""))[:_LABEL_CHARS]
-                mentions[Mention(target, "", _telling(anchor), words)] = None
-    return list(mentions)[:_MOST_LINKS]
+    if document.format != "html":
+        return list(mentions)[:_MOST_LINKS]
+    seen = {mention.target for mention in mentions}
+    acting, plain = set[str](), set[str]()
+    for target, anchor, element, acts in _in_html(content, content_type, url):
+        (acting if acts else plain).add(target)
+        if target not in seen:
+            # A reader may never see this text, so it is no title.
+            words = (element.text or str(element.attrs.get("title") or ""))[:_LABEL_CHARS] if element else ""
+            mentions[Mention(target, "", _telling(anchor), words, acts)] = None
+    # The Markdown may spell an address with more escapes than the HTML does.
+    refused = {unquote(target) for target in acting - plain}
+    return [
+        Mention(mention.target, acts=True) if refused and unquote(mention.target) in refused else mention
+        for mention in list(mentions)[:_MOST_LINKS]
+    ]
 
 
-def _in_html(content: bytes, content_type: str, url: str) -> Iterator[tuple[str, str, turbohtml.Element]]:
-    tree = turbohtml.parse(decode(content, content_type, html=True), positions=False)
+def _in_html(
+    content: bytes, content_type: str, url: str
+) -> Iterator[tuple[str, str, turbohtml.Element | None, bool]]:
+    """Each link's target, anchor and element, and whether it acts."""
+    tree = parse_html(content, content_type)
     base = tree.select_one("base[href]")
     targets = Targets(url, str(base.attrs["href"] or "") if base else "")
     for element in tree.select(_MAY_LEAD_TO_A_PAGE)[:_MOST_LINKS]:
@@ -72,14 +93,29 @@ def _in_html(content: bytes, content_type: str, url: str) -> Iterator[tuple[str,
         attributes = element.attrs
         address, _, anchor = str(attributes.get("href") or attributes.get("src") or "").partition("#")
         if target := targets[address]:
-            yield target, anchor, element
+            yield target, anchor, element, link_acts(element, address)
+    if target := targets[refresh_address(tree).partition("#")[0]]:
+        yield target, "", None, signs_out(target, "")
+
+
+def _outside_fences(markdown: str) -> Iterator[str]:
+    """Its lines that are not blank. What looks like a link in a code sample is none."""
+    fence = ""
+    for line in markdown.split("\n"):
+        found = _FENCE.match(line)
+        if fence:
+            fence = "" if found and found[1].startswith(fence) and not line[found.end() :].strip() else fence
+        elif found:
+            fence = found[1]
+        elif line:
+            yield line
 
 
 def _in_markdown(document: Document, url: str) -> Iterator[Mention]:
     targets = Targets(url)
     if document.format in ("sitemap", "text"):
         yield from (Mention(found) for found in _BARE_URL.findall(document.markdown))
-    lines = [line for line in document.markdown.split("\n") if line]
+    lines = list(_outside_fences(document.markdown))
     # The list items that enclose a line, with their indents. An index's entry is read with its main entry.
     above: list[tuple[int, str]] = []
     for number, line in enumerate(lines):
@@ -95,7 +131,8 @@ def _in_markdown(document: Document, url: str) -> Iterator[Mention]:
 
 
 def _in_line(line: str, parent: str, following: str, targets: Targets) -> Iterator[Mention]:
-    links = [link for link in LINK.finditer(line) if link[0][0] != "!"]
+    prose = _CODE_SPAN.sub(lambda span: " " * len(span[0]), line) if "`" in line else line
+    links = [link for link in LINK.finditer(line) if prose[link.start()] == "["]
     # The line without link targets, and where each link's text lies in that.
     plain: list[str] = []
     spans = []
@@ -120,7 +157,7 @@ def _in_line(line: str, parent: str, following: str, targets: Targets) -> Iterat
         if parent:
             context = f"{without_link_targets(parent[:1000])[:_LABEL_CHARS]} {context.lstrip(' -')}"
         label = _MARKUP.sub("", text[start:stop][:_LABEL_CHARS]).strip()
-        yield Mention(target, label, _telling(anchor), context.strip(" -"))
+        yield Mention(target, label, _telling(anchor), context.strip(" -"), signs_out(address, label))
 
 
 def _describes(line: str) -> bool:

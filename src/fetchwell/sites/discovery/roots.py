@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.urls import Url, parse_url
 from fetchwell.sites.editions import DOCUMENTATION, is_edition
+from fetchwell.sites.file_types import is_file
 from fetchwell.sites.scope import INDEX_FILE, Scope, folder_of, page_key
 
 _TOP_LINK = re.compile(
@@ -40,9 +41,9 @@ def documentation_root(start: Url, html: str, linked: Sequence[Url]) -> Url | No
         except FetchwellError:
             continue
     # A site's home page is rarely the root of its documentation, so the search ends at a folder that is.
-    names = [folder.path.rstrip("/").rpartition("/")[2] for folder in above]
-    marked = next((at for at, name in enumerate(names) if _marks_documentation(name)), None)
-    is_alone = not any(Scope(above[0]).holds(url) and page_key(url) != page_key(start) for url in linked)
+    others = [url for url in linked if page_key(url) != page_key(start)]
+    marked = next((at for at, folder in enumerate(above) if _marks_documentation(folder, others)), None)
+    is_alone = not any(map(Scope(above[0]).holds, others))
     if marked is not None:
         above = above[: marked + 1]
     elif not (is_alone or start.host.startswith(("docs.", "doc."))):
@@ -69,12 +70,15 @@ def on_host(start: Url, targets: Iterable[str]) -> list[Url]:
     host, urls = Scope(start._replace(path="/", query="")), []
     for target in targets:
         try:
-            if url := host.page_at(parse_url(target)):
+            if (url := host.address_of(parse_url(target))) and host.holds(url) and not is_file(url):
                 urls.append(url)
         except FetchwellError:
             continue
     return urls
 
 
-def _marks_documentation(name: str) -> bool:
-    return is_edition(name) or (name != "guide" and bool(DOCUMENTATION.fullmatch(name)))
+def _marks_documentation(folder: Url, linked: Sequence[Url]) -> bool:
+    name = folder.path.rstrip("/").rpartition("/")[2]
+    if is_edition(name):  # A chapter such as `1.2/` links only to the chapters beside it.
+        return any(map(Scope(folder).holds, linked))
+    return name != "guide" and bool(DOCUMENTATION.fullmatch(name))

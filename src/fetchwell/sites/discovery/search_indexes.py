@@ -93,7 +93,7 @@ def read_sphinx_index(content: bytes) -> SphinxIndex:
 
 
 def read_records(content: bytes) -> list[Record]:
-    """The indexes of MkDocs, mdBook, Documenter and Just the Docs."""
+    """The indexes of MkDocs, Zensical, mdBook, Documenter and Just the Docs."""
     try:
         records = list(_records(_json_in(content)))
     except (KeyError, TypeError, AttributeError, IndexError):
@@ -108,7 +108,7 @@ def _records(data: Any) -> Iterator[Record]:
         stored = data["index"]["documentStore"]["docs"]
         entries = [entry | {"url": data["doc_urls"][int(number)]} for number, entry in stored.items()]
     else:
-        entries = data["docs"] if "docs" in data else data.values()
+        entries = data.get("docs") or data.get("items") or data.values()
     for entry in entries:
         spend()
         address = next((entry[key] for key in _ADDRESS_KEYS if key in entry), None)

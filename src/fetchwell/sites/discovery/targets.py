@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 from fetchwell.conversion.writing.urls import absolute
 
 _PLAIN = re.compile(r"((?:\.\./|\./|/)*+(?:[\w%-][\w%.-]*+/)*+)([\w%-][\w%.-]*+)")
+_TEMPLATE = re.compile(r"\$(?:\{|%7B)|\{[{%]|%7B%7B|<%", re.IGNORECASE)
+"""A placeholder that a script or a template engine was to fill in, as in `${href}`."""
 
 
 class Targets(dict[str, str]):
@@ -21,7 +23,9 @@ class Targets(dict[str, str]):
         self[""] = ""
 
     def __missing__(self, reference: str) -> str:
-        if reference.startswith(("http://", "https://")):
+        if _TEMPLATE.search(reference):
+            target = ""
+        elif reference.startswith(("http://", "https://")):
             target = reference
         elif (plain := _PLAIN.fullmatch(reference)) and "//" not in reference:
             # urljoin is the dearest step of a crawl, and a page's links lie in few folders.

@@ -1,0 +1,46 @@
+"""All that a crawl works out from one page's body. It is one piece of CPU work, so it can go to a thread."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from fetchwell.core.download import Download
+from fetchwell.load.documents import Converted
+from fetchwell.policy.urls import reparse_url
+from fetchwell.sites.crawling.pieces import PagePiece, pieces_of
+from fetchwell.sites.crawling.similarity import Shingle, is_revision
+from fetchwell.sites.discovery.directives import Directives, directives_in
+from fetchwell.sites.discovery.links import targets_in
+from fetchwell.sites.duplicates import canonical_of, fingerprint_of, sketch_of
+
+
+class Findings(NamedTuple):
+    targets: dict[str, bool]
+    """Whether the links to each target act."""
+    directives: Directives
+    fingerprint: str
+    canonical: str
+    sketch: list[int]
+    pieces: list[PagePiece]
+    is_revision: bool
+
+
+def findings_of(
+    converted: Converted,
+    content: bytes,
+    download: Download,
+    saved: str | None,
+    boilerplate: frozenset[Shingle],
+    *,
+    with_pieces: bool,
+) -> Findings:
+    main = converted.main
+    return Findings(
+        targets_in(converted.whole, content, download.content_type, download.url),
+        directives_in(main, content, download.content_type),
+        fingerprint_of(main),
+        canonical_of(main, reparse_url(download.url)),
+        sketch_of(main.markdown),
+        pieces_of(main) if with_pieces else [],
+        saved is not None and is_revision(saved, main.markdown, boilerplate),
+    )

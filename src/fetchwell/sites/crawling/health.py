@@ -1,0 +1,86 @@
+"""Decides whether a run has shown the site to be healthy, and so may change what is saved. It does no I/O.
+
+Each saved page that the run asked for is one of these:
+
+    intact   It answered 304, or kept its text or its title, at this address or another.
+    failed   It gave an answer that may pass, or a placeholder such as a maintenance page. Its file stays.
+    lost     It is gone, redirects for good, or has both another title and another text.
+
+A site is healthy when few of those pages are failed or lost. In an outage most are.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fetchwell.sites.crawling.ledger import Change
+from fetchwell.sites.crawling.similarity import is_outage_notice, placeholders_among
+
+_ALWAYS_FEW = 2
+_LARGEST_FEW_SHARE = 0.2
+
+
+class Run(NamedTuple):
+    changes: Sequence[Change]
+    """Those to saved pages."""
+    unchanged: int
+    failed: int
+    saved_titles: Counter[str]
+    added_titles: set[str]
+    """Of the pages that are new."""
+    fingerprints: set[str]
+    """Of every page that the run keeps, new ones too."""
+
+
+class Verdict(NamedTuple):
+    intact: int
+    failed: int
+    """It includes the placeholders."""
+    lost: list[Change]
+    placeholders: list[Change]
+    to_confirm: list[Change]
+    """The changes after which a page's saved text would be nowhere in the folder."""
+    is_healthy: bool
+
+
+def judge(run: Run) -> Verdict:
+    changes = run.changes
+    doubtful = [change for change in changes if not change.is_revision]
+    answered = [change for change in doubtful if change.text is not None]
+    marks = placeholders_among([(change.saved or "", change.text or "") for change in answered])
+    placeholders = [change for change, is_placeholder in zip(answered, marks, strict=True) if is_placeholder]
+    set_aside = set(placeholders)
+    to_confirm = [
+        change
+        for change in doubtful
+        if change not in set_aside and not (change.removes and change.before.fingerprint in run.fingerprints)
+    ]
+    new_titles = Counter(change.entry.title for change in changes)
+    lost = [change for change in to_confirm if not _lives_on(change, run, new_titles)]
+    lost += [change for change in changes if change.is_revision and _was_hidden(change)]
+    failed = run.failed + len(placeholders)
+    intact = run.unchanged + len(changes) - len(lost) - len(placeholders)
+    unwell = failed + len(lost)
+    if (intact, unwell) == (1, 1):
+        # One page of two may be an outage that spares the front page, unless the owner is seen at work.
+        is_healthy = not lost or len(changes) > 1 or lost[0].status == 410
+    else:
+        is_few = unwell <= max(_ALWAYS_FEW, _LARGEST_FEW_SHARE * (intact + unwell))
+        is_healthy = not unwell or (is_few and unwell < intact)
+    return Verdict(intact, failed, lost, placeholders, to_confirm, is_healthy)
+
+
+def _lives_on(change: Change, run: Run, new_titles: Counter[str]) -> bool:
+    """Whether a page whose text is gone was rewritten or moved, or had only a placeholder saved for it."""
+    old, new = change.before.title, change.entry.title
+    is_shared = run.saved_titles[old] > 1
+    if change.removes:
+        return old in run.added_titles and not is_shared
+    return old == new or (is_shared and new_titles[new] == 1) or is_outage_notice(change.saved or "")
+
+
+def _was_hidden(change: Change) -> bool:
+    """Whether the site has marked it noindex since it was saved by these same rules."""
+    return change.entry.reason == "noindex" and change.before.options == change.entry.options

@@ -1,0 +1,324 @@
+"""A crawl never destroys what it saved."""
+
+import contextlib
+import hashlib
+import json
+from contextlib import aclosing
+from dataclasses import replace
+
+import pytest
+
+from fetchwell import FetchwellError
+from fetchwell.core.errors import Note
+from fetchwell.load.documents import Documents
+from tests.rig.interfaces import LOOPBACK, failure, local_client, note_codes, run_cli
+from tests.sites.outages import OUTAGES, Site
+from tests.sites.pages import changes, contents, crawl, files, html, note, page_requests, paths, serve, zoo
+
+pytestmark = pytest.mark.anyio
+
+NO_CACHE = {"cache_ttl": 0}
+
+
+async def saved(origin, out, count, **options):
+    site = Site(origin, count)
+    await crawl(site.url, NO_CACHE, out=out, **options)
+    return site, contents(out)
+
+
+@pytest.mark.parametrize("outage", OUTAGES)
+async def test_an_outage_changes_no_file_and_fails_the_run(origin, out, outage):
+    site, before = await saved(origin, out, 4)
+    for first in (0, 1):  # The second spares the front page.
+        site.go_down(outage, first)
+        await failure(crawl(site.url, out=out))
+        assert contents(out) == before
+    site.outage = None
+    crawling, pages = await crawl(site.url, out=out)
+    assert len(pages) == 4 and not (changes(origin, pages) or crawling.gone or crawling.failed)
+
+
+@pytest.mark.parametrize("outage", ["302", "200", "404"])
+async def test_an_outage_changes_no_file_where_the_start_page_has_none(origin, out, outage):
+    site, before = await saved(origin, out, 4, include=["p*"])
+    site.go_down(outage)
+    await failure(crawl(site.url, out=out, include=["p*"]))
+    assert len(before) == 3 and contents(out) == before
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize("outage", ["200", "404"])
+async def test_a_tiny_site_is_not_lost_either(origin, out, count, outage):
+    site, before = await saved(origin, out, count)
+    site.go_down(outage, first=count > 1)
+    await failure(crawl(site.url, out=out))
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("outage", ["200", "404", "301 to the front"])
+async def test_an_outage_that_reaches_only_the_last_page_is_noticed(origin, out, outage):
+    site, before = await saved(origin, out, 6)
+    site.go_down(outage, first=5)
+    assert "during the crawl" in (await failure(crawl(site.url, out=out))).message
+    site.go_down(outage, first=3, last=3)
+    crawling, _ = await crawl(site.url, out=out)
+    assert contents(out) == before and len(crawling.failed) == 1
+
+
+@pytest.mark.parametrize("outage", ["302", "307 to sign-in", "202", "empty", "cut"])
+async def test_one_page_with_an_answer_that_may_pass_is_failed_and_keeps_its_file(origin, out, outage):
+    site, before = await saved(origin, out, 2)
+    site.outage, site.is_down = OUTAGES[outage], lambda path: path != "/"
+    crawling, _ = await crawl(site.url, out=out)
+    assert contents(out) == before and list(crawling.failed) == [origin.url("/p1")]
+
+
+async def test_pages_that_keep_their_titles_and_layout_and_all_say_the_same_are_not_saved(origin, out):
+    site = Site(origin, 5)
+    site.footer = " ".join(site.new_page()[1] for _ in range(4))
+    await crawl(site.url, out=out)
+    before = contents(out)
+    for number, (path, (title, _)) in enumerate(site.pages.items()):
+        site.pages[path] = title, f"Nothing to see for {origin.url(path)} now. Reference {number}x{number}."
+    assert "5 showed a notice or the same" in (await failure(crawl(site.url, out=out))).message
+    assert contents(out) == before
+
+
+async def test_one_page_under_maintenance_keeps_its_file(origin, out):
+    site, before = await saved(origin, out, 4)
+    site.pages["/p2"] = "Zoo", "This part of the site is down for maintenance."
+    crawling, _ = await crawl(site.url, out=out)
+    assert contents(out) == before and list(crawling.failed) == [origin.url("/p2")]
+
+
+async def test_edits_to_every_page_are_no_outage(origin, out):
+    site, _ = await saved(origin, out, 4)
+    site.footer = " ".join(site.new_page()[1] for _ in range(4))
+    assert list(changes(origin, (await crawl(site.url, out=out))[1]).values()) == ["changed"] * 4
+    site.pages = {path: (title, site.new_page()[1]) for path, (title, _) in site.pages.items()}
+    assert list(changes(origin, (await crawl(site.url, out=out))[1]).values()) == ["changed"] * 4
+
+
+async def test_a_site_whose_pages_all_move_is_followed(origin, out):
+    site, _ = await saved(origin, out, 6)
+    site.pages = {path.replace("/p", "/new/p"): page for path, page in site.pages.items()}
+    crawling, _ = await crawl(site.url, out=out)
+    assert len(crawling.gone) == 5 and list(contents(out)) == [
+        "index.md",
+        *(f"new/p{n}.md" for n in range(1, 6)),
+    ]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+async def test_one_page_that_is_really_gone_is_removed(origin, out, count):
+    site, _ = await saved(origin, out, count)
+    del site.pages["/p1"]
+    site.footer = "Updated today."
+    crawling, _ = await crawl(site.url, out=out)
+    assert crawling.gone == [origin.url("/p1")] and "p1.md" not in files(out)
+
+
+def test_the_command_fails_on_a_site_that_has_shrunk_until_that_is_accepted(origin, out):
+    site = Site(origin, 5)
+    arguments = ["crawl", site.url, "--out", out, "--max-pages", 9, *LOOPBACK]
+    run_cli(*arguments)
+    site.pages = {"/": site.pages["/"]}
+    refused = run_cli(*arguments)
+    assert refused.returncode == 1 and len(contents(out)) == 5
+    assert "4 had gone" in refused.stderr and "--accept-changes" in refused.stderr
+    accepted = run_cli(*arguments, "--accept-changes")
+    assert accepted.returncode == 0 and accepted.stdout.count("gone\t") == 4 and len(contents(out)) == 1
+
+
+@pytest.mark.parametrize("outage", ["302", "200 with a request id"])
+async def test_accepting_changes_accepts_no_outage(origin, out, outage):
+    site, before = await saved(origin, out, 4)
+    site.go_down(outage)
+    await failure(crawl(site.url, out=out, accept_changes=True))
+    assert contents(out) == before
+
+
+async def test_an_interrupted_run_overwrites_nothing(origin, out):
+    site, before = await saved(origin, out, 4)
+    site.pages["/"] = site.pages["/"][0], "The front page has other things to say today."
+    async with local_client() as web, aclosing(web.crawl(site.url, out=out)) as crawling:
+        assert (await anext(aiter(crawling))).change == "unchanged"
+    assert contents(out) == before
+
+
+async def test_placeholders_that_a_first_crawl_saved_give_way_to_the_pages(origin, out):
+    site = Site(origin, 5)
+    site.go_down("parked", first=1)
+    await crawl(site.url, out=out, exclude=["offer*"])
+    site.outage = None
+    await crawl(site.url, out=out, exclude=["offer*"])
+    assert all(site.pages[f"/p{n}"][1] in contents(out)[f"p{n}.md"] for n in range(1, 5))
+
+
+@pytest.mark.parametrize("seed", range(8))
+async def test_no_page_that_the_site_still_has_is_lost_or_replaced(origin, out, seed, monkeypatch):
+    # With one request at a time, the seed alone decides which pages an outage meets.
+    monkeypatch.setattr("fetchwell.sites.crawling.crawl._AT_ONCE", 1)
+    monkeypatch.setattr("fetchwell.sites.crawling.second_look._AT_ONCE", 1)
+    site = Site(origin, [3, 5, 8, 12][seed % 4], seed, validators=seed % 3 > 0)
+    chance = site.chance
+    await crawl(site.url, NO_CACHE, out=out)
+    for step in range(5):
+        path = chance.choice([path for path in site.pages if path != "/"] or ["/"])
+        title, text = site.pages[path]
+        match chance.choice(["edit", "move", "redirect", "remove", "add"]) if path != "/" else "add":
+            case "edit":
+                site.pages[path] = title, f"{text} {site.new_page()[1]}"
+            case "move":
+                site.pages[f"/moved{step}"] = site.pages.pop(path)
+            case "redirect":
+                site.pages[f"/moved{step}"], site.moved[path] = site.pages.pop(path), f"/moved{step}"
+            case "remove":
+                del site.pages[path]
+            case "add":
+                site.pages[f"/new{step}"] = site.new_page()
+        had = "".join(contents(out).values())
+        first = chance.randrange(len(site.pages) + 2)
+        site.go_down(chance.choice(list(OUTAGES)), first, first + chance.choice([0, 2, 1000]))
+        with contextlib.suppress(FetchwellError):
+            await crawl(site.url, NO_CACHE, out=out, max_pages=chance.choice([4, 60, 60]))
+        has = "".join(contents(out).values())
+        assert all(text[:80] in has for _, text in site.pages.values() if text[:80] in had)
+    site.outage = None
+    await crawl(site.url, NO_CACHE, out=out, accept_changes=True)
+    now = contents(out).values()
+    assert len(now) == len(site.pages) and all(text in "".join(now) for _, text in site.pages.values())
+
+
+async def test_a_narrower_include_keeps_the_other_files(origin, out):
+    site, before = await saved(origin, out, 4)
+    crawling, pages = await crawl(site.url, out=out, include=["p1"])
+    assert paths(origin, pages) == ["/p1"] and contents(out) == before and not crawling.gone
+    assert "3 that include or exclude rule out" in note(crawling, "pages_skipped")
+
+
+async def test_changed_options_rewrite_the_files(origin, out):
+    serve(origin, {"/": html("Front", 'Otters are <a href="/a">fed</a> at noon.'), "/a": html("A")})
+    await crawl(origin.url("/"), out=out)
+    assert "[fed](" in contents(out)["index.md"]
+    await crawl(origin.url("/"), out=out, links="none")
+    assert "Otters are fed at noon." in contents(out)["index.md"]
+
+
+async def test_a_cut_body_leaves_no_validators_behind(origin, out):
+    serve(origin, {"/": html("Front", links=["/a"])})
+    origin.route("/a", OUTAGES["cut"])
+    crawling, _ = await crawl(origin.url("/"), out=out)
+    assert list(crawling.failed) == [origin.url("/a")]
+    origin.page("/a", html("Whole"), headers={"ETag": '"cut"'})
+    await crawl(origin.url("/"), out=out)
+    assert "Whole" in contents(out)["a.md"] and not any(
+        each.headers["If-None-Match"] == '"cut"' for each in origin.requests
+    )
+
+
+async def test_a_scan_whose_ocr_ran_out_of_time_is_marked_and_finished_later(origin, out, monkeypatch):
+    convert = Documents.convert
+
+    async def out_of_time(self, content, *arguments):
+        converted = await convert(self, content, *arguments)
+        if b"Last page" not in content:
+            return converted
+        notes = (Note("ocr_incomplete", "Time ran out."),)
+        part = replace(converted.whole, markdown="First page.", notes=notes)
+        return converted._replace(whole=part, main=part)
+
+    pages = {"/": html("Front", links=["/scan"]), "/scan": "First page. Last page."}
+    serve(origin, pages)
+    with monkeypatch.context() as patch:
+        patch.setattr(Documents, "convert", out_of_time)
+        crawling, _ = await crawl(origin.url("/"), out=out)
+    assert (
+        "/scan" in note(crawling, "partial") and '"unfinished": true' in (out / "manifest.jsonl").read_text()
+    )
+    crawling, second = await crawl(origin.url("/"), out=out)
+    assert changes(origin, second) == {"/scan": "changed"} and "partial" not in note_codes(crawling)
+    pages["/scan"] += " Touched."
+    monkeypatch.setattr(Documents, "convert", out_of_time)
+    assert (await crawl(origin.url("/"), out=out))[0].failed and "Last page" in contents(out)["scan.md"]
+
+
+async def test_validators_go_to_no_other_address(origin, out):
+    def dated(title, date):
+        def answer(exchange):
+            if "If-Modified-Since" in exchange.headers:
+                return exchange.reply(status=304)
+            return exchange.reply(html(title), headers={"Last-Modified": date})
+
+        return answer
+
+    serve(origin, {"/": html("Front", links=["/a", "/b"]), "/b": html("B")})
+    origin.route("/a", dated("Newer", "Tue, 02 Jan 2024 00:00:00 GMT"))
+    await crawl(origin.url("/"), out=out)
+    origin.route("/older", dated("Older", "Mon, 01 Jan 2024 00:00:00 GMT"))
+    origin.redirect("/a", "/older", 301)
+    assert changes(origin, (await crawl(origin.url("/"), out=out))[1]) == {"/older": "changed"}
+
+
+@pytest.mark.parametrize("text", ["", '{"format": "fetchw'])
+async def test_it_resumes_after_the_very_first_write_failed(origin, out, text):
+    serve(origin, zoo(1))
+    out.mkdir()
+    (out / "manifest.jsonl").write_text(text)
+    assert len((await crawl(origin.url("/docs/"), out=out))[1]) == 5
+
+
+async def test_a_manifest_cannot_lead_the_crawl_to_another_site(origin, make_origin, out):
+    site, _ = await saved(origin, out, 2)
+    other, manifest = make_origin(), out / "manifest.jsonl"
+    head, _, rest = manifest.read_text().partition("\n")
+    moved = json.loads(head) | {"front": other.url("/"), "root": other.url("/")}
+    manifest.write_text(f"{json.dumps(moved)}\n{rest}")
+    assert "another site" in (await failure(crawl(site.url, out=out))).message and not other.requests
+
+
+async def test_a_folder_that_version_0_2_1_wrote_resumes(origin, out):
+    noindex = '<meta name="robots" content="noindex">'
+    front = html("Front", links=["/a", "/print", "/unread"]).replace(
+        "</ul>", '<a rel=nofollow href="/a/delete">x</a></ul>'
+    )
+    pages = {"/": front, "/a": html("A"), "/print": html("Print", head=noindex), "/unread": html("Unread")}
+    serve(origin, pages | {"/a/delete": html("Delete"), "/unlinked": html("Unlinked")})
+    root = origin.url("/")
+    lines = [
+        {
+            "format": "fetchwell-crawl-1",
+            "start": root,
+            "front": root,
+            "root": root,
+            "language": "en",
+            "generator": None,
+            "id": "5c0f",
+        },
+        {"url": f"{root}unread", "state": "queued"},
+    ]
+    out.mkdir()
+    for title, path in {
+        "Front": "",
+        "A": "a",
+        "Print": "print",
+        "Delete": "a/delete",
+        "Unlinked": "unlinked",
+    }.items():
+        text = f"# {title}\n\nThis page is about {title}, and says so at some length for its readers."
+        if title == "Front":
+            text = (await crawl(root, max_pages=1))[1][0].content
+        data = f'---\nurl: "{root}{path}"\ntitle: "{title}"\n---\n\n{text}\n'.encode()
+        (out / f"{title}.md").write_bytes(data)
+        lines.append(
+            {"url": root + path, "state": "new", "title": title, "path": f"{title}.md"}
+            | {"sha256": hashlib.sha256(data).hexdigest(), "fingerprint": title, "etag": '"1"'}
+            | {"options": "('0.2.1', 'inline', (), ())", "checked": 1700000000.5}
+        )
+    (out / "manifest.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    crawling, resumed = await crawl(root, out=out)
+    assert changes(origin, resumed) == {"/unread": "new"} and len(resumed) == 4
+    assert crawling.gone == [f"{root}print"]
+    again, _ = await crawl(root, out=out)
+    assert "/a/delete" not in page_requests(origin) and note_codes(again) == ["pages_skipped"]
+    assert "1 that may act" in note(again, "pages_skipped")
