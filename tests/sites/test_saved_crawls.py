@@ -320,5 +320,5 @@ async def test_a_folder_that_version_0_2_1_wrote_resumes(origin, out):
     assert changes(origin, resumed) == {"/unread": "new"} and len(resumed) == 4
     assert crawling.gone == [f"{root}print"]
     again, _ = await crawl(root, out=out)
-    assert "/a/delete" not in page_requests(origin) and note_codes(again) == ["pages_skipped"]
+    assert "/a/delete" not in page_requests(origin) and again.notes[-1].quote == f"{root}a/delete"
     assert "1 that may act" in note(again, "pages_skipped")

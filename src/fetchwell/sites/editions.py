@@ -28,7 +28,8 @@ _LANGUAGE = re.compile(rf"({'|'.join(f'{_LANGUAGES} {_AMBIGUOUS}'.split())})([-_
 _IN_NAME_OR_QUERY = re.compile(
     rf"\.({_LANGUAGE.pattern})\.html$|[?&](?:lang|language|locale|hl)=({_LANGUAGE.pattern})(?:&|$)"
 )
-_OLD_WIKI_REVISION = re.compile(r"[?&](oldid|diff)=")
+_OTHER_WIKI_VIEW = re.compile(r"[?&](oldid=|diff=|redirect=no)")
+"""MediaWiki's addresses for a page's old revisions, and for the source of a redirect."""
 _NO_FOLDER = ""
 """The name of the edition that lies directly in the parent folder."""
 _MOST_COMPARED = 4
@@ -81,7 +82,7 @@ class Editions:
         marked = _IN_NAME_OR_QUERY.search((url.path + url.query).lower())
         code = marked and (marked[1] or marked[5])
         is_translated = code and code[:2] != self._language[:2] and (url.query or _is_sure_language(code))
-        return bool(is_translated or _OLD_WIKI_REVISION.search(url.query))
+        return bool(is_translated or _OTHER_WIKI_VIEW.search(url.query))
 
     def may_be_other(self, url: Url) -> bool:
         """Whether it is best read after the other pages, whose links may show it to be another edition's."""

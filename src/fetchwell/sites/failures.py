@@ -48,6 +48,10 @@ def is_missing(error: FetchwellError) -> bool:
     return error.status in (404, 410)
 
 
+def is_not_found_title(title: str) -> bool:
+    return any(_NOT_FOUND.fullmatch(part) for part in _TITLE_SEPARATOR.split(title[:200]))
+
+
 def kept_for_later(error: FetchwellError) -> FetchwellError:
     """A traceback would keep the response's body alive."""
     error.__cause__ = error.__context__ = None
@@ -59,6 +63,4 @@ def _says_not_found(document: Document, asked: Url) -> bool:
     if len(document.markdown) > _LONGEST_ERROR_PAGE or _ABOUT_ERRORS.search(asked.path):
         return False
     opening = document.markdown.lstrip().partition("\n")[0]
-    return any(
-        _NOT_FOUND.fullmatch(part) for part in (opening, *_TITLE_SEPARATOR.split(document.title[:200]))
-    )
+    return is_not_found_title(opening) or is_not_found_title(document.title)

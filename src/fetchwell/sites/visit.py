@@ -25,7 +25,7 @@ from fetchwell.policy.policy import Policy
 from fetchwell.policy.rules import Rules
 from fetchwell.policy.urls import Url, parse_target, reparse_url
 from fetchwell.sites.actions import address_acts
-from fetchwell.sites.discovery.directives import may_be_stub, stub_target
+from fetchwell.sites.directives import may_be_stub, stub_target
 from fetchwell.sites.scope import Scope
 from fetchwell.workers.scheduler import Scheduler
 

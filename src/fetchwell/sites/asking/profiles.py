@@ -17,7 +17,7 @@ from fetchwell.core.markup import LINK
 from fetchwell.load.documents import Converted
 from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import reparse_url
-from fetchwell.sites.discovery.directives import directives_in
+from fetchwell.sites.directives import directives_in
 from fetchwell.sites.discovery.links import Mention, mentions_in
 from fetchwell.sites.duplicates import canonical_of, fingerprint_of, sketch_of
 from fetchwell.sites.visit import Stages

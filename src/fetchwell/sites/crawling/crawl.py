@@ -27,7 +27,7 @@ _AT_ONCE = 12
 """More than an origin gets connections, so that pages are converted while others arrive."""
 _LONGEST_WAIT_SECONDS = 600
 _INDEX_REQUESTS = 1_000
-_UNFINISHED_NAMED = 5
+_URLS_NAMED = 8
 
 
 class Crawl:
@@ -107,9 +107,7 @@ class Crawl:
             for task in running:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
-        held = await pages.review.conclude(
-            set(pages.fingerprints.values()), has_unread=pages.queues.has_unread
-        )
+        held = await pages.review.conclude(pages.originals.fingerprints, has_unread=pages.queues.has_unread)
         pages.queues.record()
         for page in held:
             self.pages_read += 1
@@ -131,12 +129,15 @@ class Crawl:
         self.pages_known = len(pages.known) - ledger.dropped.total()
         pages.known.skipped += ledger.dropped
         self.notes = [*self._visit.notes(), *indexes.notes(), *pages.known.notes(pages.passed_over_earlier)]
+        if kept := pages.saved_but_passed_over():
+            words = f"Saved pages now passed over: {len(kept):,}. Their files were left as they are:"
+            self.notes.append(Note("pages_skipped", words, _some_of(kept)))
         if ledger.unfinished:
             words = (
                 f"Pages that lack part of their text, as unread scans do: {len(ledger.unfinished):,}. "
                 "The next crawl reads them again, and a longer timeout lets OCR get further:"
             )
-            self.notes.insert(0, Note("partial", words, ", ".join(ledger.unfinished[:_UNFINISHED_NAMED])))
+            self.notes.insert(0, Note("partial", words, _some_of(ledger.unfinished)))
         if left := len(pages.known) - len(pages.done):
             how = (
                 "Run it again on the same folder to go on"
@@ -144,3 +145,7 @@ class Crawl:
                 else "Raise max_pages for more"
             )
             self.notes.insert(0, Note("pages_left", f"Pages not reached: {left:,}. {how}."))
+
+
+def _some_of(urls: list[str]) -> str:
+    return ", ".join(urls[:_URLS_NAMED]) + ", …" * (len(urls) > _URLS_NAMED)

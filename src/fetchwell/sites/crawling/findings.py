@@ -9,7 +9,7 @@ from fetchwell.load.documents import Converted
 from fetchwell.policy.urls import reparse_url
 from fetchwell.sites.crawling.pieces import PagePiece, pieces_of
 from fetchwell.sites.crawling.similarity import Shingle, is_revision
-from fetchwell.sites.discovery.directives import Directives, directives_in
+from fetchwell.sites.directives import Directives, directives_in
 from fetchwell.sites.discovery.links import targets_in
 from fetchwell.sites.duplicates import canonical_of, fingerprint_of, sketch_of
 

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from fetchwell.sites.crawling.ledger import Change
 from fetchwell.sites.crawling.similarity import is_outage_notice, placeholders_among
+from fetchwell.sites.failures import is_not_found_title
 
 _ALWAYS_FEW = 2
 _LARGEST_FEW_SHARE = 0.2
@@ -77,7 +78,7 @@ def _lives_on(change: Change, run: Run, new_titles: Counter[str]) -> bool:
     old, new = change.before.title, change.entry.title
     is_shared = run.saved_titles[old] > 1
     if change.removes:
-        return old in run.added_titles and not is_shared
+        return (old in run.added_titles and not is_shared) or is_not_found_title(old)
     return old == new or (is_shared and new_titles[new] == 1) or is_outage_notice(change.saved or "")
 
 

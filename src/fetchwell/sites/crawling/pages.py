@@ -19,16 +19,17 @@ from fetchwell.sites.crawling.findings import Findings, findings_of
 from fetchwell.sites.crawling.folder import FolderError
 from fetchwell.sites.crawling.ledger import Change, Ledger
 from fetchwell.sites.crawling.manifest import Entry
+from fetchwell.sites.crawling.originals import Originals
 from fetchwell.sites.crawling.queues import START, Queues
 from fetchwell.sites.crawling.review import Review
-from fetchwell.sites.duplicates import CanonicalPages, sketch_of
+from fetchwell.sites.crawling.transient import TEMPORARY_REDIRECT, transient_error, transient_problem
+from fetchwell.sites.duplicates import sketch_of
 from fetchwell.sites.entrance import Entrance, LeavesSiteError
 from fetchwell.sites.failures import failure_in, is_missing, is_no_page
 from fetchwell.sites.known import MOST_KNOWN, NOT_A_PAGE, KnownPages
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Trail, Visit
 
 _CALLERS_REASONS = ("excluded", "approval")
-_TEMPORARY_REDIRECT = "It redirects to another page for now."
 
 
 class CrawlPages:
@@ -41,8 +42,7 @@ class CrawlPages:
         self.done: set[int] = set()
         self.queues = Queues(self.known, ledger, self.done)
         self.review = Review(visit, options, ledger)
-        self.fingerprints: dict[int, str] = {}
-        """Of the pages that are kept."""
+        self.originals = Originals(ledger.entries.values())
         self.passed_over_earlier: dict[str, str] = {}
         """What the pages that answered 304 had led to, since their links are not seen again."""
         self._visit = visit
@@ -50,10 +50,8 @@ class CrawlPages:
         self._options = options
         self._ledger = ledger
         self._retried: set[int] = set()
-        self._was_put_off: set[int] = set()
-        self._taken: set[str] = set()
-        self._saved_urls = {entry.fingerprint: entry.url for entry in ledger.entries.values() if entry.path}
-        self._canonical_pages = CanonicalPages()
+        self._was_put_off: dict[int, dict[str, str]] = {}
+        """With the addresses that each was the first to name and that were passed over."""
         self._start_is_noindex = ledger.entry(entrance.url).noindex
 
     async def read(self, number: int) -> CrawledPage | None:
@@ -75,6 +73,14 @@ class CrawlPages:
             self._fail(number, entry, error, trail)
         return None
 
+    def saved_but_passed_over(self) -> list[str]:
+        return [
+            entry.address
+            for entry in self._ledger.entries.values()
+            if entry.path
+            and (entry.state == "skipped" or self.known.number_of(reparse_url(entry.url)) == NOT_A_PAGE)
+        ]
+
     async def _read(self, number: int, entry: Entry, trail: Trail) -> CrawledPage | None:
         entrance = self._entrance
         if number == START and entrance.failure:
@@ -82,7 +88,12 @@ class CrawlPages:
         if number == START and entrance.page and not (entry.checked and entrance.page.cached):
             return await self._take(number, entrance.page, trail)
         is_again = number in self._was_put_off
-        if is_again and not entry.path and entry.fingerprint in self._taken and self._ledger.copy_of(entry):
+        if (
+            is_again
+            and not entry.path
+            and entry.fingerprint in self.originals.fingerprints
+            and self._ledger.copy_of(entry)
+        ):
             return self._drop(number, entry, "duplicate")
         is_now_wanted = entry.reason == "noindex" and self._start_is_noindex
         copy = None if is_again or is_now_wanted else self._ledger.copy_of(entry)
@@ -99,28 +110,32 @@ class CrawlPages:
             return await self._take(number, page, trail)
         self.passed_over_earlier |= entry.passed_over
         if copy.content is not None and number not in self.done:
-            self._keep(number, entry, sketch_of(copy.content))
+            self.done.add(number)
+            self.originals.add(number, entry, sketch_of(copy.content))
             self.review.note_unchanged(entry, copy.content)
             return self._ledger.unchanged(entry, copy.content)
         if entry.reason == "duplicate":
-            return self._put_off(number)
+            return self._put_off(number, entry)
         return None if entry.path else self._drop(number, entry, entry.reason)
+
+    def _entry(self, number: int) -> Entry:
+        return self._ledger.entry(self.known.urls[number])
 
     def _is_had_already(self, number: int, url: Url) -> bool:
         """Whether a redirect leads to another page, which need not be downloaded for it."""
         target = self.known.number_of(url)
         if target in (number, NOT_A_PAGE):
             return False
-        entry = self._ledger.entry(self.known.urls[target])
+        entry = self._entry(target)
         return entry.url not in self._ledger.failed and (target in self.done or bool(entry.path))
 
     async def _take(self, number: int, page: Loaded, trail: Trail) -> CrawledPage | None:
         if not page.converted:
-            raise _passing("The server answered 304 to a request that was not conditional.")
+            raise transient_error("The server answered 304 to a request that was not conditional.")
         failure, url = failure_in(page), reparse_url(page.download.url)
         if failure and is_missing(failure):
             raise failure
-        before = self._ledger.entry(self.known.urls[number])
+        before = self._entry(number)
         saved = self._ledger.saved_text(before)
         found = await self._findings(page, saved)
         if number == START and not failure:
@@ -129,17 +144,14 @@ class CrawlPages:
         if failure:
             raise failure
         change = self._change(number, page, found, saved)
-        self._check_against_saved(change, page, trail)
+        if problem := transient_problem(change, page, trail, heeds_noindex=not self._start_is_noindex):
+            raise transient_error(problem)
         if (target := self.known.moved(number, url)) != number:
             self._drop(number, Entry(before.url), "redirect")
-            if (
-                target == NOT_A_PAGE
-                or target in self.done
-                or self._ledger.entry(self.known.urls[target]).path
-            ):
+            if target == NOT_A_PAGE or target in self.done or self._entry(target).path:
                 return None
             number, change = target, self._change(target, page, found._replace(is_revision=False), None)
-        change.entry.passed_over = passed_over
+        change.entry.passed_over = self._was_put_off.get(number, {}) | passed_over
         return None if number in self.done else self._settle(number, change, found, page)
 
     async def _findings(self, page: Loaded, saved: str | None) -> Findings:
@@ -161,7 +173,7 @@ class CrawlPages:
     async def _follow_links(self, url: Url, found: Findings) -> dict[str, str]:
         """Gives the addresses that were first passed over on this page."""
         # A copy's links with a query lead to more copies.
-        is_copy = found.fingerprint in self._taken
+        is_copy = found.fingerprint in self.originals.fingerprints
         targets = [target for target in found.targets if not (is_copy and "?" in target)]
         nofollow = found.directives.nofollow and not (self._start_is_noindex or is_wiki_page_list(url))
         acting = {target for target in targets if nofollow or found.targets[target]}
@@ -177,25 +189,6 @@ class CrawlPages:
         entry.canonical, entry.noindex = found.canonical, found.directives.noindex
         notes = [*page.notes, *main.notes]
         return Change(self._ledger.entry(url), entry, saved, main.markdown, found.is_revision, notes=notes)
-
-    def _check_against_saved(self, change: Change, page: Loaded, trail: Trail) -> None:
-        """Raises for an answer that says nothing lasting about the page."""
-        assert page.converted
-        text, saved = change.text or "", change.saved
-        if saved is None and not page.download.size:
-            raise _passing("The body is empty.")
-        if saved is None or change.is_same:
-            return
-        if change.entry.unfinished and len(text) < len(saved):
-            raise _passing("Less of it could be read than last time.")
-        if change.is_revision:
-            return
-        if trail.is_detour_from(change.before.address):
-            raise _passing(_TEMPORARY_REDIRECT)
-        if not text.strip() or is_no_page(page.converted.whole, reparse_url(change.entry.url)):
-            raise _passing("It holds no text.")
-        if change.entry.noindex and not self._start_is_noindex:
-            raise _passing("It now shows something else, which is marked noindex.")
 
     def _settle(self, number: int, change: Change, found: Findings, page: Loaded) -> CrawledPage | None:
         """Keeps the page, unless it turns out not to be one of the site's own."""
@@ -214,42 +207,23 @@ class CrawlPages:
             return self._drop(number, entry, "edition")
         if entry.noindex and not self._start_is_noindex:
             return self._drop(number, entry, "noindex", change)
-        if entry.fingerprint in self._taken:
+        if entry.fingerprint in self.originals.fingerprints:
             return self._drop(number, entry, "duplicate", change)
-        if number not in self._was_put_off and self._awaits_original(number, change):
-            return self._put_off(number)
-        original = self._canonical_pages.original_of(
-            number, entry.canonical or entry.address, entry.title, found.sketch
-        )
-        if original != number:
-            return self._drop(
-                number, replace(entry, fingerprint=self.fingerprints[original]), "duplicate", change
-            )
-        self._keep(number, entry, found.sketch)
-        return self._submit(change)
-
-    def _awaits_original(self, number: int, change: Change) -> bool:
-        """Whether it may be a copy of a page that has yet to be read."""
-        addresses = [self._saved_urls.get(change.entry.fingerprint, ""), change.entry.canonical]
-        if change.before.reason == "duplicate":
-            addresses.append(self._saved_urls.get(change.before.fingerprint, ""))
-        return any(
-            other not in self.done for other in self.known.numbers_of(filter(None, addresses)) - {number}
-        )
-
-    def _keep(self, number: int, entry: Entry, sketch: list[int]) -> None:
+        rivals = known.numbers_of(self.originals.candidates_for(change)) - {number}
+        if number not in self._was_put_off and not rivals <= self.done:
+            return self._put_off(number, entry)
+        if original := self.originals.add(number, entry, found.sketch):
+            return self._drop(number, replace(entry, fingerprint=original), "duplicate", change)
         self.done.add(number)
-        self._taken.add(entry.fingerprint)
-        self.fingerprints[number] = entry.fingerprint
-        self._canonical_pages.original_of(number, entry.canonical or entry.address, entry.title, sketch)
+        return self._submit(change)
 
     def _submit(self, change: Change) -> CrawledPage | None:
         if not self.review.holds(change):
             self.queues.record()
         return self.review.submit(change)
 
-    def _put_off(self, number: int) -> CrawledPage | None:
-        self._was_put_off.add(number)
+    def _put_off(self, number: int, entry: Entry) -> CrawledPage | None:
+        self._was_put_off[number] = entry.passed_over
         self.queues.put_off.append(number)
         return None
 
@@ -265,12 +239,9 @@ class CrawlPages:
         if number not in self.done:
             self.done.add(number)
             entry = replace(entry, state="skipped", reason=reason, pieces=[])
-            before = self._ledger.entry(self.known.urls[number])
-            self._submit(
-                replace(change, entry=entry)
-                if change
-                else Change(before, entry, self._ledger.saved_text(before))
-            )
+            before = self._entry(number)
+            change = change or Change(before, entry, self._ledger.saved_text(before))
+            self._submit(replace(change, entry=entry))
         return None
 
     def _skip(self, number: int, entry: Entry, skipped: SkippedError, trail: Trail) -> None:
@@ -280,12 +251,12 @@ class CrawlPages:
         elif number == START and skipped.target:
             raise LeavesSiteError(skipped.target) from None
         elif trail.is_detour_from(entry.address):
-            self._fail(number, entry, _passing(_TEMPORARY_REDIRECT), trail)
+            self._fail(number, entry, transient_error(TEMPORARY_REDIRECT), trail)
         elif skipped.reason in _CALLERS_REASONS:
             self._pass_over(number, entry, skipped.reason)
         else:
             if trail.last and (target := self.known.number_of(trail.last)) not in (NOT_A_PAGE, number):
-                self.review.note_destination(self._ledger.entry(self.known.urls[target]))
+                self.review.note_destination(self._entry(target))
             self._drop(number, Entry(entry.url), skipped.reason)
 
     def _fail(self, number: int, entry: Entry, error: FetchwellError, trail: Trail) -> None:
@@ -296,16 +267,9 @@ class CrawlPages:
             self.queues.unread.append(number)
             return
         self.done.add(number)
-        if (
-            is_missing(error)
-            and (entry.path or entry.state == "gone")
-            and not trail.is_detour_from(entry.address)
-        ):
+        was_known = entry.path or entry.state == "gone"
+        if was_known and is_missing(error) and not trail.is_detour_from(entry.address):
             gone = Entry(entry.url, "gone")
             self._submit(Change(entry, gone, self._ledger.saved_text(entry), status=error.status))
         else:
             self.review.note_failure(entry, error)
-
-
-def _passing(problem: str) -> FetchwellError:
-    return FetchwellError("unreadable", problem, "Run the crawl again later.")

@@ -13,7 +13,7 @@ from fetchwell.core.budget import spend
 from fetchwell.core.document import Document
 from fetchwell.core.markup import LINK, without_link_targets
 from fetchwell.sites.actions import link_acts, signs_out
-from fetchwell.sites.discovery.directives import parse_html, refresh_address
+from fetchwell.sites.directives import parse_html, refresh_address
 from fetchwell.sites.discovery.targets import Targets
 
 _MOST_LINKS = 60_000
