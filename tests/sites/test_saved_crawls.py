@@ -84,6 +84,18 @@ async def test_pages_that_keep_their_titles_and_layout_and_all_say_the_same_are_
     assert contents(out) == before
 
 
+async def test_pages_that_all_shrink_to_a_teaser_are_not_saved(origin, out):
+    site = Site(origin, 4)
+    teasers = {
+        path: (title, f"{text[:40]}… Subscribe to read on.") for path, (title, text) in site.pages.items()
+    }
+    site.pages = {path: (title, text * 5) for path, (title, text) in site.pages.items()}
+    await crawl(site.url, out=out)
+    before, site.pages = contents(out), teasers
+    await failure(crawl(site.url, out=out))
+    assert contents(out) == before
+
+
 async def test_one_page_under_maintenance_keeps_its_file(origin, out):
     site, before = await saved(origin, out, 4)
     site.pages["/p2"] = "Zoo", "This part of the site is down for maintenance."

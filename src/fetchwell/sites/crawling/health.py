@@ -4,7 +4,7 @@ Each saved page that the run asked for is one of these:
 
     intact   It answered 304, or kept its text or its title, at this address or another.
     failed   It gave an answer that may pass, or a placeholder such as a maintenance page. Its file stays.
-    lost     It is gone, redirects for good, or has both another title and another text.
+    lost     It is gone, redirects for good, or has lost its text along with its title or its length.
 
 A site is healthy when few of those pages are failed or lost. In an outage most are.
 """
@@ -19,6 +19,8 @@ from fetchwell.sites.crawling.ledger import Change
 from fetchwell.sites.crawling.similarity import is_outage_notice, placeholders_among
 from fetchwell.sites.failures import is_not_found_title
 
+_SHORT_PAGE_CHARS = 300
+_MOST_SHRINKAGE = 4
 _ALWAYS_FEW = 2
 _LARGEST_FEW_SHARE = 0.2
 
@@ -79,6 +81,8 @@ def _lives_on(change: Change, run: Run, new_titles: Counter[str]) -> bool:
     is_shared = run.saved_titles[old] > 1
     if change.removes:
         return (old in run.added_titles and not is_shared) or is_not_found_title(old)
+    if len(change.saved or "") > _SHORT_PAGE_CHARS + _MOST_SHRINKAGE * len(change.text or ""):
+        return False  # A paywall or a failed database leaves the title, and little else.
     return old == new or (is_shared and new_titles[new] == 1) or is_outage_notice(change.saved or "")
 
 
