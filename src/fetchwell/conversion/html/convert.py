@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from fetchwell.conversion.html.page import HtmlPage
 from fetchwell.conversion.html.recovery.recover import is_thin, read_visible, recover, stands_alone
 from fetchwell.conversion.html.recovery.walls import NEEDS_JAVASCRIPT, wall_note
-from fetchwell.conversion.html.selection.draft import Draft
+from fetchwell.conversion.html.selection.apply import apply_to_layout
 from fetchwell.conversion.html.selection.extraction import choose, give_context, keep_all, keep_bulk
 from fetchwell.conversion.html.selection.left_out import dropped_share, left_out_note
-from fetchwell.conversion.html.selection.pager import next_page
-from fetchwell.conversion.html.selection.placing import apply_to_layout
+from fetchwell.conversion.html.selection.pagination import next_page
+from fetchwell.conversion.html.selection.selection import Draft
 from fetchwell.conversion.html.writing.assemble import assemble
 from fetchwell.conversion.html.writing.layout import Layout, Piece, unfolded
 from fetchwell.core.body import ConversionOptions

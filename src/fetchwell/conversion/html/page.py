@@ -10,18 +10,18 @@ from contextlib import suppress
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.elements.links import link
-from fetchwell.conversion.html.elements.phrases import span
-from fetchwell.conversion.html.elements.reader import Reader, has_markup
-from fetchwell.conversion.html.elements.rules import rule_for
-from fetchwell.conversion.html.tree.classes import ClassIndex
-from fetchwell.conversion.html.tree.late_loading import is_counter
-from fetchwell.conversion.html.tree.metadata import Head
-from fetchwell.conversion.html.tree.parse import parse_root
-from fetchwell.conversion.html.tree.repairs import repair
-from fetchwell.conversion.html.tree.search import select_in_page
-from fetchwell.conversion.html.tree.streaming import place_streamed
-from fetchwell.conversion.html.tree.visibility import survey
+from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.metadata import Head
+from fetchwell.conversion.html.normalising.lazy_images import is_counter
+from fetchwell.conversion.html.normalising.normalise import repair
+from fetchwell.conversion.html.parsing.parse import parse_root
+from fetchwell.conversion.html.parsing.streaming import place_streamed
+from fetchwell.conversion.html.reading.links import link
+from fetchwell.conversion.html.reading.phrasing import span
+from fetchwell.conversion.html.reading.reader import Reader, has_markup
+from fetchwell.conversion.html.reading.rules import rule_for
+from fetchwell.conversion.html.search import select_in_page
+from fetchwell.conversion.html.styling.visibility import survey
 from fetchwell.conversion.html.writing.layout import Layout
 from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.body import ConversionOptions

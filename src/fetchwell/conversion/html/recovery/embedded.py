@@ -9,7 +9,7 @@ from typing import Any
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.tree.metadata import parse_json
+from fetchwell.conversion.html.metadata import parse_json
 from fetchwell.conversion.patterns import lazy_pattern
 
 _BODY_KEYS = lazy_pattern(

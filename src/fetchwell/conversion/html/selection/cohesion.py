@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from itertools import accumulate, compress, count, islice, pairwise
 from operator import mul, ne
 
+from fetchwell.conversion.html.normalising.tabs import LABEL_CLASS
 from fetchwell.conversion.html.selection.controls import CONTROL_STYLE, is_control
-from fetchwell.conversion.html.selection.draft import SURE, Draft
+from fetchwell.conversion.html.selection.selection import SURE, Draft
 from fetchwell.conversion.html.selection.text_layout import Names
-from fetchwell.conversion.html.tree.tabs import LABEL_CLASS
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend

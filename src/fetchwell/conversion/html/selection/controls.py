@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import compress, count
 
-from fetchwell.conversion.html.selection.draft import A_CONTROL, Draft
+from fetchwell.conversion.html.selection.selection import A_CONTROL, Draft
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.patterns import lazy_pattern
 

@@ -8,17 +8,17 @@ from itertools import compress, count
 from operator import and_
 from typing import TYPE_CHECKING
 
+from fetchwell.conversion.html.metadata import Head
 from fetchwell.conversion.html.selection.cohesion import keep_footnotes, keep_structure
 from fetchwell.conversion.html.selection.controls import drop_controls
-from fetchwell.conversion.html.selection.doubts import settle_doubts
-from fetchwell.conversion.html.selection.draft import SURE, Draft, own_piece
 from fetchwell.conversion.html.selection.facts import declared_credits, declared_facts
 from fetchwell.conversion.html.selection.headings import nest_release_notes
 from fetchwell.conversion.html.selection.landmarks import Landmarks
+from fetchwell.conversion.html.selection.low_confidence import settle_doubts
 from fetchwell.conversion.html.selection.prices import keep_prices_with_items
+from fetchwell.conversion.html.selection.selection import SURE, Draft, own_piece
 from fetchwell.conversion.html.selection.text_layout import TextLayout
 from fetchwell.conversion.html.selection.threads.thread import arrange_thread
-from fetchwell.conversion.html.tree.metadata import Head
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Layout, Piece
 from fetchwell.core.budget import spend
 

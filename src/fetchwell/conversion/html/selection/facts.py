@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.tree.metadata import Head, iso_date, listed
+from fetchwell.conversion.html.metadata import Head, iso_date, listed
 from fetchwell.conversion.patterns import lazy_pattern
 
 Entity = dict[str, Any]

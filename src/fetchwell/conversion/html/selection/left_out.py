@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import compress, groupby
 from typing import NamedTuple
 
-from fetchwell.conversion.html.selection.draft import BESIDE_A_POST, Draft
+from fetchwell.conversion.html.selection.selection import BESIDE_A_POST, Draft
 from fetchwell.conversion.html.selection.text_layout import Names
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Piece
 from fetchwell.conversion.patterns import lazy_pattern

@@ -9,8 +9,8 @@ import re
 from collections import defaultdict
 from itertools import compress, islice
 
-from fetchwell.conversion.html.selection.draft import SURE, Draft
 from fetchwell.conversion.html.selection.facts import amount
+from fetchwell.conversion.html.selection.selection import SURE, Draft
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.html.writing.layout import Box
 from fetchwell.conversion.patterns import lazy_pattern

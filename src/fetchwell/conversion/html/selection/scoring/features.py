@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fetchwell.conversion.html.metadata import Head
 from fetchwell.conversion.html.selection.scoring.ranges import Array, Ranges
 from fetchwell.conversion.html.selection.scoring.tree import Tree
 from fetchwell.conversion.html.selection.scoring.words import Words
 from fetchwell.conversion.html.selection.text_layout import TextLayout
-from fetchwell.conversion.html.tree.metadata import Head
 
 _OPENING_WORDS = 8
 _SAMPLED_CHARS = 200

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
+from fetchwell.conversion.html.metadata import iso_date
 from fetchwell.conversion.html.selection.text_layout import TextLayout
 from fetchwell.conversion.html.selection.threads.posts import STAMP_CHARS, TIME, Post
-from fetchwell.conversion.html.tree.metadata import iso_date
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.conversion.writing.escape import one_line
 

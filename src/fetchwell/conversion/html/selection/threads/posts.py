@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise, takewhile
 from operator import not_
 
-from fetchwell.conversion.html.selection.draft import SURE, Draft
+from fetchwell.conversion.html.selection.selection import SURE, Draft
 from fetchwell.conversion.html.selection.text_layout import SHORT_CHARS, Names, TextLayout
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Box
 from fetchwell.conversion.patterns import lazy_pattern

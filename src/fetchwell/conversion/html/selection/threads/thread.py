@@ -14,8 +14,8 @@ import re
 from collections import Counter
 from itertools import compress, count, dropwhile
 
-from fetchwell.conversion.html.selection.draft import BESIDE_A_POST, SURE, Draft, own_piece
 from fetchwell.conversion.html.selection.headings import demote
+from fetchwell.conversion.html.selection.selection import BESIDE_A_POST, SURE, Draft, own_piece
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.html.selection.threads.bylines import Byline, points, read_byline
 from fetchwell.conversion.html.selection.threads.posts import (

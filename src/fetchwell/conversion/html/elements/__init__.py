@@ -1,1 +1,0 @@
-"""Walks the tree, and applies the rule for what each element means."""

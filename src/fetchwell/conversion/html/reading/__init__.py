@@ -1,0 +1,1 @@
+"""The last step: walks the tree, and applies the rule for what each element means. Start with reader.py."""
