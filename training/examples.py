@@ -18,16 +18,16 @@ from training import labels
 
 MAX_PIECES = 2500
 PRUNED_VIEWS = 6
-UNFOLDED_VIEWS = 4
+EXPANDED_VIEWS = 4
 
 # The array whose rows each field of Features points at.
 _POINTS_AT = {
-    "style_names": "names",
-    "styles": "style_names",
+    "descriptor_names": "names",
+    "descriptors": "descriptor_names",
     "piece_words": "words",
-    "piece_openings": "styles",
-    "piece_boxes": "styles",
-    "group_boxes": "styles",
+    "piece_openings": "descriptors",
+    "piece_boxes": "descriptors",
+    "group_boxes": "descriptors",
     "piece_contexts": "piece_weights",
     "group_pieces": "piece_weights",
     "piece_parents": "group_numbers",
@@ -54,10 +54,10 @@ def example_of(sample: Sample) -> Example | None:
     example = _labelled(sample, page)
     if not example and (recovered := recover(page, [])):
         example = _labelled(sample, recovered.page)
-    # The inside of plain furniture shows the model what other furniture is like.
-    walked = HtmlPage(sample.html, sample.url, ConversionOptions(), folds_furniture=False)
-    if example and (unfolded := _labelled(sample, walked)):
-        example.pruned.extend(unfolded.pruned[:UNFOLDED_VIEWS])
+    # The inside of plain boilerplate shows the model what other boilerplate is like.
+    walked = HtmlPage(sample.html, sample.url, ConversionOptions(), defers_boilerplate=False)
+    if example and (expanded := _labelled(sample, walked)):
+        example.pruned.extend(expanded.pruned[:EXPANDED_VIEWS])
     return example
 
 
@@ -77,9 +77,9 @@ def _labelled(sample: Sample, page: HtmlPage) -> Example | None:
         return None
     boxes = boxes_of(text)
 
-    def view(places: np.ndarray) -> View:
-        features = describe(text, boxes, places.tolist(), page.head)
-        return View(features, found._replace(shares=found.shares[places], sizes=found.sizes[places]))
+    def view(indices: np.ndarray) -> View:
+        features = describe(text, boxes, indices.tolist(), page.head)
+        return View(features, found._replace(shares=found.shares[indices], sizes=found.sizes[indices]))
 
     random = np.random.default_rng(len(texts))
     pruned = [view(_pruned(boxes, found, random)) for _ in range(PRUNED_VIEWS)]
@@ -87,14 +87,14 @@ def _labelled(sample: Sample, page: HtmlPage) -> Example | None:
 
 
 def _pruned(boxes: np.ndarray, found: labels.Labels, random: np.random.Generator) -> np.ndarray:
-    """The places left once random elements are cut: a page that its site might as well have served."""
+    """The indices left once random elements are cut: a page that its site might as well have served."""
     content = found.shares * found.sizes
     left = np.ones(len(content), bool)
     spans = np.unique(boxes[1:].T, axis=0)
-    content_rate, furniture_rate = random.uniform(0, 0.75), random.uniform(0, 0.25)
+    content_rate, boilerplate_rate = random.uniform(0, 0.75), random.uniform(0, 0.25)
     for start, end in spans:
         share = content[start:end].sum() / content.sum()
-        if share < 0.3 and random.random() < (content_rate if share else furniture_rate):
+        if share < 0.3 and random.random() < (content_rate if share else boilerplate_rate):
             left[start:end] = False
     return np.flatnonzero(left) if left.sum() >= 5 and content @ left > 0 else np.arange(len(content))
 
@@ -105,7 +105,9 @@ def joined(pages: list[Features]) -> Features:
     for name in Features._fields:
         values = [getattr(page, name) for page in pages]
         if target := _POINTS_AT.get(name):
-            sizes = [np.shape(getattr(page, target))[-1 if target == "style_names" else 0] for page in pages]
+            sizes = [
+                np.shape(getattr(page, target))[-1 if target == "descriptor_names" else 0] for page in pages
+            ]
             values = [
                 np.add(value, shift) for value, shift in zip(values, np.cumsum([0, *sizes]), strict=False)
             ]

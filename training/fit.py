@@ -50,8 +50,8 @@ class TorchAlgebra(Algebra):
     def join(self, *columns: torch.Tensor) -> torch.Tensor:
         return torch.cat(columns, 1)
 
-    def rows(self, array: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
-        return array.index_select(0, places)
+    def rows(self, array: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
+        return array.index_select(0, indices)
 
     def running_totals(self, array: torch.Tensor) -> torch.Tensor:
         return functional.pad(array.cumsum(0), (0, 0, 1, 0))
@@ -83,8 +83,8 @@ def fit(examples: list[Example], plan: Plan) -> dict[str, np.ndarray]:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, plan.rate, updates, pct_start=0.1)
     scales = {layer: _scale(examples, f"{layer}_numbers") for layer in ("piece", "group")}
     importance = _importance(examples)
-    for places in random.choice(len(examples), (updates, plan.batch), p=importance):
-        views = [_view_of(examples[place], plan, random) for place in places]
+    for indices in random.choice(len(examples), (updates, plan.batch), p=importance):
+        views = [_view_of(examples[index], plan, random) for index in indices]
         batch = joined([_with_rows(view.features, rows, plan.forget, random) for view in views])
         odds = forward(_tensors(batch), _for_raw_numbers(weights, scales), TorchAlgebra(plan.dropout))
         by_page = odds.split([len(view.labels.sizes) for view in views])
@@ -154,13 +154,13 @@ def _scale(examples: list[Example], field: str) -> tuple[torch.Tensor, torch.Ten
 
 
 def _for_raw_numbers(weights: dict[str, torch.Tensor], scales: dict[str, tuple]) -> dict[str, torch.Tensor]:
-    """Weights are learnt for standardised numbers. Folding that into them saves doing it for every page."""
-    folded = dict(weights)
+    """Weights are learnt for standardised numbers. Merging that into them saves doing it for every page."""
+    merged = dict(weights)
     for layer, (mean, spread) in scales.items():
         scaled = weights[layer][: len(mean)] / spread[:, None]
-        folded[layer] = torch.cat((scaled, weights[layer][len(mean) :]))
-        folded[f"{layer}_bias"] = weights[f"{layer}_bias"] - mean @ scaled
-    return folded
+        merged[layer] = torch.cat((scaled, weights[layer][len(mean) :]))
+        merged[f"{layer}_bias"] = weights[f"{layer}_bias"] - mean @ scaled
+    return merged
 
 
 def _with_rows(

@@ -56,19 +56,19 @@ def from_text(texts: list[str], truth: str) -> Labels:
 
 def _claim(piece: str, label: str, start: int) -> tuple[int, str, int]:
     """How many of the piece's tokens the label has, the label without them, and where the last one was."""
-    matched, end, place = 0, -1, 0
+    matched, end, index = 0, -1, 0
     size = len(piece) if piece in label else _CHUNK
-    while chunk := piece[place : place + size]:
+    while chunk := piece[index : index + size]:
         at = label.find(chunk, start)
         if at < 0 or (len(chunk) < size and at != end):
             at = label.find(chunk) if len(chunk) == size else -1
         if at < 0:
-            place += 2
+            index += 2
             continue
         start = end = at + len(chunk)
         label = label[:at] + _USED * len(chunk) + label[end:]
         matched += len(chunk)
-        place += size
+        index += size
     return matched, label, end
 
 

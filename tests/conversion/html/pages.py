@@ -46,7 +46,7 @@ def links(*names):
 
 
 def site(content, head=""):
-    """Enough furniture that the network, not the rule for plain pages, chooses."""
+    """Enough boilerplate that the network, not the rule for plain pages, chooses."""
     return f"""<!doctype html><html lang="en"><head><title>The harbour wall | Coast Notes</title>{head}</head>
 <body><div class="page"><header class="site-header"><div class="brand"><a href="/">Coast Notes</a></div>
 <nav class="primary">{links("News", "Walks", "Tides", "Shop", "Contact")}</nav></header>

@@ -10,7 +10,7 @@ import pytest
 
 from fetchwell.conversion.html.page import HtmlPage
 from fetchwell.conversion.html.writing.assemble import assemble
-from fetchwell.conversion.html.writing.layout import unfolded
+from fetchwell.conversion.html.writing.layout import expanded
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import Budget, OutOfTime
 from fetchwell.core.errors import FetchwellError
@@ -55,7 +55,7 @@ def work_and_output(html):
     try:
         page = HtmlPage(html, URL, ConversionOptions())
         layout = page.layout
-        layout.pieces = unfolded(layout.pieces)
+        layout.pieces = expanded(layout.pieces)
         markdown, _ = assemble(layout, [True] * len(layout.pieces))
     finally:
         sys.setprofile(None)

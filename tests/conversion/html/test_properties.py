@@ -66,7 +66,7 @@ def block(rng, depth=0):
     return f"<{kind}>{inner}</{kind}>"
 
 
-def squeezed(text):
+def minified(text):
     return "".join(text.split())
 
 
@@ -80,7 +80,7 @@ def test_markdown_parses_back_to_the_pages_own_text_and_code(seed):
     for _ in range(150):
         html = block(rng)
         source, result = parse(html), rendered(whole(html).markdown)
-        assert squeezed(result.text) == squeezed(source.text), html
+        assert minified(result.text) == minified(source.text), html
         assert {pre.text for pre in result.select("pre")} >= {
             f"{pre.text}\n" for pre in source.select("pre")
         }, html
@@ -101,7 +101,7 @@ def test_any_choice_of_blocks_is_still_the_same_markdown(seed):
             (full.main_content(), [piece for piece, keep in zip(everything, kept, strict=True) if keep]),
         ):
             result = rendered(document.markdown)
-            assert squeezed(result.text) == squeezed("".join(piece.text for piece in pieces)), html
+            assert minified(result.text) == minified("".join(piece.text for piece in pieces)), html
             assert len(result.select("pre")) == sum(piece.kind == "code" for piece in pieces), html
 
 

@@ -38,7 +38,7 @@ class ClassIndex:
         self._root = root
         self._tests = self._searches = 0
         self.ids: dict[str, list[Element]] = {}
-        """Filled by the survey of visibility, which reads every id anyway."""
+        """Filled while styles are computed, a step that reads every id anyway."""
         self.names = set(self._groups)
 
     def having(self, names: Iterable[str]) -> list[Element]:
@@ -52,15 +52,15 @@ class ClassIndex:
         names = names_in(selector)
         return all(name[1:] in (self.names if name[0] == "." else self.ids) for name in names)
 
-    def afford(self, tests: int) -> bool:
-        """Counts that many tests of a selector on an element. False once the page has had its share."""
+    def may_spend(self, tests: int) -> bool:
+        """Counts that many tests of a selector on an element. False once the page's limit is reached."""
         spend()
         self._tests += tests
         return self._tests <= _MAX_TESTS
 
     def select(self, selector: str, only_tags: Collection[str] | None = None) -> list[Element]:
         """The elements that one of the page's selectors matches. An invalid selector matches none."""
-        if not self.afford(1):
+        if not self.may_spend(1):
             return []
         try:
             if not (names := names_in(subject := subject_of(selector))):
@@ -69,7 +69,7 @@ class ClassIndex:
                 return [found for found in self._search(selector) if not only_tags or found.tag in only_tags]
             sign, name = names[-1][0], names[-1][1:]
             named = self.having([name]) if sign == "." else self.ids.get(name, [])
-            self.afford(len(named))
+            self.may_spend(len(named))
             return [
                 found
                 for found in named
@@ -82,7 +82,7 @@ class ClassIndex:
         found = select_in_page(self._root, selector)
         self._searches += 1
         passed = self._size if self._searches > _FREE_SEARCHES else 0
-        self.afford(3 * len(found) + passed // _ELEMENTS_PER_TEST)
+        self.may_spend(3 * len(found) + passed // _ELEMENTS_PER_TEST)
         return found
 
     @cached_property

@@ -12,9 +12,9 @@ from fetchwell.conversion.html.selection.apply import apply_to_layout
 from fetchwell.conversion.html.selection.extraction import choose, give_context, keep_all, keep_bulk
 from fetchwell.conversion.html.selection.left_out import dropped_share, left_out_note
 from fetchwell.conversion.html.selection.pagination import next_page
-from fetchwell.conversion.html.selection.selection import Draft
+from fetchwell.conversion.html.selection.selection import Selection
 from fetchwell.conversion.html.writing.assemble import assemble
-from fetchwell.conversion.html.writing.layout import Layout, Piece, unfolded
+from fetchwell.conversion.html.writing.layout import Layout, Piece, expanded
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
@@ -29,7 +29,7 @@ _EXCERPT_CHARS = 100
 class _Extraction(NamedTuple):
     page: HtmlPage
     """The reading that was used, which recovery may have made."""
-    draft: Draft
+    selection: Selection
     notes: tuple[Note, ...]
     lacks_content: bool
 
@@ -42,12 +42,12 @@ def convert_html(
     `model` takes the place of the one that ships, as cross-validation needs.
     """
     page = HtmlPage(html, url, conversion)
-    page, draft, notes, lacks_content = (
+    page, selection, notes, lacks_content = (
         _select(page, conversion.select) if conversion.select else _extract(page, model)
     )
-    layout, share, note = draft.text.layout, dropped_share(draft), left_out_note(draft)
+    layout, share, note = selection.text.layout, dropped_share(selection), left_out_note(selection)
     title = page.head.title or _first_heading(layout)
-    kept, closing = apply_to_layout(draft, only_kept=conversion.main_only)
+    kept, closing = apply_to_layout(selection, only_kept=conversion.main_only)
     document = Document(
         "",
         kind="full",
@@ -62,7 +62,10 @@ def convert_html(
         left_out=note.own_words if note else "",
         left_out_quote=note.quote if note else "",
     )
-    del draft, page  # They hold the tree and every piece, which a huge page cannot afford beside its blocks.
+    del (
+        selection,
+        page,
+    )  # They hold the tree and every piece, which a huge page cannot afford beside its blocks.
     document.markdown, document.blocks = assemble(layout, kept, only_kept=conversion.main_only)
     document.content_end = None if closing is None else document.blocks[closing].start
     return document.as_extracted() if conversion.main_only else document
@@ -70,20 +73,20 @@ def convert_html(
 
 def explain_html(html: str, url: str | None) -> str:
     """Each run of blocks that was kept, and each block that was dropped, with the reason."""
-    page, draft, notes, _ = _extract(HtmlPage(html, url, ConversionOptions()), None)
-    pieces, kept = draft.text.pieces, draft.kept
+    page, selection, notes, _ = _extract(HtmlPage(html, url, ConversionOptions()), None)
+    pieces, kept = selection.text.pieces, selection.kept
     lines = [f"Kept {sum(kept):,} of {len(kept):,} blocks of text."]
     lines += [note.message for note in notes]
     if page.hidden:
         lines.append(f"Hidden elements, which no scope shows: {len(page.hidden):,}.")
     for keep, run in groupby(range(len(kept)), kept.__getitem__):
-        places = list(run)
+        indices = list(run)
         if keep:
-            lines.append(f"\nkept     {len(places):,} from: {_excerpt(pieces[places[0]].text)}\n")
+            lines.append(f"\nkept     {len(indices):,} from: {_excerpt(pieces[indices[0]].text)}\n")
         else:
             lines += [
-                f"dropped  {_excerpt(draft.why_dropped(index))}: {_excerpt(pieces[index].text)}"
-                for index in places
+                f"dropped  {_excerpt(selection.why_dropped(index))}: {_excerpt(pieces[index].text)}"
+                for index in indices
             ]
     return "\n".join(lines)
 
@@ -91,33 +94,35 @@ def explain_html(html: str, url: str | None) -> str:
 def _extract(page: HtmlPage, model: ScoringModel | None) -> _Extraction:
     reading = read_visible(page)
     page = reading.page
-    draft = choose(page.layout, page.head, model)
-    content = _content(draft)
+    selection = choose(page.layout, page.head, model)
+    content = _content(selection)
     thin = is_thin(content)
     if thin and (recovered := recover(page, content)):
         reading, page, thin = recovered, recovered.page, False
-        draft = choose(page.layout, page.head, model)
+        selection = choose(page.layout, page.head, model)
         if reading.sure_from is not None:
             first = sum(1 for piece in page.layout.pieces[: reading.sure_from] if piece.text)
-            draft.kept[first:] = [True] * (len(draft.kept) - first)
-        content = _content(draft)
+            selection.kept[first:] = [True] * (len(selection.kept) - first)
+        content = _content(selection)
     lacks_content = thin and not stands_alone(content)
     wall = wall_note(page, content, lacks_content, from_data=reading.sure_from is not None)
     if not content and wall is not NEEDS_JAVASCRIPT:
-        draft = keep_all(page.layout, page.head)
-    give_context(draft)
+        selection = keep_all(page.layout, page.head)
+    give_context(selection)
     if not wall:
-        keep_bulk(draft)
+        keep_bulk(selection)
     why_bare = wall or (_frames_note(page) if lacks_content else None)
     notes = (*reading.notes, why_bare) if why_bare else reading.notes
-    if not notes and not page.layout.pieces and not draft.added:
+    if not notes and not page.layout.pieces and not selection.added:
         notes = (Note("empty", "The page has no visible text. scope=raw has its HTML."),)
-    return _Extraction(page, draft, notes, lacks_content)
+    return _Extraction(page, selection, notes, lacks_content)
 
 
-def _content(draft: Draft) -> list[Piece]:
+def _content(selection: Selection) -> list[Piece]:
     """The chosen text, or the pictures of a page that has no text at all."""
-    return unfolded(compress(draft.text.pieces, draft.kept) if draft.kept else draft.text.layout.pieces)
+    return expanded(
+        compress(selection.text.pieces, selection.kept) if selection.kept else selection.text.layout.pieces
+    )
 
 
 def _frames_note(page: HtmlPage) -> Note | None:

@@ -13,7 +13,7 @@ from turbohtml import Element
 from fetchwell.conversion.html.class_index import ClassIndex
 from fetchwell.conversion.html.metadata import Head
 from fetchwell.conversion.html.normalising.lazy_images import is_counter
-from fetchwell.conversion.html.normalising.normalise import repair
+from fetchwell.conversion.html.normalising.normalise import normalise
 from fetchwell.conversion.html.parsing.parse import parse_root
 from fetchwell.conversion.html.parsing.streaming import place_streamed
 from fetchwell.conversion.html.reading.links import link
@@ -21,7 +21,7 @@ from fetchwell.conversion.html.reading.phrasing import span
 from fetchwell.conversion.html.reading.reader import Reader, has_markup
 from fetchwell.conversion.html.reading.rules import rule_for
 from fetchwell.conversion.html.search import select_in_page
-from fetchwell.conversion.html.styling.visibility import survey
+from fetchwell.conversion.html.styling.visibility import compute_styles
 from fetchwell.conversion.html.writing.layout import Layout
 from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.body import ConversionOptions
@@ -42,13 +42,13 @@ class HtmlPage:
         *,
         revealed: frozenset[int] = frozenset(),
         appended: str = "",
-        folds_furniture: bool = True,
+        defers_boilerplate: bool = True,
     ) -> None:
         """`revealed` has the numbers of hidden elements to show, and `appended` is HTML to read last."""
         self.url = url or ""
         self._html, self._conversion = html, conversion
         self._revealed, self._appended = revealed, appended
-        self._folds_furniture = folds_furniture
+        self._folds_boilerplate = defers_boilerplate
         self.layout = self._convert()
 
     def revealing(self, element: Element) -> HtmlPage:
@@ -93,13 +93,13 @@ class HtmlPage:
 
     def _read(self, part: Element, flattens: bool) -> Layout:
         classes = ClassIndex(part)
-        repair(part, classes)
-        styles = survey(part, classes, self._revealed)
+        normalise(part, classes)
+        styles = compute_styles(part, classes, self._revealed)
         self.hidden = styles.hidden
         """The elements that no reader can see, each with the number by which it can be revealed."""
         if flattens:
             _flatten(part, set(self.hidden))
-        reader = Reader(part, self._links, rule_for, styles, self._folds_furniture and part == self.root)
+        reader = Reader(part, self._links, rule_for, styles, self._folds_boilerplate and part == self.root)
         reader.read_children(part)
         return reader.finish()
 
@@ -111,7 +111,7 @@ def _parse_with_frames(html: str, depth: int = 0) -> Element:
         spend()
         inner = _parse_with_frames(frame.attr("srcdoc") or "", depth + 1)
         # The frame's styles must not reach the outer page, so what they hide is taken out now.
-        for hidden in survey(inner, ClassIndex(inner)).hidden:
+        for hidden in compute_styles(inner, ClassIndex(inner)).hidden:
             hidden.clear()
         inner.remove("style, script, noscript, meta, base, link")
         body = inner.select_one("body")

@@ -15,7 +15,7 @@ def select_in_page(root: Element, selector: str) -> list[Element]:
     return (root.parent if isinstance(root.parent, Document) else root).select(selector)
 
 
-def holders_of(nodes: Iterable[Node]) -> set[Node]:
+def ancestors_of(nodes: Iterable[Node]) -> set[Node]:
     """Every ancestor of any of the nodes."""
     holders: set[Node] = set()
     for node in nodes:

@@ -1,4 +1,4 @@
-"""Furniture is folded in the first pass. That must never change what the page says."""
+"""Boilerplate is deferred in the first pass. That must never change what the page says."""
 
 import random
 from dataclasses import replace
@@ -16,9 +16,9 @@ from tests.conversion.html.test_properties import SOUP, block, phrase
 PLACES = links("North", "South", "East", "West")
 
 
-def folded(html):
+def deferred(html):
     page = HtmlPage(html, URL, ConversionOptions())
-    return [piece.text for piece in page.layout.pieces if piece.unfold]
+    return [piece.text for piece in page.layout.pieces if piece.expand]
 
 
 def random_menu(rng):
@@ -66,15 +66,15 @@ def test_the_whole_page_is_what_one_pass_would_write(seed, monkeypatch):
     rng = random.Random(seed)
     pages = [random_menu(rng) + block(rng) + random_menu(rng) + random_menu(rng) for _ in range(40)]
     in_two_passes = [whole(html).markdown for html in pages]
-    assert sum(bool(folded(html)) for html in pages) > 20
-    monkeypatch.setattr(boilerplate, "_may_fold", lambda reader, element: False)
+    assert sum(bool(deferred(html)) for html in pages) > 20
+    monkeypatch.setattr(boilerplate, "_may_defer", lambda reader, element: False)
     assert [whole(html).markdown for html in pages] == in_two_passes
 
 
 def test_a_dropped_menu_is_not_read_for_the_main_content(monkeypatch):
     html = site(f"<h1>The harbour wall</h1>{prose()}")
     assert "- [Walks](https://site.example/walks)" in whole(html).markdown
-    monkeypatch.setattr(Reader, "read_apart", lambda *_: pytest.fail("a menu was read"))
+    monkeypatch.setattr(Reader, "read_deferred", lambda *_: pytest.fail("a menu was read"))
     assert "Masons cut" in whole(html, main_only=True).markdown
 
 
@@ -91,30 +91,32 @@ def test_only_the_links_of_returned_blocks_are_resolved(monkeypatch):
 
 def test_a_list_of_links_that_is_kept_has_its_items():
     html = f"<h1>Berths</h1>{PLACES.replace('menu', 'berths')}"
-    assert folded(html) == ["North South East West"]
+    assert deferred(html) == ["North South East West"]
     assert "- [North](https://site.example/north)\n- [South]" in whole(html, main_only=True).markdown
 
 
 def test_what_no_reader_sees_is_no_part_of_a_menus_text():
     unseen = "<script>track()</script><p hidden>Later</p><svg><title>Logo</title></svg>"
-    assert folded(f"<nav><div>{unseen}</div>{PLACES}</nav>") == ["North South East West"]
+    assert deferred(f"<nav><div>{unseen}</div>{PLACES}</nav>") == ["North South East West"]
 
 
 @pytest.mark.parametrize("content", ["<h1>Tides</h1>", "<pre>ebb</pre>", prose(1)])
-def test_a_nav_that_holds_content_is_folded_only_in_part(content):
-    assert folded(f"<nav>{PLACES}{content}") == ["North South East West"]
+def test_a_nav_that_holds_content_is_deferred_only_in_part(content):
+    assert deferred(f"<nav>{PLACES}{content}") == ["North South East West"]
 
 
 def test_links_in_an_article_and_headlines_are_read_one_by_one():
     headlines = links(*(f"The harbour wall was rebuilt in stages, part {n}" for n in range(4)))
-    assert not folded(f"<article>{PLACES}</article>{headlines}")
+    assert not deferred(f"<article>{PLACES}</article>{headlines}")
 
 
 SIDEBAR = f"<div class=sidebar><h3>About</h3>{prose(2)}{PLACES}</div>"
 
 
-def test_named_furniture_beside_a_titled_main_is_one_piece_whatever_its_length():
-    (text,) = folded(f"<main><h1>Tides</h1>{prose() * 3}</main>{SIDEBAR.replace('<h3>', prose(3) + '<h3>')}")
+def test_named_boilerplate_beside_a_titled_main_is_one_piece_whatever_its_length():
+    (text,) = deferred(
+        f"<main><h1>Tides</h1>{prose() * 3}</main>{SIDEBAR.replace('<h3>', prose(3) + '<h3>')}"
+    )
     assert "Masons cut" in text
 
 
@@ -135,7 +137,7 @@ def test_content_beside_a_main_that_holds_only_the_opening_is_kept(opening, name
 
 def test_prose_in_a_sidebar_is_read_piece_by_piece_where_no_main_is_declared():
     html = f"<h1>Tides</h1>{SIDEBAR.replace('<h3>', prose(3) + '<h3>')}"
-    assert folded(html) == ["North South East West"]
+    assert deferred(html) == ["North South East West"]
 
 
 @pytest.mark.parametrize(
@@ -149,15 +151,15 @@ def test_prose_in_a_sidebar_is_read_piece_by_piece_where_no_main_is_declared():
         "<div class=comment><footer>",
     ],
 )
-def test_a_part_of_the_content_is_not_folded_for_its_name(opening):
-    assert not folded(f"<h1>Tides</h1>{opening}{'<p><b>tern</b> wrote</p>' * 5}")
+def test_a_part_of_the_content_is_not_deferred_for_its_name(opening):
+    assert not deferred(f"<h1>Tides</h1>{opening}{'<p><b>tern</b> wrote</p>' * 5}")
 
 
 def test_a_header_and_a_footer_alone_do_not_pass_for_a_pages_content():
-    furniture = "".join(
+    boilerplate = "".join(
         f"<div class=top-{name}><p>Coast Notes</p>{PLACES}</div>" for name in ("header", "footer")
     )
-    html = f"{furniture}<script></script><div style='display:none'>{prose()}</div>"
+    html = f"{boilerplate}<script></script><div style='display:none'>{prose()}</div>"
     document = whole(html, main_only=True)
     assert [note.code for note in document.notes] == ["recovered"]
     assert "Masons cut" in document.markdown

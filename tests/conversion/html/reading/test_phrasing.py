@@ -183,7 +183,7 @@ def test_a_formula_with_no_source_is_read_from_its_drawing(renderer):
         ("<img data-tex='x_1' src=a.png alt=equation>", "$x_1$"),
         ("<math-field>w^2</math-field>", "$w^2$"),
         ("<div data-latex=true>true</div>", "true"),
-        ("<span data-tex='oak_1'>Furniture</span>", "Furniture"),
+        ("<span data-tex='oak_1'>Boilerplate</span>", "Boilerplate"),
     ],
 )
 def test_tex_in_an_attribute_needs_no_class(html, expected):

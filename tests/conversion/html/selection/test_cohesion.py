@@ -73,7 +73,7 @@ def test_text_keeps_what_gives_it_meaning(html, chosen, expected):
     assert expected in kept_when(site(html), chosen)
 
 
-def test_a_page_that_the_network_is_unsure_of_keeps_all_but_its_furniture():
+def test_a_page_that_the_network_is_unsure_of_keeps_all_but_its_boilerplate():
     text = kept_when(site(prose(3)))
     assert SENTENCES[0] in text
     assert "All rights reserved" not in text

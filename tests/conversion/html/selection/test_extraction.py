@@ -8,15 +8,15 @@ from fetchwell.core.errors import FetchwellError
 from tests.conversion.html.pages import SENTENCES, URL, links, main, markdown, prose, site, whole
 from tests.conversion.html.selection.scored import main_when
 
-FURNITURE = ("Walks", "Popular posts", "Subscribe", "All rights reserved")
+BOILERPLATE = ("Walks", "Popular posts", "Subscribe", "All rights reserved")
 ARTICLE = f"<article><h1>The harbour wall</h1>{prose()}<h2>Later</h2>{prose(2)}</article>"
 
 
-def test_an_article_loses_its_furniture_and_says_how_much():
+def test_an_article_loses_its_boilerplate_and_says_how_much():
     document = main(site(ARTICLE))
     assert document.markdown == markdown(ARTICLE)
     assert 0.03 < document.dropped_share < 0.15
-    assert all(text in document.full.markdown for text in FURNITURE)
+    assert all(text in document.full.markdown for text in BOILERPLATE)
 
 
 def test_a_long_run_of_scripts_and_menus_does_not_crowd_out_the_article():
@@ -62,7 +62,7 @@ def test_a_small_plain_page_comes_out_whole(html):
     assert main(html).markdown == markdown(html)
 
 
-def test_a_plain_page_loses_only_its_declared_furniture():
+def test_a_plain_page_loses_only_its_declared_boilerplate():
     html = (
         "<header>Site</header><nav>Menu</nav><h1>Hello</h1><p>World.</p>"
         "<div class='ad'>Buy</div><footer>Legal"

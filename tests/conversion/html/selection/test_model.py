@@ -18,6 +18,6 @@ def test_the_model_file_was_trained_on_today_s_features():
 
 def test_the_tree_of_the_example_in_its_module():
     runs = [(0, 1), (1, 2), (2, 3), (1, 3), (1, 3), (3, 4), (0, 4)]
-    tree = Tree(np.array([(style, *run) for style, run in enumerate(runs)]).T, np.arange(4))
+    tree = Tree(np.array([(descriptor, *run) for descriptor, run in enumerate(runs)]).T, np.arange(4))
     assert np.transpose(tree.groups).tolist() == [[1, 3], [0, 4]]
     assert (tree.parents.tolist(), tree.depths.tolist()) == ([1, 0, 0, 1], [1, 2, 2, 1])

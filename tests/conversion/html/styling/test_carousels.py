@@ -1,4 +1,4 @@
-"""Hidden boxes that stay because they are slides of a series, or answers in a list of questions."""
+"""Hidden boxes that stay because they are slides of a carousel, or answers in a list of questions."""
 
 import pytest
 

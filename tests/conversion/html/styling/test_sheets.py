@@ -7,7 +7,7 @@ import pytest
 from fetchwell.conversion.html import class_index
 from fetchwell.conversion.html.parsing.parse import parse_root
 from fetchwell.conversion.html.styling import effects
-from fetchwell.conversion.html.styling.visibility import survey
+from fetchwell.conversion.html.styling.visibility import compute_styles
 from tests.conversion.html.pages import markdown, prose
 
 PADDING = "".join(f".unused{n}{{display:none}}[data-unused{n}]{{display:none;top:0}}" for n in range(400))
@@ -157,10 +157,10 @@ def test_small_shifted_text_is_a_script(style, tag):
         ("<style>ol{list-style:none}li::before{content:counter(step)}</style><ol>", False),
     ],
 )
-def test_a_list_that_shows_no_numbers_is_remarked_on(html, unmarked):
+def test_a_list_that_shows_no_numbers_gets_a_hint(html, unmarked):
     root = parse_root(f"{html}<li>One<li>Two</ol>")
-    remarks = survey(root, class_index.ClassIndex(root), ()).remarks
-    assert (effects.UNMARKED in remarks.get(root.select_one("ol"), "")) == unmarked
+    hints = compute_styles(root, class_index.ClassIndex(root), ()).hints
+    assert (effects.UNMARKED in hints.get(root.select_one("ol"), "")) == unmarked
 
 
 def test_text_stays_once_a_page_has_had_its_share_of_selector_tests(monkeypatch):

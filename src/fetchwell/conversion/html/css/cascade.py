@@ -17,7 +17,7 @@ from turbohtml.cssom import computed_style
 from fetchwell.conversion.html.class_index import ClassIndex
 from fetchwell.conversion.html.css.declarations import Style, ways_to_set
 from fetchwell.conversion.html.css.style_rules import StyleRules
-from fetchwell.conversion.html.css.syntax import VARIABLE, keys_of, squeezed
+from fetchwell.conversion.html.css.syntax import VARIABLE, keys_of, minified
 from fetchwell.core.lazy import cached_property
 
 _INHERITED = frozenset((
@@ -44,7 +44,7 @@ class _Declaration(NamedTuple):
 
 class Cascade:
     def __init__(self, rules: StyleRules, classes: ClassIndex, inline: str, incomplete: bool) -> None:
-        """`inline` has all of the page's `style` attributes, squeezed."""
+        """`inline` has all of the page's `style` attributes, minified."""
         self._incomplete = incomplete
         """Whether the page may have styles that we cannot see."""
         self._rules, self._classes, self._inline = rules, classes, inline
@@ -68,7 +68,7 @@ class Cascade:
                 break
             # A sheet or a script that we lack may set the variable, and then its fallback is not used.
             known = self._value(element, use[1]) or ("" if self._incomplete else use[2])
-            is_valid = known and len(value) < _MAX_CHARS and self._classes.afford(1)
+            is_valid = known and len(value) < _MAX_CHARS and self._classes.may_spend(1)
             value = value[: use.start()] + known + value[use.end() :] if is_valid else ""
         self._nesting -= 1
         return value.strip().lower()
@@ -79,13 +79,13 @@ class Cascade:
         if (values := self._values[name]) is None:
             return ""
         is_inherited = name in _INHERITED or name.startswith("--")
-        heirs, value = [], ""
+        inheriting, value = [], ""
         member: object = element
         while isinstance(member, Element):
             if member in values:
                 value = values[member]
                 break
-            heirs.append(member)
+            inheriting.append(member)
             own = self._own_value(member, name)
             if "var(" in own:
                 own = self.resolve(own, member) or "unset"
@@ -93,15 +93,15 @@ class Cascade:
                 value = _INITIAL.get(name, "") if own and own in (*_UNSET, "initial") else own
                 break
             member = member.parent
-        for heir in heirs:
-            values[heir] = value
+        for descendant in inheriting:
+            values[descendant] = value
         return value
 
     def _is_ever_set(self, name: str) -> bool:
         """False only if no rule and no `style` attribute sets it, which spares a walk up the tree."""
-        if self._rules.setting(name) or not self._classes.afford(len(self._inline) // 1000):
+        if self._rules.setting(name) or not self._classes.may_spend(len(self._inline) // 1000):
             return True
-        return any(squeezed(way) in self._inline for way in ways_to_set(name))
+        return any(minified(way) in self._inline for way in ways_to_set(name))
 
     def _own_value(self, element: Element, name: str) -> str:
         """The winning declaration at the element itself, before inheritance and variables."""
@@ -110,7 +110,7 @@ class Cascade:
             if element not in self._keys:
                 self._keys[element] = keys_of(element)
             for key in setting.keys() & self._keys[element]:
-                if (possible := self._declared_for(name, key)) and self._classes.afford(len(possible)):
+                if (possible := self._declared_for(name, key)) and self._classes.may_spend(len(possible)):
                     applying += [found for found in possible if _matches(element, found.selector)]
         if element.attr("style") and name in (inline := self._rules.inline(element)):
             applying.append(_Declaration(-1, "", inline[name], inline.is_important(name)))
@@ -126,7 +126,7 @@ class Cascade:
             found = self._declarations[name, key] = []
             for rule in dict.fromkeys(self._rules.setting(name)[key]):
                 selectors = self._rules.present_selectors(rule)
-                for selector in selectors if self._classes.afford(len(selectors)) else ():
+                for selector in selectors if self._classes.may_spend(len(selectors)) else ():
                     if name in (declared := self._rules.declared(rule)):
                         found.append(
                             _Declaration(rule, selector, declared[name], declared.is_important(name))
@@ -139,7 +139,7 @@ class Cascade:
         Each rival becomes a rule that sets `z-index` to the rival's number on a stand-in element.
         `:is(*, selector)` matches anything, with that selector's specificity. The result names the winner.
         """
-        self._classes.afford(10 * len(rivals))
+        self._classes.may_spend(10 * len(rivals))
         sheet, inline = [], ""
         for number, (rule, selector, _, is_important) in enumerate(rivals):
             line = f"z-index:{number}{'!important' * is_important}"
@@ -160,13 +160,13 @@ class Cascade:
     @cached_property
     def _layer_ranks(self) -> dict[str, int]:
         """A layer comes after the layers inside it, and the rules outside any layer come last."""
-        places = {layer: place for place, layer in enumerate(self._rules.layers)}
+        indices = {layer: index for index, layer in enumerate(self._rules.layers)}
 
         def path(layer: str) -> list[int]:
             ends = (part.end() for part in re.finditer(r"\.[^.]*", layer))
-            return [*(places[layer[:end]] for end in ends), len(places)]
+            return [*(indices[layer[:end]] for end in ends), len(indices)]
 
-        layers = sorted([*places, ""], key=path)
+        layers = sorted([*indices, ""], key=path)
         return {layer: max(rank - max(len(layers) - _MAX_LAYERS, 0), 0) for rank, layer in enumerate(layers)}
 
 

@@ -24,8 +24,8 @@ def mark_of(number: int, numbering: str) -> str:
 def _letters(alphabet: str, number: int) -> str:
     mark = ""
     while number:
-        number, place = divmod(number - 1, len(alphabet))
-        mark = alphabet[place] + mark
+        number, index = divmod(number - 1, len(alphabet))
+        mark = alphabet[index] + mark
     return mark
 
 

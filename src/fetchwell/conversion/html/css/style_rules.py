@@ -25,7 +25,7 @@ from turbohtml import Element
 from fetchwell.conversion.html.class_index import ClassIndex
 from fetchwell.conversion.html.css.declarations import Declared, ways_to_set
 from fetchwell.conversion.html.css.media_queries import holds_on_wide_screen, is_supported
-from fetchwell.conversion.html.css.syntax import split_selectors, squeezed, subject_keys
+from fetchwell.conversion.html.css.syntax import minified, split_selectors, subject_keys
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 from fetchwell.core.lazy import cached_property
@@ -72,11 +72,11 @@ class StyleRules:
         self._setting: dict[str, dict[str, list[int]]] = {}
         for sheet in sheets:
             self._read(sheet)
-        self.text = squeezed(";" + "};".join(self.declarations) + "}")
-        """All declarations, squeezed. Each follows a semicolon, and a brace ends each rule."""
+        self.text = minified(";" + "};".join(self.declarations) + "}")
+        """All declarations, minified. Each follows a semicolon, and a brace ends each rule."""
 
     def search(self, pattern: re.Pattern[str]) -> Iterator[int]:
-        """The rules in whose squeezed declarations the pattern is found."""
+        """The rules in whose minified declarations the pattern is found."""
         text, done, rule = self.text, 0, 0
         while match := pattern.search(text, done):
             rule += text.count("}", done, match.start())
@@ -87,7 +87,7 @@ class StyleRules:
         """The rules that set a property, by name or through a shorthand, under their `subject_keys`."""
         if name not in self._setting:
             starts = [f";{way}:" for way in ways_to_set(name)]
-            is_affordable = self._classes.afford(len(self.text) // 1000)
+            is_affordable = self._classes.may_spend(len(self.text) // 1000)
             rules = [rule for start in starts if is_affordable for rule in self._declaring(start)]
             self._setting[name] = subject_keys({rule: self.written(rule) for rule in rules}) if rules else {}
         return self._setting[name]
@@ -137,8 +137,8 @@ class StyleRules:
 
     def selectors(self, rule: int) -> list[str]:
         written, outer, _ = self._blocks[rule]
-        selectors = self._complete_selectors(written, outer) if self._classes.afford(1) else []
-        self._classes.afford(5 * len(selectors))
+        selectors = self._complete_selectors(written, outer) if self._classes.may_spend(1) else []
+        self._classes.may_spend(5 * len(selectors))
         return selectors
 
     def _complete_selectors(self, written: str, outer: _Block | None) -> list[str]:
@@ -166,8 +166,8 @@ class StyleRules:
         block: _Block | None = _Block("", None, "")
         around: list[_Block | None] = []
         is_outside_rules, layer, is_unused = True, "", self._classes.names.isdisjoint
-        for piece in css.split("}"):
-            head, _, body = piece.partition("{")
+        for chunk in css.split("}"):
+            head, _, body = chunk.partition("{")
             # Most pieces are one plain rule, and most such rules are for classes that the page does not use.
             if is_outside_rules and body and "{" not in body and "@" not in head and ";" not in head:
                 if not (is_unused(_CLASS.findall(head)) and _ALL_NEED_A_CLASS.fullmatch(head)):
@@ -176,7 +176,7 @@ class StyleRules:
                 continue
             if block is None and body and "{" not in body:
                 continue
-            *heads, body = piece.split("{")
+            *heads, body = chunk.split("{")
             for head in heads:
                 spend()
                 before, _, prelude = head.rpartition(";")

@@ -43,7 +43,7 @@ _LOWER = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
 _SPACES = whitespace.encode()
 
 
-def squeezed(declarations: str) -> str:
+def minified(declarations: str) -> str:
     """In lower case and without spaces or escapes, so that a search needs to know only one spelling."""
     declarations = _ESCAPED_LETTER.sub(_character, declarations) if "\\" in declarations else declarations
     return declarations.encode("ascii", "ignore").translate(_LOWER, _SPACES).decode()
@@ -87,14 +87,14 @@ def subject_keys(selectors: dict[int, str]) -> dict[str, list[int]]:
 
     A key is a class, an id or a tag of a selector's subject. It is empty where the subject has none.
     """
-    places: defaultdict[str, list[int]] = defaultdict(list)
-    rules, place = list(selectors), 0
+    indices: defaultdict[str, list[int]] = defaultdict(list)
+    rules, index = list(selectors), 0
     for key, end in _KEY.findall(without_arguments("}".join([*selectors.values(), ""]))):
-        places[key].append(rules[place])
-        place += end == "}"
-    for key in [key for key in places if "\\" in key or (key[:1].isalpha() and not key.islower())]:
-        places[unescaped(key) if "\\" in key else key.lower()] += places.pop(key)
-    return places
+        indices[key].append(rules[index])
+        index += end == "}"
+    for key in [key for key in indices if "\\" in key or (key[:1].isalpha() and not key.islower())]:
+        indices[unescaped(key) if "\\" in key else key.lower()] += indices.pop(key)
+    return indices
 
 
 def keys_of(element: Element) -> set[str]:

@@ -1,4 +1,4 @@
-"""Finds the addresses of pictures and frames that a script loads late.
+"""Finds the addresses of pictures and frames that a script loads lazily.
 
 Such an element has a placeholder in `src`, or nothing. Its address is in another attribute, or in a copy of
 the element inside a `noscript`.
@@ -18,7 +18,7 @@ _PLACEHOLDER = lazy_pattern(
     r"(?:blank|spacer|placeholder|lazy|loading|loader|transparent|pixel|1x1|none|gr[ae]y|clear)"
     r"[\w-]{0,12}\.(?:gif|png|svg)$"
 )
-_LATE_ATTRIBUTE = lazy_pattern(r".+src|data-(?:lazy\w*|lazy-load|original|echo|url|image|img)|file")
+_LAZY_ATTRIBUTE = lazy_pattern(r".+src|data-(?:lazy\w*|lazy-load|original|echo|url|image|img)|file")
 _PICTURE_FILE = lazy_pattern(r"\.(?:jpe?g|png|webp|avif)$")
 _MAX_NOSCRIPT_CHARS = 10_000
 _MAX_WRAPPED = 3
@@ -33,13 +33,13 @@ def is_placeholder(address: str) -> bool:
 def source_of(element: Element) -> str:
     """Its real address if an attribute has it, and otherwise its `src`."""
     attr = element.attr
-    late = attr("data-src") or attr("data-lazy-src") or attr("data-original")
+    lazy = attr("data-src") or attr("data-lazy-src") or attr("data-original")
     # A template, such as `photo_{width}x.jpg`, needs the script to fill it in.
-    if late and "{" not in late and not late.startswith("data:"):
-        return late
+    if lazy and "{" not in lazy and not lazy.startswith("data:"):
+        return lazy
     if not is_placeholder(source := attr("src") or ""):
         return source
-    others = (attr(name) or "" for name in element.attrs if _LATE_ATTRIBUTE.fullmatch(name))
+    others = (attr(name) or "" for name in element.attrs if _LAZY_ATTRIBUTE.fullmatch(name))
     return next((other for other in others if _is_address(other)), source)
 
 
@@ -95,11 +95,11 @@ def _stands_for(neighbour: Element, real: Element) -> bool:
     """A placeholder may also be a small, blurred copy of the picture."""
     if neighbour.tag != real.tag or not source_of(real):
         return False
-    is_named_late = "lazy" in (neighbour.attr("class") or "") or neighbour.attr("aria-hidden") == "true"
+    is_named_lazy = "lazy" in (neighbour.attr("class") or "") or neighbour.attr("aria-hidden") == "true"
     is_alike = (neighbour.attr("alt") or "") == (real.attr("alt") or "") and bool(
         real.attr("alt") or real.attr("width")
     )
-    return is_placeholder(source_of(neighbour)) or is_named_late or is_alike
+    return is_placeholder(source_of(neighbour)) or is_named_lazy or is_alike
 
 
 def _is_content(element: Element, noscript: Element) -> bool:

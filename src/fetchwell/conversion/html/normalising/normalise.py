@@ -1,4 +1,4 @@
-"""Changes to the tree before it is read, for markup whose meaning lies in more than one element."""
+"""Rewrites markup whose meaning lies in more than one element, before styles are computed."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _SIDE_NOTES = ("ltx_role_footnote", "sidenote")
 _NOTE_MARKS = ".ltx_note_mark, .ltx_tag_note, .ltx_note_type"
 
 
-def repair(root: Element, classes: ClassIndex) -> None:
+def normalise(root: Element, classes: ClassIndex) -> None:
     for element in classes.having(["__cf_email__"]):
         if address := unscrambled(element.attr("data-cfemail") or ""):
             element.replace_with(Text(address))
@@ -35,7 +35,7 @@ def repair(root: Element, classes: ClassIndex) -> None:
             and not listing.has_class("linenums")
         ):
             listing.attrs["class"] = f"{listing.attr('class') or ''} linenums"
-    # A search that names no tag visits every node, so two repairs share this one.
+    # A search that names no tag visits every node, so tabs and formulas share this one.
     marked = root.select(f"{TAB_MARKS}, {TEX_MARKS}")
     label_panels(root, classes, marked)
     for element in marked:

@@ -118,7 +118,7 @@ def take_items(reader: Reader, listing: Element) -> str:
 
 def _needs_markdown(reader: Reader, line: Element) -> bool:
     """A fence can neither hold a link nor strike a line out."""
-    return STRUCK in reader.remarks.get(line, "") or line.select_one("a[href], s, strike") is not None
+    return STRUCK in reader.hints.get(line, "") or line.select_one("a[href], s, strike") is not None
 
 
 def _line(reader: Reader, element: Element) -> str:
@@ -130,7 +130,7 @@ def _pass_over(reader: Reader, elements: list[Element]) -> None:
     reader.end_piece()
     for element in elements:
         reader.note_anchors(element)
-        reader.remarks[element] = HIDDEN
+        reader.hints[element] = HIDDEN
 
 
 def _filled(siblings: Iterator[Node]) -> Iterator[Node]:
@@ -149,13 +149,13 @@ def _opens_line(node: Node) -> bool:
 
 
 def is_preformatted(reader: Reader, line: Element) -> bool:
-    names = reader.remarks.get(line) or line.attr("class") or ""
+    names = reader.hints.get(line) or line.attr("class") or ""
     is_styled = PREFORMATTED in names or "whitespace-pre" in names.split() or line.matches("pre[class*=line]")
     return is_styled and "\n" not in line.text.strip("\n") and not line.select_one(_NOT_IN_LINE)
 
 
 def is_code(reader: Reader, line: Element) -> bool:
-    return line.tag in ("code", "tt", "samp") or MONOSPACED in reader.remarks.get(line, "")
+    return line.tag in ("code", "tt", "samp") or MONOSPACED in reader.hints.get(line, "")
 
 
 def holds_only_code(reader: Reader, line: Element) -> bool:

@@ -1,4 +1,4 @@
-"""The exact text of a piece of code, as a browser lays it out, without what highlighters add."""
+"""The exact text of a block or span of code, as a browser lays it out, without what highlighters add."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def code_text(reader: Reader, element: Element) -> str:
         return element.text
     remove_unseen(reader, element)
     if element.select_one("sup, sub, del"):
-        _mark_scripts(element)
+        _mark_superscripts(element)
         _mark_changed_words(element)
     has_lines = element.select_one(_LINES) is not None
     if element.tag in _PHRASE_TAGS and not has_lines and "\n" not in (text := element.text):
@@ -50,9 +50,9 @@ def code_text(reader: Reader, element: Element) -> str:
         paragraph.attrs["data-line"], has_lines = "", True
     if not has_lines or not element.select_one(_LINES):
         text = element.text
-        if "\n" in text.strip() or not _split_into_lines(reader.remarks, element):
+        if "\n" in text.strip() or not _split_into_lines(reader.hints, element):
             return text
-    if not element.closest("pre") and PREFORMATTED not in reader.remarks.get(element, ""):
+    if not element.closest("pre") and PREFORMATTED not in reader.hints.get(element, ""):
         _drop_newlines_after_breaks(element)
     _mark_changed_lines(element)
     parts: list[str] = []
@@ -88,13 +88,13 @@ def _drop_newlines_after_breaks(element: Element) -> None:
 
 def remove_unseen(reader: Reader, element: Element) -> None:
     """Code is taken as text, so no rule looks at the elements in it."""
-    if element in reader.holders_of_hidden:
+    if element in reader.ancestors_of_hidden:
         for hidden in reader.hidden.intersection(element.iter_elements()):
             hidden.extract()
     element.remove(_CONTROLS)
 
 
-def _mark_scripts(code: Element) -> None:
+def _mark_superscripts(code: Element) -> None:
     for script in list(code.iter_elements(("sup", "sub"))):
         spend()
         previous = script.previous_sibling
@@ -104,7 +104,7 @@ def _mark_scripts(code: Element) -> None:
         script.replace_with(Text(f"{opener}{script.text}{closer}"))
 
 
-def _split_into_lines(remarks: Mapping[Element, str], block: Element) -> bool:
+def _split_into_lines(hints: Mapping[Element, str], block: Element) -> bool:
     """For code with no newline in it: marks the elements that only a style makes its lines."""
     holder = block
     while len(children := [node for node in holder if node.text.strip() or type(node) is Element]) == 1:
@@ -113,15 +113,15 @@ def _split_into_lines(remarks: Mapping[Element, str], block: Element) -> bool:
         holder = children[0]
     lines = [node for node in children if isinstance(node, Element)]
     written = (line for line in lines if line.text)
-    if len(lines) < len(children) or not all(_is_styled_as_line(remarks, line, block) for line in written):
+    if len(lines) < len(children) or not all(_is_styled_as_line(hints, line, block) for line in written):
         return False
     for line in lines:
         line.attrs["data-line"] = ""
     return True
 
 
-def _is_styled_as_line(remarks: Mapping[Element, str], element: Element, block: Element) -> bool:
-    if OWN_LINE in remarks.get(element, "") or _LINE_STYLE.search(element.attr("style") or ""):
+def _is_styled_as_line(hints: Mapping[Element, str], element: Element, block: Element) -> bool:
+    if OWN_LINE in hints.get(element, "") or _LINE_STYLE.search(element.attr("style") or ""):
         return True
     named = re.search(r"(?<!in)line\b|Line\b|(?:^| )block\b", (element.attr("class") or "")[:200])
     return bool(named) or (element.tag == "code" and block.tag == "pre")

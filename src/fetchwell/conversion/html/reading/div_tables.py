@@ -102,9 +102,9 @@ def _complete_rows(reader: Reader, group: Element, depth: int) -> None:
 
 def _sort_cells(row: Element) -> None:
     """A grid that a script scrolls adds cells as they come into view, and places them by style."""
-    places = {cell: cell.attr("aria-colindex") or "" for cell in _children(row)}
-    if all(place.isdecimal() and len(place) < 6 for place in places.values()):
-        row.extend(sorted(places, key=lambda cell: int(places[cell])))
+    indices = {cell: cell.attr("aria-colindex") or "" for cell in _children(row)}
+    if all(index.isdecimal() and len(index) < 6 for index in indices.values()):
+        row.extend(sorted(indices, key=lambda cell: int(indices[cell])))
 
 
 def if_it_has_rows(rule: Rule) -> Rule:
@@ -130,7 +130,7 @@ def if_it_has_rows(rule: Rule) -> Rule:
 def _rows(reader: Reader, group: Element, depth: int) -> Iterator[Element]:
     for child in _children(group):
         spend()
-        looks = f"{reader.remarks.get(child) or child.attr('class')} {child.attr('style')}"
+        looks = f"{reader.hints.get(child) or child.attr('class')} {child.attr('style')}"
         if child in reader.hidden or child.tag == "table" or TABLE_NAME.search(looks):
             continue
         if _ROW_NAME.search(looks):
@@ -158,5 +158,5 @@ def _wrap(reader: Reader, element: Element, role: str) -> Element:
     wrapper = Element("div", {"role": role})
     element.replace_with(wrapper)
     wrapper.append(element)
-    reader.remarks[wrapper] = f"role-{role}"
+    reader.hints[wrapper] = f"role-{role}"
     return wrapper

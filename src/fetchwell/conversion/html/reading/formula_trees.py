@@ -68,7 +68,7 @@ def _from_mathml(element: Element) -> str:
         parts = [part for part in parts if part != "√"]
     orders = _SVG_ORDER if element.tag == "g" else _HTML_ORDER if element.tag.startswith("mjx-") else {}
     if len(order := orders.get(name, ())) == len(parts):
-        parts = [parts[place] for place in order]
+        parts = [parts[index] for index in order]
     if name in ("msup", "msub", "msubsup") and not _ONE_THING.fullmatch(parts[0]):
         parts[0] = f"{{{parts[0]}}}"
     if name == "mfrac" and element.attr("linethickness") in ("0", "0px", "0pt", "0em"):

@@ -102,7 +102,7 @@ def with_one_header(grid: list[list[str]], rows: list[Row]) -> list[list[str]]:
 
 
 def cell_text(pieces: list[Piece]) -> str:
-    listed = len(pieces) > 1 and pieces[-1].frame is not pieces[-2].frame
+    listed = len(pieces) > 1 and pieces[-1].container is not pieces[-2].container
     text = (
         _in_cell(pieces[0]) if len(pieces) == 1 else ("; " if listed else " \n").join(map(_in_cell, pieces))
     )

@@ -125,14 +125,14 @@ def _is_present(reader: Reader, cell: Element, element: Element) -> bool:
     for holder in (element, *islice(element.ancestors, _MAX_ELEMENTS)):
         if holder == cell:
             break
-        if holder in reader.hidden and holder not in reader.survey.spoken:
+        if holder in reader.hidden and holder not in reader.page_styles.screen_reader_only:
             return False
     return True
 
 
 def _accessible_name(reader: Reader, element: Element) -> str:
     attr = element.attr
-    if element in reader.survey.spoken or element.tag == "title":
+    if element in reader.page_styles.screen_reader_only or element.tag == "title":
         return element.text
     if (label := attr("aria-labelledby")) and element.matches("svg, [role=img]") and label in reader.targets:
         return reader.targets[label].text

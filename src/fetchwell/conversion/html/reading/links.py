@@ -37,7 +37,7 @@ def link(reader: Reader, element: Element) -> None:
         return
     if href is None and not len(element) and _precedes_heading(element):
         reader.end_piece()
-    if element in reader.remarks:
+    if element in reader.hints:
         reader.anchors += filter(None, (element.attr("name"), element.attr("id")))
     if inline.parts:
         set_apart(inline.parts, element)
@@ -82,13 +82,13 @@ def _follows_word(reader: Reader, element: Element) -> bool:
 
 
 def _is_raised(reader: Reader, element: Element) -> bool:
-    return bool(element.closest("sup") or element.select_one("sup")) or RAISED in reader.remarks.get(
+    return bool(element.closest("sup") or element.select_one("sup")) or RAISED in reader.hints.get(
         element, ""
     )
 
 
 def _is_permalink(reader: Reader, element: Element, fragment: str, label: str) -> bool:
-    """The same signs and words are also a title's whole text, or part of a sentence."""
+    """Whether a link is only a permalink's sign. The same text may be a title, or part of a sentence."""
     if not label:
         return reader.title is not None or not element.select_one("img")
     if reader.title and reader.inline.parts and _PERMALINK_PHRASE.fullmatch(label):

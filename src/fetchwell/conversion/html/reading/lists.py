@@ -28,7 +28,7 @@ _TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-ro
 def item_list(reader: Reader, element: Element) -> None:
     if element.tag == "ol" and read_if_listing(reader, element):
         return
-    outer, frame, current = reader.open_list, reader.frame, OpenList()
+    outer, container, current = reader.open_list, reader.container, OpenList()
     numbering = _numbering(reader, element)
     if numbering != _BULLETS and (numbering or element.tag == "ol"):
         current.step = 1 if element.attr("reversed") is None else -1
@@ -36,12 +36,12 @@ def item_list(reader: Reader, element: Element) -> None:
         current.number = _number(element.attr("start"), first)
         current.numbering = numbering
     # Editors put a sublist after the item that it belongs to, not inside it.
-    if outer.last_item and outer.last_item.parent is frame and element.matches("ul > *, ol > *, li + *"):
+    if outer.last_item and outer.last_item.parent is container and element.matches("ul > *, ol > *, li + *"):
         reader.end_piece()
-        reader.frame = outer.last_item
+        reader.container = outer.last_item
     reader.open_list = current
     reader.read_block(element)
-    reader.open_list, reader.frame = outer, frame
+    reader.open_list, reader.container = outer, container
 
 
 def item(reader: Reader, element: Element) -> None:
@@ -49,12 +49,12 @@ def item(reader: Reader, element: Element) -> None:
     is_first = current.last_item is None and current is not reader.no_list
     mark = "" if current.number is None else _next_mark(reader, element, current, current.number)
     if not mark or (mark[:-1].isdecimal() and mark[-1] == "." and mark.isascii()):
-        current.last_item = reader.read_framed(element, f"{mark or '-'} ", is_first)
+        current.last_item = reader.read_container(element, f"{mark or '-'} ", is_first)
         return
     # Markdown's lists have only numbers, so another mark is written as text after a bullet.
     reader.end_piece()
     start = len(reader.pieces)
-    current.last_item = reader.read_framed(element, "- ", is_first)
+    current.last_item = reader.read_container(element, "- ", is_first)
     if len(reader.pieces) > start:
         first = reader.pieces[start]
         first.label = f"{mark} {first.label}".rstrip()
@@ -137,9 +137,9 @@ def _is_unmarked(reader: Reader, element: Element) -> bool:
 
 
 def _looks(reader: Reader, element: Element) -> str:
-    """Its classes and effects, and its own style, which only an element with remarks can have."""
-    if element in reader.remarks:
-        return f"{reader.remarks[element]} {element.attr('style') or ''}"
+    """Its classes and effects, and its own style, which only an element with hints can have."""
+    if element in reader.hints:
+        return f"{reader.hints[element]} {element.attr('style') or ''}"
     return element.attr("class") or ""
 
 
@@ -151,7 +151,7 @@ def _numbering(reader: Reader, element: Element) -> str:
     """As CSS names it, from the element's style, class or `type`. Empty if none says."""
     looks = _looks(reader, element)
     # Effects come first. A class such as `hebrew` names the language of the text, and not that of its marks.
-    if element in reader.remarks:
+    if element in reader.hints:
         for name in looks.split():
             if name in NUMBERINGS and not element.has_class(name):
                 return name

@@ -149,7 +149,7 @@ def overlined(rule: Rule, only_in_sentence: bool = False) -> Rule:
             radicand(reader, element)
             return
         is_sign = _OVERLINED.fullmatch(element.text) and not reader.inline.in_link
-        is_plain = element not in reader.holders_of_hidden and not element.select_one("a, sub, sup")
+        is_plain = element not in reader.ancestors_of_hidden and not element.select_one("a, sub, sup")
         if is_sign and is_plain and (not only_in_sentence or before or is_in_sentence(reader, element)):
             add_formula(reader, element, f"\\overline{{{element.text}}}", False)
         else:

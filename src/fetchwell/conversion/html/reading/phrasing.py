@@ -151,7 +151,7 @@ def _end_line(reader: Reader) -> None:
 
 def checkbox(reader: Reader, element: Element) -> None:
     reader.note_anchors(element)
-    starts_item = reader.frame is not None and not reader.inline.parts
+    starts_item = reader.container is not None and not reader.inline.parts
     if starts_item and element.attr("type") == "checkbox" and element.attr("disabled") is not None:
         reader.inline.add_mark("[ ]" if element.attr("checked") is None else "[x]")
         reader.inline.parts.append(" ")
@@ -170,7 +170,7 @@ def inline_code(reader: Reader, element: Element) -> None:
         return
     link = element[0] if marked_up and len(element) == 1 else None
     opened = type(link) is Element and link.tag == "a" and open_link(reader, link.attr("href"))
-    if marked_up or element in reader.remarks:
+    if marked_up or element in reader.hints:
         reader.note_anchors(element)
     inline = reader.inline
     if code[:1].isspace():
@@ -198,7 +198,7 @@ def _is_broken_into_lines(reader: Reader, element: Element) -> bool:
 
 def _stands_alone(reader: Reader, element: Element) -> bool:
     """Code of several lines is a block if a style says so, or if nothing stands beside it in its line."""
-    if _BLOCK_CLASS.search(reader.remarks.get(element) or element.attr("class") or ""):
+    if _BLOCK_CLASS.search(reader.hints.get(element) or element.attr("class") or ""):
         return not reader.title and not is_under_header(reader)
     following = (node for node in islice(element.next_siblings, 2) if not isinstance(node, Element))
     if not opens_line(reader) or text_after(element).strip() or any(node.text.strip() for node in following):

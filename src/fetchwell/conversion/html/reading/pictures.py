@@ -33,7 +33,7 @@ _MAX_TITLE_CHARS = 200
 
 def image(reader: Reader, element: Element) -> None:
     attr, links, inline = element.attr, reader.links, reader.inline
-    if element in reader.remarks and (anchor := attr("id")):
+    if element in reader.hints and (anchor := attr("id")):
         reader.anchors.append(anchor)
     source, alt = attr("src") or "", attr("alt")
     may_be_formula = "?" in source or (alt and ("\\" in alt or alt[0] == "$"))

@@ -23,20 +23,21 @@ Take this list:
     <pre>                                text "Run `make`:"
     make all                             text "Run `make`:", code "make all"
 
-Nothing has written the item's "- " yet. The rule for `li` only opened a *frame*, and both pieces point to
-it. Markers and indentation are added at the very end, by assemble.py, because by then some pieces may have
+Nothing has written the item's "- " yet. The rule for `li` only opened a *container*, and both pieces point
+to it. Markers and indentation are added at the very end, by assemble.py, because by then some pieces may have
 been dropped as clutter, and the marker belongs on the first piece that is left.
 
 Some elements can be understood only after their children have been read. A table's cells are first read as
 ordinary pieces; if they turn out to be data, `merge` replaces them with one piece that holds the grid.
 
-Along the way the reader notes a *box* for each block element: its tag and classes, and the run of pieces in
-it. The choice of the main content works from the pieces and the boxes.
+Along the way the reader notes a *box* for each block element: its *descriptor*, which is its tag and
+classes, and the run of pieces in it. The choice of the main content works from pieces and boxes.
 
-This is the first of two passes. It writes Markdown only for a grid, a fence or a term, whose form decides
-what kind of piece it is. Each other piece keeps its text and marks apart, and marks.py writes those of the
-pieces that are returned. Plain furniture is not even walked: it leaves one piece, and is read later, by the
-same reader and rules, only if it is needed; see furniture.py.
+The walk writes Markdown only for a grid, a fence or a term, whose form decides what kind of piece it is. Each
+other piece keeps its text and marks apart, and marks.py writes those of the pieces that are returned. Obvious
+boilerplate is not even walked until it is needed; see boilerplate.py.
+
+A rule may change the elements that it is given, since no tree is read twice.
 """
 
 from __future__ import annotations
@@ -46,10 +47,10 @@ from collections.abc import Callable
 
 from turbohtml import Element, Node, Text
 
-from fetchwell.conversion.html.search import holders_of, select_in_page
-from fetchwell.conversion.html.styling.visibility import Survey
+from fetchwell.conversion.html.search import ancestors_of, select_in_page
+from fetchwell.conversion.html.styling.visibility import PageStyles
 from fetchwell.conversion.html.writing.inline import Inline
-from fetchwell.conversion.html.writing.layout import Frame, Layout, OpenList, Piece, Source, Table, box_of
+from fetchwell.conversion.html.writing.layout import Container, Layout, OpenList, Piece, Source, Table, box_of
 from fetchwell.conversion.writing.urls import Links
 from fetchwell.core.blocks import BlockKind
 from fetchwell.core.budget import spend
@@ -58,8 +59,8 @@ from fetchwell.core.lazy import cached_property
 Rule = Callable[["Reader", Element], None]
 MAX_NESTING = 8
 """Lists and quotations deeper than this get no further prefix, so that output stays linear."""
-_STYLES_PER_CHECK = 64
-_LONGEST_STYLE = 200
+_DESCRIPTORS_PER_CHECK = 64
+_LONGEST_DESCRIPTOR = 200
 _MOST_UNWRITTEN = 50_000
 """Further pieces are written at once, because Markdown takes less memory than what it is written from."""
 _NEVER_SHOWN = ("script", "style", "noscript", "template", "select", "textarea", "iframe", "title", "desc")
@@ -73,22 +74,22 @@ class Reader:
         root: Element,
         links: Links,
         rule_for: Callable[[str, str], Rule],
-        survey: Survey,
-        folds_furniture: bool,
+        page_styles: PageStyles,
+        defers_boilerplate: bool,
     ) -> None:
         self.root = root
-        self.survey = survey
-        self.remarks = survey.remarks
+        self.page_styles = page_styles
+        self.hints = page_styles.hints
         """An element's classes together with its role, id and styles. Every element with an id is here."""
-        self.hidden = set(survey.hidden)
+        self.hidden = set(page_styles.hidden)
         self.links = links
-        self.folds_furniture = folds_furniture
-        self.fold_tries = 0
-        """How many of the open elements were examined as furniture. Each search covers all that they hold."""
+        self.defers_boilerplate = defers_boilerplate
+        self.deferral_tries = 0
+        """How many open elements were searched as possible boilerplate. A limit keeps the work linear."""
         self.layout = Layout()
         self.pieces = self.layout.pieces
         self.inline = Inline(links)
-        self.frame: Frame | None = None
+        self.container: Container | None = None
         self.depth = 0
         self.anchors: list[str] = []
         """Anchors that wait for the next piece."""
@@ -108,17 +109,17 @@ class Reader:
         """The latest link's target, and how much has been spent on writing it again and again."""
         self._elements, self._parts = self.layout.elements, self.inline.parts
         self._is_first_pass = True
-        """The second counts no pieces and so notes no boxes, which only selection needs."""
+        """False while deferred boilerplate is read, which needs no boxes because selection is over."""
         self._read = 0
         self._texts = 0
         """How many of the pieces have text."""
         self._lines: dict[Element, str] = {}
-        self._unfolded: dict[Element, tuple[tuple[str, ...], list[Piece]]] = {}
+        self._expanded: dict[Element, tuple[tuple[str, ...], list[Piece]]] = {}
         self._rule_for = rule_for
-        self._styles: defaultdict[str, dict[str | None, int]] = defaultdict(dict)
-        """Each style's place in the layout's list, by its tag and then its classes."""
+        self._descriptors: defaultdict[str, dict[str | None, int]] = defaultdict(dict)
+        """Each descriptor's index in the layout's list, by its tag and then its classes."""
         self._rules: list[Rule] = []
-        """The rule for each style."""
+        """The rule for each descriptor."""
 
     @cached_property
     def targets(self) -> dict[str, Element]:
@@ -126,8 +127,8 @@ class Reader:
         return {anchor_of(element): element for element in self.root.select("[id], a[name]")}
 
     @cached_property
-    def holders_of_hidden(self) -> set[Node]:
-        return holders_of(self.hidden)
+    def ancestors_of_hidden(self) -> set[Node]:
+        return ancestors_of(self.hidden)
 
     @cached_property
     def unseen(self) -> set[Element]:
@@ -135,14 +136,14 @@ class Reader:
         return self.hidden.union(*(select_in_page(self.root, tag) for tag in _NEVER_SHOWN))
 
     @cached_property
-    def holders_of_unseen(self) -> set[Node]:
-        return holders_of(self.unseen)
+    def ancestors_of_unseen(self) -> set[Node]:
+        return ancestors_of(self.unseen)
 
     @cached_property
-    def holders_of_content(self) -> set[Node]:
+    def ancestors_of_content(self) -> set[Node]:
         """The page's titles and its `main`, and the elements around them."""
         marks = {*select_in_page(self.root, "h1"), *select_in_page(self.root, "main")}
-        return holders_of(marks) | marks
+        return ancestors_of(marks) | marks
 
     @cached_property
     def main_chars(self) -> int:
@@ -154,7 +155,7 @@ class Reader:
     @property
     def is_outermost(self) -> bool:
         """Whether no list, table, title or other element is open that would change how a block is written."""
-        in_block = self.frame or self.table or self.title or self.depth or self.keeps_lines
+        in_block = self.container or self.table or self.title or self.depth or self.keeps_lines
         return not in_block and not self.inline.spans and self.open_list is self.no_list
 
     def line_of(self, element: Element) -> str:
@@ -164,58 +165,58 @@ class Reader:
         return self._lines[element]
 
     def read_children(self, parent: Node) -> None:
-        parts, remarks = self._parts, self.remarks
+        parts, hints = self._parts, self.hints
         for node in parent:
             if type(node) is Text:
                 text = node.data
                 if parts or not text.isspace():
                     parts.append(text)
             elif type(node) is Element:
-                names = remarks[node] if node in remarks else node.attr("class")
-                if (style := self._styles[node.tag].get(names)) is None:
-                    style = self._add_style(node.tag, names)
-                self._elements.append(style)
-                self._rules[style](self, node)
+                names = hints[node] if node in hints else node.attr("class")
+                if (descriptor := self._descriptors[node.tag].get(names)) is None:
+                    descriptor = self._add_descriptor(node.tag, names)
+                self._elements.append(descriptor)
+                self._rules[descriptor](self, node)
 
-    def _add_style(self, tag: str, names: str | None) -> int:
-        style = self._styles[tag][names] = len(self._rules)
+    def _add_descriptor(self, tag: str, names: str | None) -> int:
+        descriptor = self._descriptors[tag][names] = len(self._rules)
         self._rules.append(self._rule_for(tag, names or ""))
-        self.layout.styles.append(f"{tag} {names or ''}"[:_LONGEST_STYLE])
-        if not style % _STYLES_PER_CHECK:
+        self.layout.descriptors.append(f"{tag} {names or ''}"[:_LONGEST_DESCRIPTOR])
+        if not descriptor % _DESCRIPTORS_PER_CHECK:
             spend()
-        return style
+        return descriptor
 
     def read_inline(self, element: Element) -> None:
-        if element in self.remarks and (anchor := element.attr("id")):
+        if element in self.hints and (anchor := element.attr("id")):
             self.anchors.append(anchor)
         self.read_children(element)
 
-    def read_block(self, element: Element, settle: Callable[[int], None] | None = None) -> None:
-        """`settle` is given the place of the block's first piece, and may merge its pieces."""
+    def read_block(self, element: Element, finish: Callable[[int], None] | None = None) -> None:
+        """`finish` is given the index of the block's first piece, and may merge its pieces."""
         if self._parts:
             self.end_piece()
-        if element in self.remarks and (anchor := element.attr("id")):
+        if element in self.hints and (anchor := element.attr("id")):
             self.anchors.append(anchor)
-        style, start, first = self._elements[-1], self._texts, len(self.pieces) if settle else 0
+        descriptor, start, first = self._elements[-1], self._texts, len(self.pieces) if finish else 0
         self.read_children(element)
         if self._parts:
             self.end_piece()
-        if settle:
-            settle(first)
+        if finish:
+            finish(first)
         if (end := self._texts) > start:
-            self.layout.boxes.append(box_of((style, start, end, element if end - start > 1 else None)))
+            self.layout.boxes.append(box_of((descriptor, start, end, element if end - start > 1 else None)))
 
-    def read_framed(self, element: Element, marker: str, first_item: bool = False) -> Frame | None:
+    def read_container(self, element: Element, marker: str, first_item: bool = False) -> Container | None:
         if self._parts:
             self.end_piece()
-        outer = self.frame
+        outer = self.container
         nesting = outer.nesting + 1 if outer else 1
         if nesting <= MAX_NESTING:
-            self.frame = Frame(marker, outer, nesting, first_item)
-        frame = self.frame
+            self.container = Container(marker, outer, nesting, first_item)
+        container = self.container
         self.read_block(element)
-        self.frame = outer
-        return frame
+        self.container = outer
+        return container
 
     def end_piece(self) -> None:
         if self._parts:
@@ -232,7 +233,7 @@ class Reader:
         if text and self._is_first_pass:
             self._read = len(self._elements)
             self._texts += 1
-        piece = Piece(kind, source, text, link_chars, self.frame, self.depth, anchors, self._read)
+        piece = Piece(kind, source, text, link_chars, self.container, self.depth, anchors, self._read)
         self.pieces.append(piece)
         if self._texts > _MOST_UNWRITTEN or not self._is_first_pass:
             piece.source = piece.markdown
@@ -245,7 +246,7 @@ class Reader:
         """Makes one piece of those from `start` on."""
         pieces, boxes = self.pieces[start:], self.layout.boxes
         merged = pieces[0]
-        merged.source, merged.frame, merged.depth = source, self.frame, self.depth
+        merged.source, merged.container, merged.depth = source, self.container, self.depth
         if len(pieces) > 1:
             texts = [piece.text for piece in pieces if piece.text]
             before = self._texts - len(texts)
@@ -260,7 +261,7 @@ class Reader:
 
     def note_anchors(self, element: Element) -> None:
         """Keeps the anchors on and in an element whose children will not be read."""
-        if element in self.remarks and (anchor := anchor_of(element)):
+        if element in self.hints and (anchor := anchor_of(element)):
             self.anchors.append(anchor)
         if inner := element.select("[id], a[name]"):
             self.anchors.extend(map(anchor_of, inner))
@@ -272,27 +273,27 @@ class Reader:
         if self.layout.footnotes:
             self._label_footnotes()
         layout = self.layout
-        self.layout = Layout(styles=layout.styles, footnotes=layout.footnotes)
+        self.layout = Layout(descriptors=layout.descriptors, footnotes=layout.footnotes)
         self.pieces, self._elements = self.layout.pieces, self.layout.elements
         self.anchors.clear()
         return layout
 
-    def read_apart(self, element: Element, rule: Rule, anchors: tuple[str, ...]) -> list[Piece]:
-        """After `finish`, reads furniture that the walk passed over. The anchors go to its first piece."""
-        if element in self._unfolded:
+    def read_deferred(self, element: Element, rule: Rule, anchors: tuple[str, ...]) -> list[Piece]:
+        """After `finish`, reads boilerplate that the walk passed over. The anchors go to its first piece."""
+        if element in self._expanded:
             # A post's heading may have taken the anchors over since.
-            given, pieces = self._unfolded[element]
+            given, pieces = self._expanded[element]
             for first in pieces[:1] if given and not anchors else ():
                 first.anchors = tuple(anchor for anchor in first.anchors if anchor not in given)
             return pieces
-        self.folds_furniture = self._is_first_pass = False
+        self.defers_boilerplate = self._is_first_pass = False
         self.last_href = ""
         self.open_list = self.no_list = OpenList()
         self.anchors += anchors
         self._elements.append(0)
         rule(self, element)
         pieces = self.finish().pieces
-        self._unfolded[element] = anchors, pieces
+        self._expanded[element] = anchors, pieces
         return pieces
 
     def _label_footnotes(self) -> None:
@@ -300,8 +301,8 @@ class Reader:
             label = next(filter(None, map(self.layout.footnotes.get, piece.anchors)), None)
             if label and piece.kind == "text":
                 piece.label = f"[^{label}]:"
-                if piece.frame:
-                    piece.frame.dissolved = True
+                if piece.container:
+                    piece.container.unwrapped = True
 
 
 def anchor_of(element: Element) -> str:

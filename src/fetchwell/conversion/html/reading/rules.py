@@ -1,4 +1,4 @@
-"""What each piece of markup means: the rule for an element, by its classes or else by its tag."""
+"""What the markup means: the rule for an element, by its classes or else by its tag."""
 
 from __future__ import annotations
 
@@ -251,7 +251,7 @@ def rule_for(tag: str, classes: str) -> Rule:
         if not _KNOWN_NAMES.isdisjoint(names := classes.split()):
             rule = _by_known_names(rule, tag, names)
     is_plain = rule is Reader.read_block or rule is lists.item_list
-    return boilerplate.folded_if_furniture(rule, tag, classes) if is_plain else rule
+    return boilerplate.deferred_if_boilerplate(rule, tag, classes) if is_plain else rule
 
 
 def _by_known_names(rule: Rule, tag: str, names: list[str]) -> Rule:

@@ -40,15 +40,15 @@ def heading(reader: Reader, element: Element) -> None:
         title.kind = "heading"
         level = element.attr("aria-level") or element.tag[1:]
         title.level = int(level) if level in ("1", "2", "3", "4", "5", "6") else 2
-        _dissolve_lists_around(title)
+        _unwrap_lists_around(title)
 
 
-def _dissolve_lists_around(title: Piece) -> None:
+def _unwrap_lists_around(title: Piece) -> None:
     """A bulleted list with titles in it is page layout: cards, posts or a class's members."""
-    frame = title.frame
-    while frame:
-        frame.dissolved |= frame.marker == "- "
-        frame = frame.parent
+    container = title.container
+    while container:
+        container.unwrapped |= container.marker == "- "
+        container = container.parent
 
 
 def signature(reader: Reader, element: Element) -> None:
@@ -58,7 +58,7 @@ def signature(reader: Reader, element: Element) -> None:
         title.kind = "definition"
         title.markdown = code_span(title.text)
         title.link_chars = 0
-        _dissolve_lists_around(title)
+        _unwrap_lists_around(title)
     for tooltip in tooltips:
         definition_body(reader, tooltip)
 
@@ -132,16 +132,16 @@ def _is_generated(anchor: str) -> bool:
 
 
 def quotation(reader: Reader, element: Element) -> None:
-    reader.read_framed(element, QUOTE)
+    reader.read_container(element, QUOTE)
 
 
 def admonition(reader: Reader, element: Element) -> None:
     """A quotation shows where it ends, but would put a prefix on every line of its code."""
-    nested = reader.frame is not None and reader.frame.marker == QUOTE
+    nested = reader.container is not None and reader.container.marker == QUOTE
     if nested or element.select_one("pre, table:not([role=presentation])"):
         reader.read_block(element)
     else:
-        reader.read_framed(element, QUOTE)
+        reader.read_container(element, QUOTE)
 
 
 def tab_label(reader: Reader, element: Element) -> None:
@@ -152,7 +152,9 @@ def tab_label(reader: Reader, element: Element) -> None:
     if isinstance(panel, Element) and next(panel.stripped_strings, "") == label:
         copies += islice(panel.iter_elements(HEADINGS), 1)
     for copy in copies:
-        is_shown = reader.hidden.isdisjoint((copy, *copy.ancestors)) and copy not in reader.holders_of_hidden
+        is_shown = (
+            reader.hidden.isdisjoint((copy, *copy.ancestors)) and copy not in reader.ancestors_of_hidden
+        )
         if is_shown and one_line(copy.text) == label:
             reader.note_anchors(element)
             return
@@ -160,7 +162,7 @@ def tab_label(reader: Reader, element: Element) -> None:
 
 
 def caption(reader: Reader, element: Element) -> None:
-    """The title of an admonition, a table or a folded section."""
+    """The title of an admonition, a table or a collapsible section."""
     reader.end_piece()
     reader.inline.open("" if reader.inline.is_open("**") else "**")
     reader.read_block(element)

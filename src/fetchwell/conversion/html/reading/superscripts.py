@@ -49,7 +49,7 @@ def shifted(sign: str, rule: Rule) -> Rule:
             return
         if type(below := element.next_sibling) is Element and below.matches("sup + br:has(+ sub)"):
             # The break only stacks the two indices of one letter.
-            reader.remarks[below] = HIDDEN
+            reader.hints[below] = HIDDEN
         start, pieces, footnotes = len(parts), len(reader.pieces), reader.footnote_marks
         spaced_before = bool(parts) and not before
         rule(reader, element)
@@ -98,7 +98,7 @@ def if_it_is_a_mark(sign: str, rule: Rule) -> Rule:
 def stacked(reader: Reader, element: Element) -> None:
     """MediaWiki's chemical formulas put a charge over a count."""
     for index, effect in zip(element.select(":scope > span"), (RAISED, LOWERED), strict=False):
-        reader.remarks[index] = effect
+        reader.hints[index] = effect
     reader.read_inline(element)
 
 
@@ -110,7 +110,7 @@ def fraction(reader: Reader, element: Element) -> None:
 
 def _as_plain_text(reader: Reader, element: Element) -> str:
     """A trademark sign or the cents of a price, which are raised only for their looks. Otherwise empty."""
-    if element in reader.holders_of_hidden:
+    if element in reader.ancestors_of_hidden:
         return ""
     text = element.text
     if text.strip() in _TRADEMARKS:
@@ -171,7 +171,7 @@ def _is_in_fraction(element: Element) -> bool:
 
 
 def _is_ordinal(element: Element, before: str, text: str, following: str) -> bool:
-    """The single letters of other languages are also exponents and the marks of footnotes."""
+    """Whether it is an ending as in 1st. A single letter, as in French 2e, may also be an exponent."""
     if _ORDINAL.fullmatch(text) and (before.isdigit() or text == "th" or text[0] in "èÈ"):
         return True
     previous = element.previous_sibling

@@ -45,7 +45,7 @@ def table(reader: Reader, element: Element) -> None:
             reader.read_block(caption)
     outer = reader.table
     current = reader.table = Table(element, len(reader.pieces))
-    reader.read_block(element, lambda _: _settle(reader, current))
+    reader.read_block(element, lambda _: _finish(reader, current))
     reader.table = outer
 
 
@@ -73,7 +73,7 @@ def row(reader: Reader, element: Element) -> None:
         for header in cells if len(cells) > 1 else ():
             header.is_header = True
     if current and len(reader.pieces) - current.start > _MAX_PIECES:
-        _settle(reader, current)
+        _finish(reader, current)
 
 
 def cell(reader: Reader, element: Element) -> None:
@@ -126,7 +126,7 @@ def _add_cell(reader: Reader, element: Element, start: int, is_hidden: bool) -> 
         current.has_row_spans = True
     current.rows[-1].cells.append(Cell(start, len(reader.pieces), width, height, is_header, is_hidden))
     if len(current.rows[-1].cells) == _MAX_COLUMNS:
-        _settle(reader, current)
+        _finish(reader, current)
         current.rows, current.header = [Row([], opens_group=True)], None
 
 
@@ -145,7 +145,7 @@ def span_of(value: str | None) -> int:
     return _MAX_SPAN if len(value) > 5 else min(int(value), _MAX_SPAN)
 
 
-def _settle(reader: Reader, current: Table) -> None:
+def _finish(reader: Reader, current: Table) -> None:
     filled = [row for row in current.rows if row.is_filled]
     if filled and current.element.tag != "table":
         # What stands before the first row of such a table is its caption.
@@ -190,7 +190,7 @@ def _is_marked_paragraph(pieces: list[Piece]) -> bool:
 
 
 def _is_layout(current: Table, rows: list[Row], all_pieces: list[Piece]) -> bool:
-    """Only pieces with text count, so that the answer is the same with and without images."""
+    """Whether the table only lays out the page. Pictures are ignored, so `images` changes nothing."""
     element, pieces = current.element, all_pieces[current.start :]
     lengths = [len(piece.text) for piece in pieces if piece.text]
     if element.attr("role") in ("presentation", "none") or not lengths:

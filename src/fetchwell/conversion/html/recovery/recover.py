@@ -19,7 +19,7 @@ from fetchwell.core.errors import Note
 
 _NEARLY_EMPTY = 200
 _MANY_LABELS = 600
-"""A page of products or links may have no sentence, and still have this much to say."""
+"""A page with this many characters is not thin, even if, like a listing, it has no sentence."""
 _ARTICLE = 1500
 _HEADLINE_WORDS = 6
 _MAX_CANDIDATES = 10
@@ -54,7 +54,7 @@ def is_thin(content: list[Piece]) -> bool:
 
 
 def stands_alone(content: list[Piece]) -> bool:
-    """A title with text under it is a page in its own right, however little it says."""
+    """Whether a short page is complete: it has a title with text under it, or lists headlines."""
     title = next((index for index, piece in enumerate(content) if piece.level == 1), len(content))
     return _lists_headlines(content) or any(
         not piece.level and piece.link_chars < len(piece.text) and not _asks_to_enable_or_wait(piece.text)
@@ -106,12 +106,12 @@ def _notes(origin: str) -> tuple[Note]:
 
 def _pieces_of(html: str) -> list[Piece]:
     """Reads a part of the page on its own, to measure it."""
-    return HtmlPage(html, None, ConversionOptions(), folds_furniture=False).layout.pieces if html else []
+    return HtmlPage(html, None, ConversionOptions(), defers_boilerplate=False).layout.pieces if html else []
 
 
 def _prose(pieces: list[Piece]) -> int:
     """The length of the sentences and headlines, less any request to turn something on."""
-    texts = (piece.text for piece in pieces if not piece.unfold)
+    texts = (piece.text for piece in pieces if not piece.expand)
     sentences = (
         text for text in texts if len(text) >= (SENTENCE_CHARS if text.isascii() else SENTENCE_CHARS // 2)
     )

@@ -152,7 +152,9 @@ def _is_shell(page: HtmlPage, content: list[Piece], texts: list[str]) -> bool:
     if any(len(text) < 200 and _ASKS_FOR_SCRIPTS.search(text) for text in texts) or _only_waits(content):
         return root.select_one("script") is not None
     only_titles = all(piece.level or piece.link_chars for piece in content) and len(content) < 4
-    if only_titles and any(_ASKS_FOR_SCRIPTS.search(plea.text[:1000]) for plea in root.select("noscript")):
+    if only_titles and any(
+        _ASKS_FOR_SCRIPTS.search(notice.text[:1000]) for notice in root.select("noscript")
+    ):
         return True
     has_room = bool(mounts) or any(_is_empty(box) for box in root.select(_EMPTY_BOX)[:20])
     return only_titles and has_room and root.select_one("script:not([type*=json])") is not None

@@ -33,9 +33,9 @@ def _notes_under(text: TextLayout, above: int, first: int) -> Box | None:
         return None
     spend()
     boxes = text.boxes_inside(first, range(above + 1, len(text.pieces)))
-    named = [box for box in boxes if box.style in text.styles_matching(_RENDERED_MARKDOWN)]
+    named = [box for box in boxes if box.descriptor in text.descriptors_matching(_RENDERED_MARKDOWN)]
     if not named and is_tag and following.level < title.level and not _TAG.match(following.text):
-        named = [box for box in boxes if text.styles[box.style].startswith("div ")]
+        named = [box for box in boxes if text.descriptors[box.descriptor].startswith("div ")]
     return named[-1] if named and named[-1].start - above <= _NEAR else None
 
 

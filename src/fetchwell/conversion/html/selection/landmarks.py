@@ -1,4 +1,4 @@
-"""Finds the parts of a page whose markup says outright that they are furniture, or that they are content."""
+"""Finds the parts of a page that its markup declares to be boilerplate or content."""
 
 from __future__ import annotations
 
@@ -34,27 +34,27 @@ _MENU_PROSE_SHARE = 0.6
 class Landmarks:
     def __init__(self, text: TextLayout, title: str) -> None:
         self._text = text
-        self.content = text.styles_matching(_CONTENT)
-        """The styles that declare main content."""
-        declared = text.boxes_styled(self.content)
+        self.content = text.descriptors_matching(_CONTENT)
+        """The descriptors that declare main content."""
+        declared = text.boxes_with(self.content)
         self._main = range(min(box.start for box in declared), declared[-1].end) if declared else range(0)
-        titles = (place for place in text.headings if text.pieces[place].level == 1)
-        self._title = next((place for place in titles if place >= self._main.start), -1)
+        titles = (index for index in text.headings if text.pieces[index].level == 1)
+        self._title = next((index for index in titles if index >= self._main.start), -1)
         if self._title < 0:
             self._title = _repeating(text, title)
-        self._declared = text.styles_matching(_DECLARED)
-        self._menus = text.styles_matching(_NAMED_MENU)
-        self._offers = text.styles_matching(_NAMED_OFFER)
-        self._outer = text.styles_matching(_OUTER)
-        self._extras = text.styles_matching(_NAMED_EXTRA)
+        self._declared = text.descriptors_matching(_DECLARED)
+        self._menus = text.descriptors_matching(_NAMED_MENU)
+        self._offers = text.descriptors_matching(_NAMED_OFFER)
+        self._outer = text.descriptors_matching(_OUTER)
+        self._extras = text.descriptors_matching(_NAMED_EXTRA)
 
     @cached_property
-    def furniture(self) -> list[str]:
-        """For each piece, the style of the furniture around it, or nothing. Comments count as furniture."""
-        return self._marks(self._extras) if self._extras else self.site_furniture
+    def boilerplate(self) -> list[str]:
+        """For each piece, the descriptor of any boilerplate around it. Comments count as boilerplate."""
+        return self._marks(self._extras) if self._extras else self.site_boilerplate
 
     @cached_property
-    def site_furniture(self) -> list[str]:
+    def site_boilerplate(self) -> list[str]:
         """The same without comments and related items, which a reader may want to hear of."""
         return self._marks(set())
 
@@ -62,38 +62,42 @@ class Landmarks:
         text = self._text
         suspects = self._declared | self._menus | self._offers | self._outer | extras
         marks = [""] * len(text.pieces)
-        for box in text.layout.furniture:
-            marks[box.start] = text.styles[box.style].strip()
+        for box in text.layout.boilerplate:
+            marks[box.start] = text.descriptors[box.descriptor].strip()
         covered = len(marks)
-        for box in reversed(text.boxes_styled(suspects)):
-            if box.start < covered and self._is_furniture(box, extras):
-                marks[box.start : box.end] = [text.styles[box.style].strip()] * (box.end - box.start)
+        for box in reversed(text.boxes_with(suspects)):
+            if box.start < covered and self._is_boilerplate(box, extras):
+                marks[box.start : box.end] = [text.descriptors[box.descriptor].strip()] * (
+                    box.end - box.start
+                )
                 covered = box.start
         return marks
 
-    def _is_furniture(self, box: Box, extras: set[int]) -> bool:
-        text, main, (style, start, end, _) = self._text, self._main, box
+    def _is_boilerplate(self, box: Box, extras: set[int]) -> bool:
+        text, main, (descriptor, start, end, _) = self._text, self._main, box
         if main and start <= main.start and main.stop <= end:
             return False
-        if style in self._declared:
+        if descriptor in self._declared:
             return True
         if start <= self._title < end:
             return False
-        if style in self._outer and start not in main:
+        if descriptor in self._outer and start not in main:
             return True
         # A class may only say what a wrapper has, as in "with sidebar".
-        if text.prose(start, end) >= _MINOR_SHARE * text.prose(0, len(text.pieces)) or self._echoes(box):
+        if text.prose(start, end) >= _MINOR_SHARE * text.prose(
+            0, len(text.pieces)
+        ) or self._repeats_its_heading(box):
             return False
-        if style in self._offers or style in extras:
+        if descriptor in self._offers or descriptor in extras:
             return True
         # Inside the content, a "menu" with hardly any links is a restaurant's.
         is_written = text.prose(start, end) > _MENU_PROSE_SHARE * text.chars(start, end)
-        is_food = start in main and is_written and "menu" in text.styles[style].lower()
-        return style in self._menus and not is_food
+        is_food = start in main and is_written and "menu" in text.descriptors[descriptor].lower()
+        return descriptor in self._menus and not is_food
 
-    def _echoes(self, box: Box) -> bool:
+    def _repeats_its_heading(self, box: Box) -> bool:
         """Whether only its id names it, and that id repeats its heading, as in a section on "Navigation"."""
-        name = self._text.styles[box.style].lower()
+        name = self._text.descriptors[box.descriptor].lower()
         if self._text.pieces[box.start].kind not in ("heading", "definition") or name.startswith("div  #"):
             return False
         classes = f"{name.partition(' #')[0]} "

@@ -123,7 +123,7 @@ def _continues(here: SplitResult, there: SplitResult, number: int, is_declared: 
 
 def _counts_up(old: list[str], new: list[str]) -> bool:
     """Whether one short number rises by one after a long one that stays, as in `thread-4711-2-1`."""
-    steps = [place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b]
+    steps = [index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b]
     if len(old) != len(new) or len(steps) != 1 or not steps[0]:
         return False
     identifier, page = old[steps[0] - 1 : steps[0] + 1]

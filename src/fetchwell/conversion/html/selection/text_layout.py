@@ -1,7 +1,7 @@
 """The view of a page that selection works on: its pieces of text, and the elements that hold them.
 
 Pictures are left out, because the `links` and `images` options decide whether they become pieces, and
-those options must not change what is selected. Places in this package count pieces of text only.
+those options must not change what is selected. Indices in this package count pieces of text only.
 """
 
 from __future__ import annotations
@@ -20,10 +20,10 @@ SHORT_CHARS = 120
 
 
 class Names:
-    """Describes styles by words that they contain, and optionally by a pattern that they must also match.
+    """Picks descriptors by words that they contain, and optionally by a pattern that they must also match.
 
-    The words alone are searched for in all of a page's styles, which is far quicker than any pattern.
-    Only the styles of boxes are searched, unless the names are also those of `inline` elements.
+    The words alone are searched for in all of a page's descriptors, which is far quicker than any pattern.
+    Only the descriptors of boxes are searched, unless `inline` is set.
     """
 
     def __init__(self, words: str, pattern: str = "", *, inline: bool = False) -> None:
@@ -32,12 +32,12 @@ class Names:
         self.pattern = lazy_pattern(pattern) if pattern else None
 
 
-class _StyleLines:
-    """Some styles as `Names` searches them: in lower case, each with `<` before it and a space after."""
+class _DescriptorLines:
+    """Some descriptors as `Names` searches them: in lower case, each with `<` before it and a space after."""
 
-    def __init__(self, styles: list[str], chosen: list[int]) -> None:
+    def __init__(self, descriptors: list[str], chosen: list[int]) -> None:
         self._chosen = chosen
-        self._lines = [f"<{styles[style].lower()} " for style in chosen]
+        self._lines = [f"<{descriptors[descriptor].lower()} " for descriptor in chosen]
         self._joined = "".join(self._lines)
         self._ends = list(accumulate(map(len, self._lines)))
 
@@ -55,12 +55,12 @@ class _StyleLines:
 class TextLayout:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.styles = layout.styles
+        self.descriptors = layout.descriptors
         self.pieces = [piece for piece in layout.pieces if piece.text]
         self.texts = [piece.text for piece in self.pieces]
         self.lengths = list(map(len, self.texts))
         self.boxes = layout.boxes
-        self.box_styles = [box.style for box in self.boxes]
+        self.box_descriptors = [box.descriptor for box in self.boxes]
         linked = [p.link_chars if p.link_chars < len(p.text) else len(p.text) for p in self.pieces]
         # On a huge page, these running totals take a fifth of the memory that lists of numbers would.
         self._chars = array("q", accumulate(self.lengths, initial=0))
@@ -80,37 +80,45 @@ class TextLayout:
         """The lengths in UTF-8, in which an ideograph counts as three letters."""
         return [len(text if text.isascii() else text.encode(errors="replace")) for text in self.texts]
 
-    def boxes_styled(self, styles: set[int]) -> list[Box]:
-        return list(compress(self.boxes, map(styles.__contains__, self.box_styles))) if styles else []
+    def boxes_with(self, descriptors: set[int]) -> list[Box]:
+        return (
+            list(compress(self.boxes, map(descriptors.__contains__, self.box_descriptors)))
+            if descriptors
+            else []
+        )
 
-    def styles_matching(self, names: Names) -> set[int]:
+    def descriptors_matching(self, names: Names) -> set[int]:
         if names not in self._matches:
-            self._matches[names] = self._search_styles(names)
+            self._matches[names] = self._search_descriptors(names)
         return self._matches[names]
 
-    def _search_styles(self, names: Names) -> set[int]:
+    def _search_descriptors(self, names: Names) -> set[int]:
         of_boxes = self._box_lines.matching(names)
         return of_boxes | self._other_lines.matching(names) if names.inline else of_boxes
 
     @cached_property
-    def _box_lines(self) -> _StyleLines:
-        return _StyleLines(self.styles, list(set(self.box_styles)))
+    def _box_lines(self) -> _DescriptorLines:
+        return _DescriptorLines(self.descriptors, list(set(self.box_descriptors)))
 
     @cached_property
-    def _other_lines(self) -> _StyleLines:
-        return _StyleLines(self.styles, list(set(range(len(self.styles))).difference(self.box_styles)))
+    def _other_lines(self) -> _DescriptorLines:
+        return _DescriptorLines(
+            self.descriptors, list(set(range(len(self.descriptors))).difference(self.box_descriptors))
+        )
 
     def opened_by(self, names: Names) -> set[int]:
         """The pieces in or just before which an element with these names opens, inline ones too."""
         if names not in self._openings:
-            styles, ends = self.styles_matching(names), self.elements_read
-            openings = compress(count(), map(styles.__contains__, self.layout.elements)) if styles else ()
+            descriptors, ends = self.descriptors_matching(names), self.elements_read
+            openings = (
+                compress(count(), map(descriptors.__contains__, self.layout.elements)) if descriptors else ()
+            )
             self._openings[names] = set(map(bisect_right, repeat(ends), openings)) - {len(ends)}
         return self._openings[names]
 
     @cached_property
     def headings(self) -> list[int]:
-        return [place for place, piece in enumerate(self.pieces) if piece.level]
+        return [index for index, piece in enumerate(self.pieces) if piece.level]
 
     @cached_property
     def elements_read(self) -> list[int]:
@@ -120,19 +128,19 @@ class TextLayout:
         first, last = (bisect_right(self.boxes, edge, key=attrgetter("end")) for edge in (start, end))
         return [box for box in self.boxes[first:last] if box.start >= start]
 
-    def boxes_around(self, place: int) -> Iterator[Box]:
+    def boxes_around(self, index: int) -> Iterator[Box]:
         """From the innermost outwards."""
         parents, innermost = self._nesting
-        index = innermost[place]
-        while index >= 0:
-            yield self.boxes[index]
-            index = parents[index]
+        box_index = innermost[index]
+        while box_index >= 0:
+            yield self.boxes[box_index]
+            box_index = parents[box_index]
 
-    def boxes_inside(self, place: int, stretch: range) -> list[Box]:
+    def boxes_inside(self, index: int, stretch: range) -> list[Box]:
         """The boxes around a piece that hold nothing outside the stretch, from the innermost outwards."""
         return list(
             takewhile(
-                lambda box: stretch.start <= box.start and box.end <= stretch.stop, self.boxes_around(place)
+                lambda box: stretch.start <= box.start and box.end <= stretch.stop, self.boxes_around(index)
             )
         )
 
@@ -140,13 +148,13 @@ class TextLayout:
     def _nesting(self) -> tuple[list[int], list[int]]:
         """The box just around each box, and just around each piece, or -1."""
         parents, innermost = [-1] * len(self.boxes), [-1] * len(self.pieces)
-        index = len(self.boxes)
+        box_index = len(self.boxes)
         # From the outside in, each box takes its pieces over from the one around it.
         for _, start, end, _ in reversed(self.boxes):
-            index -= 1
-            parents[index] = innermost[start]
+            box_index -= 1
+            parents[box_index] = innermost[start]
             if end == start + 1:
-                innermost[start] = index
+                innermost[start] = box_index
             else:
-                innermost[start:end] = [index] * (end - start)
+                innermost[start:end] = [box_index] * (end - start)
         return parents, innermost

@@ -12,7 +12,7 @@ from fetchwell.conversion.patterns import lazy_pattern
 
 PROSE_CHARS = 300
 NEVER_UNDONE = frozenset((effects.CLIPPED, effects.TINY_TEXT, effects.COLOURLESS))
-"""The ways of hiding that pages use neither for a fold nor before an animation."""
+"""The ways of hiding that pages use neither for a collapsible nor before an animation."""
 _ANIMATION_NAMES = lazy_pattern(r"anim|fade|reveal|elementor-invisible|\bwow\b|\baos|lazy", re.IGNORECASE)
 
 

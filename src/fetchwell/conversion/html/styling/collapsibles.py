@@ -1,4 +1,4 @@
-"""Tells whether a hidden element is only folded away, so that a reader can open it.
+"""Tells whether a hidden element is a collapsible, such as a tab or an accordion, that a reader can open.
 
 `_OPENABLE` matches a word in the name of something that opens, as in `tab-pane` or `faq-body`. It does not
 match `table` or `stab`.
@@ -27,11 +27,11 @@ _SAMPLE = 30
 _INLINE_TAGS = ("span", "a", "input", "img", "svg", "button", "label", "iframe")
 
 
-class Folds:
+class Collapsibles:
     def __init__(self, root: Element) -> None:
         self._root = root
         self.controlled_ids: set[str] = set()
-        """Filled by the survey of visibility, from each `aria-controls`."""
+        """Filled while styles are computed, from each `aria-controls`."""
         self._named: dict[str, bool] = {}
 
     @cached_property

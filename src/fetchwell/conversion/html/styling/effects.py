@@ -1,12 +1,12 @@
 """What CSS does to an element's text: each effect that matters to a reader, and the test for it.
 
 A test takes a function that gives the value of a property. So the same test serves for one block of
-declarations, which makes an element a candidate, and for the result of the cascade, which settles it. Those
-effects that depend on the element's box are settled by geometry.py, so their tests only find candidates.
+declarations, which makes an element a candidate, and for the result of the cascade, which decides. Those
+effects that depend on the element's box are decided by geometry.py, so their tests only find candidates.
 
-`MAY_HAVE_EFFECT` is built from `_TELLING_VALUES`, which gives for each property how a telling value begins,
-as in `;opacity:0` or `;left:-9999px`. It may match too much, because the tests decide. The other patterns
-match one value:
+`MAY_HAVE_EFFECT` is built from `_SIGNIFICANT_VALUES`, which gives for each property how a value with an
+effect begins, as in `;opacity:0` or `;left:-9999px`. It may match too much, because the tests decide. The
+other patterns match one value:
 
 - `_SMALLER`: the font size of a superscript, such as `.75em`, `70%` or `10px`.
 - `EMPTY_SHAPE`: a `clip-path` that leaves nothing, such as `inset(50%)` or `circle(0)`.
@@ -40,11 +40,11 @@ FADED = "faded"
 TINY_TEXT = "tiny-text"
 COLOURLESS = "colourless"
 CLIPPED = "clipped"
-COLLAPSED = "collapsed"
+ZERO_SIZE = "collapsed"
 OFF_SCREEN = "off-screen"
 OUTDENTED = "outdented"
 HIDING = frozenset(
-    (UNDISPLAYED, INVISIBLE, FADED, TINY_TEXT, COLOURLESS, CLIPPED, COLLAPSED, OFF_SCREEN, OUTDENTED)
+    (UNDISPLAYED, INVISIBLE, FADED, TINY_TEXT, COLOURLESS, CLIPPED, ZERO_SIZE, OFF_SCREEN, OUTDENTED)
 )
 STRUCK = "css-struck"
 PREFORMATTED = "css-preformatted"
@@ -62,7 +62,7 @@ UNMARKED = "css-unmarked"
 
 _NOTHING = r"0?\.0|0(?!\.)"
 _FAR_OFF = r"-\d{3}|-\d\dr?em|calc\(-"
-_TELLING_VALUES = {
+_SIGNIFICANT_VALUES = {
     "display": r"none|block|table|inline(?:-table|(?!-))",
     "visibility content-visibility": "hidden|collapse",
     "opacity scale width max-width": _NOTHING,
@@ -87,10 +87,12 @@ _TELLING_VALUES = {
 }
 MAY_HAVE_EFFECT = lazy_pattern(
     ";(?:"
-    + "|".join(f"{name}:(?:{values})" for names, values in _TELLING_VALUES.items() for name in names.split())
+    + "|".join(
+        f"{name}:(?:{values})" for names, values in _SIGNIFICANT_VALUES.items() for name in names.split()
+    )
     + ")"
 )
-"""Finds, in squeezed CSS, the few blocks of declarations that are worth parsing."""
+"""Finds, in minified CSS, the few blocks of declarations that are worth parsing."""
 MONOSPACE = lazy_pattern(r"mono|courier|consolas|menlo|monaco", re.IGNORECASE)
 
 _SHIFTS = "vertical-align font-variant-position top bottom"
@@ -198,7 +200,7 @@ EFFECTS = {
         lambda style: is_transparent(style("color")),
     ),
     CLIPPED: Effect("clip clip-path", "position", _may_be_clipped),
-    COLLAPSED: Effect(
+    ZERO_SIZE: Effect(
         "overflow-x overflow-y height max-height width max-width transform scale",
         "min-height min-width padding-top padding-bottom flex",
         _may_have_no_size,

@@ -17,7 +17,7 @@ _OWN_LOOK = ("a", "button", "font", "svg")
 _MAX_ANCESTORS = 12
 
 
-class Veils:
+class InheritedHiding:
     def __init__(self, sheets: Sheets) -> None:
         self._sheets = sheets
         self._seen: dict[str, set[Element]] = {effect: set() for effect in INHERITED}
@@ -26,31 +26,31 @@ class Veils:
         """Text that is hidden, in elements that also hold text that is not."""
 
     def hides_all(self, element: Element, effect: str) -> bool:
-        """For an element that has the effect. If part of it shows, the rest goes into `hidden_text`."""
+        """Whether no descendant undoes the effect. If one does, the other text goes into `hidden_text`."""
         if element in self._seen[effect]:
             return False
-        veiled, whole = {element: None}, True
+        affected, whole = {element: None}, True
         for inner in element.iter_elements():
-            if not self._shows(inner, effect, inner.parent in veiled):
+            if not self._shows(inner, effect, inner.parent in affected):
                 self._seen[effect].add(inner)
-                veiled[inner] = None
+                affected[inner] = None
             elif whole and inner.text.strip():
                 whole = False
         if not whole:
-            self.hidden_text += (node for holder in veiled for node in holder if type(node) is Text)
+            self.hidden_text += (node for holder in affected for node in holder if type(node) is Text)
         return whole
 
-    def _shows(self, element: Element, effect: str, in_veiled: bool) -> bool:
-        """Whether a descendant escapes the effect. `in_veiled` says that its parent does not."""
+    def _shows(self, element: Element, effect: str, in_affected: bool) -> bool:
+        """Whether a descendant escapes the effect. `in_affected` says that its parent does not."""
         inline = element.attr("style") or ""
         if effect == effects.INVISIBLE:
             # The cascade knows nothing of an ancestor that only its class makes invisible.
             visibility = self._sheets.style(element)("visibility")
             by_cascade = visibility == "visible" and not element.closest(".invisible")
             shows_itself = by_cascade or element.has_class("visible") or "visible" in inline
-            return shows_itself or not (in_veiled or visibility in ("hidden", "collapse"))
+            return shows_itself or not (in_affected or visibility in ("hidden", "collapse"))
         # What the cascade inherits here may be overruled by a sheet that we lack, or by a browser's own.
-        if not in_veiled or self._sheets.incomplete or element.tag in _OWN_LOOK:
+        if not in_affected or self._sheets.incomplete or element.tag in _OWN_LOOK:
             return True
         if effect == effects.COLOURLESS:
             return not self.is_colourless(element)
@@ -94,9 +94,9 @@ class Veils:
             or element.tag in ("mark", "button")
         ):
             return None
-        paper = "" if is_transparent(paper := style("background-color")) else paper
-        if paper := paper or attr("bgcolor") or "":
-            return colour(paper)
+        background = "" if is_transparent(background := style("background-color")) else background
+        if background := background or attr("bgcolor") or "":
+            return colour(background)
         if not ancestors or self._may_be_styled_elsewhere(element):
             return None
         if isinstance(element.parent, Element):

@@ -1,6 +1,6 @@
 """A page's own style sheets, and the elements that their rules may affect.
 
-Most patterns here search squeezed declarations, which are in lower case and have no spaces:
+Most patterns here search minified declarations, which are in lower case and have no spaces:
 
 - `_SAME_COLOURS`: one value for both text and background, in either order, as in `;color:red;background:red`.
 - `_NO_MARKERS`: a list that may have lost its numbers, as in `;list-style:none`.
@@ -22,8 +22,8 @@ from fetchwell.conversion.html.css.media_queries import holds_on_wide_screen
 from fetchwell.conversion.html.css.style_rules import StyleRules
 from fetchwell.conversion.html.css.syntax import (
     keys_of,
+    minified,
     names_in,
-    squeezed,
     subject_keys,
     subject_of,
     without_arguments,
@@ -72,7 +72,7 @@ _ANIMATED = ("transition", "animation", "animation-name", "transition-property",
 
 class Sheets:
     def __init__(self, root: Element, classes: ClassIndex, inline: str) -> None:
-        """The index must have the page's ids by now. `inline` has the `style` attributes, squeezed."""
+        """The index must have the page's ids by now. `inline` has the `style` attributes, minified."""
         self._classes, self._top, self._inline = classes, root.closest("html") or root, inline
         sheets = filter(_applies, select_in_page(self._top, "style"))
         self.rules = StyleRules((sheet.text for sheet in sheets), classes)
@@ -145,17 +145,21 @@ class Sheets:
 
     def _waits_for_its_elements(self, rule: int) -> bool:
         """Pages make custom elements invisible until a script has defined them."""
-        is_veil = self.incomplete and self.rules.declared(rule).get("visibility") == "hidden"
-        return is_veil and any(_CUSTOM_TAG.match(subject_of(found)) for found in self.rules.selectors(rule))
+        is_invisible = self.incomplete and self.rules.declared(rule).get("visibility") == "hidden"
+        return is_invisible and any(
+            _CUSTOM_TAG.match(subject_of(found)) for found in self.rules.selectors(rule)
+        )
 
     def note_background(self, declared: Declared, element: Element) -> None:
         """Adds to `backgrounds`. A variable has the value that it has at the element."""
-        if paper := declared["background-color"]:
-            is_needed = "var(" in paper and not self.incomplete
-            self.backgrounds.add(colour(self._cascade.resolve(paper, element) if is_needed else paper))
+        if background := declared["background-color"]:
+            is_needed = "var(" in background and not self.incomplete
+            self.backgrounds.add(
+                colour(self._cascade.resolve(background, element) if is_needed else background)
+            )
 
     def may_vary(self, text: str) -> bool:
-        """Whether a variable may give these squeezed declarations an effect."""
+        """Whether a variable may give these minified declarations an effect."""
         return self._variables.may_matter(text, colours=not self.incomplete)
 
     def _outcomes(
@@ -184,7 +188,7 @@ class Sheets:
         """The declarations with their variables replaced, and the elements for which they come out so."""
         names = [name for name in declared if "var(" in declared[name] and self._is_needed(name, declared)]
         groups: dict[tuple[str, ...], list[Element]] = {}
-        for element in elements if self._classes.afford(10 * len(elements)) else ():
+        for element in elements if self._classes.may_spend(10 * len(elements)) else ():
             values = tuple(self._cascade.resolve(declared[name], element) for name in names)
             groups.setdefault(values, []).append(element)
         return [
@@ -195,7 +199,7 @@ class Sheets:
         """Whether the variable in one property can change the effects of these declarations."""
         if name in ("color", "background-color") and "background-color" in declared:
             return True
-        return name in FOLLOWED and self.may_vary(squeezed(f";{name}:{declared[name]}"))
+        return name in FOLLOWED and self.may_vary(minified(f";{name}:{declared[name]}"))
 
     def _effects_of_rule(self, declared: Declared) -> set[str]:
         found, style = effects.effects_in(declared), declared.__getitem__
@@ -206,20 +210,20 @@ class Sheets:
             found.add(effects.COLOURLESS)
         # The overflow that a box of no size needs to hide its text may come from another rule.
         if any(pixels(declared[name]) == 0 for name in ("height", "max-height", "width") if name in declared):
-            found.add(effects.COLLAPSED)
+            found.add(effects.ZERO_SIZE)
         if not found.isdisjoint(effects.HIDING) and is_animated(style):
             found -= effects.HIDING
         return found
 
     def may_be_colourless(self, declared: Declared) -> bool:
         """Whether the text's colour is that of some background on the page."""
-        ink = colour(declared["color"])
-        return bool(ink) and (
-            ink in self.backgrounds or look_alike(ink, WHITE) or _has_same_colours(declared)
+        foreground = colour(declared["color"])
+        return bool(foreground) and (
+            foreground in self.backgrounds or look_alike(foreground, WHITE) or _has_same_colours(declared)
         )
 
     def _holds_the_page(self, elements: list[Element]) -> bool:
-        """A rule that hides the page's title is there to keep the page from flickering while it loads."""
+        """Whether they include the page's title. Pages hide that only to avoid flicker while they load."""
         return bool(elements) and not self._around_the_title.isdisjoint(elements)
 
     @cached_property

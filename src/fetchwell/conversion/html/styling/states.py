@@ -2,7 +2,7 @@
 
 The patterns match:
 
-- `_SHOWING`: a squeezed declaration that undoes hiding, such as `;display:block` or `;max-height:20em`.
+- `_SHOWING`: a minified declaration that undoes hiding, such as `;display:block` or `;max-height:20em`.
 - `_STATE`: a selector that speaks of a state, such as `.menu.is-open` or `li:hover ul`.
 - `_PASSING_STATE`: one whose state needs no class, such as `li:hover ul` or `details[open] p`.
 """
@@ -46,7 +46,7 @@ class States:
         self._uses: dict[str, _Use] = {}
 
     def may_show(self, element: Element, selector: str, found: set[str]) -> bool:
-        """For an element that the selector gives the effects that were found."""
+        """Whether another state shows an element that the selector hides with the `found` effects."""
         # What is clipped is meant for screen readers, and shows at most while it has the focus.
         if effects.CLIPPED in found:
             return False
@@ -61,7 +61,7 @@ class States:
 
     def _use_of(self, name: str) -> _Use:
         if name not in self._uses:
-            if not self._classes.afford(len(self._showing) // 10):
+            if not self._classes.may_spend(len(self._showing) // 10):
                 return _Use(anywhere=True, in_subject=True)
             rules = [rule for rule, written in self._showing if name in written]
             selectors = [

@@ -2,10 +2,10 @@
 
 The patterns match:
 
-- `IN_FOLLOWED_PROPERTY`: `:var(--state)` in squeezed text such as `;display:var(--state)`. It starts at the
+- `IN_FOLLOWED_PROPERTY`: `:var(--state)` in minified text such as `;display:var(--state)`. It starts at the
   colon and looks back for the property, because a search for a fixed text is much the quickest. The first
   group that is set has the property's name.
-- `_DEFINITION`: `;--state:none` in squeezed text. It captures the name and the value.
+- `_DEFINITION`: `;--state:none` in minified text. It captures the name and the value.
 """
 
 from __future__ import annotations
@@ -31,12 +31,12 @@ _DEFINITION = lazy_pattern(r";(--[\w-]++):([^;}!]*+)")
 
 class Variables:
     def __init__(self, declarations: str, classes: ClassIndex) -> None:
-        """All of the page's `declarations`, squeezed."""
+        """All of the page's `declarations`, minified."""
         self._declarations, self._classes = declarations, classes
         self._matter: dict[str, bool] = {}
 
     def may_matter(self, declarations: str, colours: bool) -> bool:
-        """For squeezed declarations. With `colours`, any colour of text matters."""
+        """For minified declarations. With `colours`, any colour of text matters."""
         for match in IN_FOLLOWED_PROPERTY.finditer(declarations):
             name = next(filter(None, match.groups()))
             if (line := name + match[0]) not in self._matter:
@@ -52,7 +52,7 @@ class Variables:
         while pending:
             if use := VARIABLE.match(pending.pop()):
                 values = self._all_values.get(use[1], set()) | {use[2] or ""}
-                pending += values - seen if self._classes.afford(len(values)) else ()
+                pending += values - seen if self._classes.may_spend(len(values)) else ()
                 seen |= values
         return seen
 

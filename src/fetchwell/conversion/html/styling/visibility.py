@@ -3,7 +3,7 @@
 Asking the CSS cascade about every element would take longer than all the rest of a conversion. So this
 works in two steps. First it gathers candidates: elements with the `hidden` attribute or a well-known class,
 and elements that a `style` attribute or a rule of the page's sheets gives an effect, such as `display: none`.
-Then it settles each candidate: another declaration may win the cascade, a child may show itself again, or a
+Then it resolves each candidate: another declaration may win the cascade, a child may show itself again, or a
 reader may be able to open the element, as with a tab.
 """
 
@@ -20,8 +20,8 @@ from turbohtml import Element, Node, Text
 from fetchwell.conversion.html.class_index import ClassIndex
 from fetchwell.conversion.html.css.colours import colour
 from fetchwell.conversion.html.css.declarations import Declared
-from fetchwell.conversion.html.css.syntax import squeezed
-from fetchwell.conversion.html.search import holders_of, select_in_page
+from fetchwell.conversion.html.css.syntax import minified
+from fetchwell.conversion.html.search import ancestors_of, select_in_page
 from fetchwell.conversion.html.styling import effects, geometry
 from fetchwell.conversion.html.styling.animations import (
     NEVER_UNDONE,
@@ -29,9 +29,10 @@ from fetchwell.conversion.html.styling.animations import (
     holds_prose,
     is_about_to_appear,
 )
-from fetchwell.conversion.html.styling.carousels import Series
-from fetchwell.conversion.html.styling.collapsibles import Folds, is_menu
-from fetchwell.conversion.html.styling.inherited_hiding import INHERITED, Veils
+from fetchwell.conversion.html.styling.carousels import Carousels
+from fetchwell.conversion.html.styling.collapsibles import Collapsibles, is_menu
+from fetchwell.conversion.html.styling.faqs import Faqs
+from fetchwell.conversion.html.styling.inherited_hiding import INHERITED, InheritedHiding
 from fetchwell.conversion.html.styling.sheets import Sheets, only_tags
 from fetchwell.conversion.html.styling.style_attributes import by_style
 from fetchwell.conversion.html.styling.utility_classes import (
@@ -46,8 +47,10 @@ from fetchwell.core.budget import spend
 from fetchwell.core.lazy import cached_property
 
 HIDDEN = "\0hidden"
-"""The remark on a hidden element. No page can use it as a class, because the parser removes NUL."""
+"""The hint for a hidden element. No page can use it as a class, because the parser removes NUL."""
 
+_COLLAPSED = "role-folded"
+"""The hint for a hidden element that a reader can open. The scoring model was trained on this spelling."""
 _MARKED = "[role], [itemprop], [data-as], [aria-hidden=true], [hidden], [popover], [aria-controls]"
 _PAINTED = ("body", "table", "tr", "td", "th")
 _CODE_TAGS = ("script", "noscript", "style")
@@ -58,47 +61,47 @@ _SAMPLES = 3
 _WORTH_PARSING = lazy_pattern(
     r";(?:color|background|display|list-style)|mono|courier|consolas|vertical-a|relative|/\*"
 )
-"""Matches a squeezed `style` attribute that may matter although `MAY_HAVE_EFFECT` finds nothing in it."""
+"""Matches a minified `style` attribute that may matter although `MAY_HAVE_EFFECT` finds nothing in it."""
 _WORD = lazy_pattern(r"[^\W\d]{4}")
 _SHIFTED = frozenset((effects.RAISED, effects.LOWERED))
-_AS_AN_ANSWER = frozenset((effects.UNDISPLAYED, effects.INVISIBLE, effects.COLLAPSED))
+_AS_AN_ANSWER = frozenset((effects.UNDISPLAYED, effects.INVISIBLE, effects.ZERO_SIZE))
 _BY_GEOMETRY = {
     effects.CLIPPED: geometry.is_clipped,
     effects.OFF_SCREEN: geometry.is_off_screen,
-    effects.COLLAPSED: geometry.has_no_size,
+    effects.ZERO_SIZE: geometry.has_no_size,
     effects.OUTDENTED: geometry.is_outdented,
 }
 _FOR_SCREEN_READERS = frozenset(
-    (effects.CLIPPED, effects.COLLAPSED, effects.OFF_SCREEN, effects.TINY_TEXT, effects.OUTDENTED)
+    (effects.CLIPPED, effects.ZERO_SIZE, effects.OFF_SCREEN, effects.TINY_TEXT, effects.OUTDENTED)
 )
 
 
 @dataclass(slots=True)
-class Survey:
-    remarks: dict[Element, str] = field(default_factory=dict)
-    """An element's classes with its id, role and effects added as words, or HIDDEN if it is hidden."""
+class PageStyles:
+    hints: dict[Element, str] = field(default_factory=dict)
+    """What the rules go by: an element's classes, id, role and effects as words, or else HIDDEN."""
     hidden: dict[Element, int] = field(default_factory=dict)
     """Each has its number among the candidates, which is the same in every tree of the same HTML."""
-    spoken: set[Element] = field(default_factory=set)
+    screen_reader_only: set[Element] = field(default_factory=set)
     """The hidden elements that a screen reader still reads, which may name an icon."""
 
 
-def survey(root: Element, classes: ClassIndex, revealed: Collection[int] = ()) -> Survey:
+def compute_styles(root: Element, classes: ClassIndex, revealed: Collection[int] = ()) -> PageStyles:
     """The candidates with the `revealed` numbers count as shown, whatever their styles say."""
-    surveyor = _Surveyor(root, classes)
-    for number, (element, found) in enumerate(surveyor.candidates.items()):
+    resolver = _Resolver(root, classes)
+    for number, (element, found) in enumerate(resolver.candidates.items()):
         if number not in revealed:
-            surveyor.settle(number, element, found)
-    for text in surveyor.veils.hidden_text:
+            resolver.resolve(number, element, found)
+    for text in resolver.inherited.hidden_text:
         text.data = " "
-    return surveyor.survey
+    return resolver.page_styles
 
 
-class _Surveyor:
+class _Resolver:
     def __init__(self, root: Element, classes: ClassIndex) -> None:
-        self.survey = Survey()
+        self.page_styles = PageStyles()
         self.candidates: defaultdict[Element, set[str]] = defaultdict(set)
-        self._root, self._folds = root, Folds(root)
+        self._root, self._collapsibles = root, Collapsibles(root)
         self._by_name: dict[Element, str] = {}
         """The effect of each element's `hidden` attribute or utility class."""
         self._by_sheet: set[Element] = set()
@@ -107,9 +110,9 @@ class _Surveyor:
         self._read_marks()
         classes.ids = self._read_ids()
         styled = by_style(root)
-        texts = {attribute: squeezed(f";{attribute}") for attribute in styled}
+        texts = {attribute: minified(f";{attribute}") for attribute in styled}
         self.sheets = Sheets(root, classes, "".join(texts.values()))
-        self.veils = Veils(self.sheets)
+        self.inherited = InheritedHiding(self.sheets)
         self._gather_names(classes)
         self._gather_styles(styled, texts)
         no_effects: set[str] = set()
@@ -120,7 +123,8 @@ class _Surveyor:
             for element, found in self.candidates.items()
             if not found.isdisjoint(effects.HIDING) or element in self._by_name
         }
-        self._series = Series(self._may_be_hidden)
+        self._carousels = Carousels()
+        self._faqs = Faqs(self._may_be_hidden)
 
     def _read_marks(self) -> None:
         """Reads the attributes that say what an element is, or hide it."""
@@ -128,39 +132,39 @@ class _Surveyor:
             attr = element.attr
             role = attr("role") or attr("itemprop") or attr("data-as")
             if role:
-                self._remark(element, f"role-{role}")
+                self._add_hint(element, f"role-{role}")
             if attr("aria-hidden") == "true":
-                self._remark(element, "role-unspoken")
+                self._add_hint(element, "role-unspoken")
             if attr("hidden") is not None or attr("popover") is not None:
                 self._by_name[element] = effects.UNDISPLAYED
             if controlled := attr("aria-controls"):
-                self._folds.controlled_ids.update(controlled[:_MAX_LIST_CHARS].split())
+                self._collapsibles.controlled_ids.update(controlled[:_MAX_LIST_CHARS].split())
         for dialog in select_in_page(self._root, "dialog:not([open])"):
             self._by_name[dialog] = effects.UNDISPLAYED
         for anchor in select_in_page(self._root, "a[name]"):
-            self._remark(anchor, "")
+            self._add_hint(anchor, "")
             if len(anchor.attr("name") or "") > _MAX_NAME_CHARS:
                 _cut(anchor, "name", _MAX_NAME_CHARS)
 
     def _read_ids(self) -> dict[str, list[Element]]:
-        remarks = self.survey.remarks
+        hints = self.page_styles.hints
         ids: dict[str, list[Element]] = {}
         for element in self._root.select("[id]"):
             if anchor := element.attr("id"):
-                names = f"{remarks.get(element) or element.attr('class') or ''} #{anchor}"
+                names = f"{hints.get(element) or element.attr('class') or ''} #{anchor}"
                 if len(names) <= _MAX_NAME_CHARS:
-                    remarks[element] = names
+                    hints[element] = names
                 else:
                     anchor = _cut(element, "id", _MAX_NAME_CHARS)
-                    self._remark(element, f"#{anchor}")
+                    self._add_hint(element, f"#{anchor}")
                 ids.setdefault(anchor, []).append(element)
         return ids
 
-    def _remark(self, element: Element, word: str) -> None:
-        remarks = self.survey.remarks
-        names = f"{remarks.get(element) or element.attr('class') or ''}{word and ' '}{word}"
+    def _add_hint(self, element: Element, word: str) -> None:
+        hints = self.page_styles.hints
+        names = f"{hints.get(element) or element.attr('class') or ''}{word and ' '}{word}"
         # The parser copies an element that was never closed into each later block. The copies share this.
-        remarks[element] = names if len(names) <= _MAX_NAME_CHARS else intern(names[:_MAX_LIST_CHARS])
+        hints[element] = names if len(names) <= _MAX_NAME_CHARS else intern(names[:_MAX_LIST_CHARS])
 
     def _gather_names(self, classes: ClassIndex) -> None:
         shown = self.sheets.displayed_despite(classes.names & (HIDING_CLASSES - SCREEN_READER_ONLY))
@@ -182,10 +186,10 @@ class _Surveyor:
                 for element in elements:
                     if tags is None or element.tag in tags:
                         self.candidates[element] |= found
-            # The rules for lists read the style of an element that has a remark.
+            # The rules for lists read the style of an element only if it has hints.
             if "list-style-type" in declared:
                 for element in elements:
-                    self._remark(element, "")
+                    self._add_hint(element, "")
             sheets.note_background(declared, elements[0])
             if "color" in declared:
                 coloured.append((declared, elements))
@@ -217,9 +221,9 @@ class _Surveyor:
             elif _WORTH_PARSING.search(text) or effects.MAY_HAVE_EFFECT.search(text):
                 yield sheets.rules.parse(attribute), styled[attribute]
 
-    def settle(self, number: int, element: Element, found: set[str]) -> None:
+    def resolve(self, number: int, element: Element, found: set[str]) -> None:
         """Records which of a candidate's possible effects hold. The cascade is slow, so it is asked last."""
-        remarks, by_sheet = self.survey.remarks, element in self._by_sheet
+        hints, by_sheet = self.page_styles.hints, element in self._by_sheet
         if shown := found - effects.HIDING:
             # A wrong line break does little harm, and there are too many candidates to ask about.
             if by_sheet and shown != {effects.OWN_LINE}:
@@ -228,24 +232,24 @@ class _Surveyor:
                 shown -= _SHIFTED
             if effects.UNMARKED in shown and not self._shows_no_numbers(element):
                 shown.remove(effects.UNMARKED)
-            names = remarks.get(element) or element.attr("class") or ""
-            remarks[element] = " ".join((*sorted(shown), names))
+            names = hints.get(element) or element.attr("class") or ""
+            hints[element] = " ".join((*sorted(shown), names))
         if element not in self._may_be_hidden:
             return
         if not (hiding := self._hiding(element, found & effects.HIDING)):
             return
-        if hiding.isdisjoint(NEVER_UNDONE) and self._is_folded(element, hiding, by_sheet):
-            remarks[element] = f"role-folded {remarks.get(element) or element.attr('class')}"
+        if hiding.isdisjoint(NEVER_UNDONE) and self._may_be_opened(element, hiding, by_sheet):
+            hints[element] = f"{_COLLAPSED} {hints.get(element) or element.attr('class')}"
             return
         if self._by_name.get(element) not in hiding:
             hiding = self._certain_hiding(element, hiding)
         if not hiding.issubset(INHERITED) or any(
-            self.veils.hides_all(element, way) for way in sorted(hiding)
+            self.inherited.hides_all(element, way) for way in sorted(hiding)
         ):
-            remarks[element] = HIDDEN
-            self.survey.hidden[element] = number
+            hints[element] = HIDDEN
+            self.page_styles.hidden[element] = number
             if not hiding.isdisjoint(_FOR_SCREEN_READERS) and effects.UNDISPLAYED not in hiding:
-                self.survey.spoken.add(element)
+                self.page_styles.screen_reader_only.add(element)
 
     def _is_a_small_label(self, element: Element) -> bool:
         """A whole word that is small and a little off the line is seldom a superscript or a subscript."""
@@ -253,7 +257,7 @@ class _Surveyor:
         return is_word and self.sheets.style(element)("vertical-align") not in ("super", "sub")
 
     def _shows_no_numbers(self, element: Element) -> bool:
-        """For a list or an item without markers. An item may have its own, or a counter instead."""
+        """Confirms `list-style: none`, which an item may override or replace with a CSS counter."""
         item = element.select_one("li") if element.tag == "ol" else element
         if item is None or not item.matches("ol > li") or "counter" in self.sheets.rules.text:
             return False
@@ -288,7 +292,7 @@ class _Surveyor:
         # Documentation blurs a sample key by its colour, and the code would be wrong without it.
         if effects.COLOURLESS in found and (
             (element in self._by_sheet and element.closest("pre, code"))
-            or not self.veils.is_colourless(element)
+            or not self.inherited.is_colourless(element)
         ):
             found.remove(effects.COLOURLESS)
         named = self._by_name.get(element)
@@ -297,7 +301,7 @@ class _Surveyor:
         return found
 
     def _is_displayed_anyway(self, element: Element) -> bool:
-        """For an element that its name or attribute hides, which any declaration of the page overrules."""
+        """Whether a `display` declaration overrules the class or attribute that would hide the element."""
         sheets = self.sheets
         if element.attr("style") and sheets.rules.inline(element)["display"] not in ("", "none"):
             return True
@@ -310,20 +314,20 @@ class _Surveyor:
             return False
         return sheets.style(element)("display") not in ("", "none")
 
-    def _is_folded(self, element: Element, hiding: set[str], by_sheet: bool) -> bool:
+    def _may_be_opened(self, element: Element, hiding: set[str], by_sheet: bool) -> bool:
         """Whether a hidden element is kept, because a reader can probably bring it into view."""
         if element.tag == "dialog" or element.attr("popover") is not None:
             # Some sites display a popover in place, by a sheet that we lack, until a script lifts it out.
             is_styled = (
                 element.attr("popover") == "manual" and element.attr("class") and self.sheets.incomplete
             )
-            return bool(is_styled) or self._folds.has_control(element)
-        # A panel is folded by its display or its height. Text that is hidden otherwise inside one stays so.
+            return bool(is_styled) or self._collapsibles.has_control(element)
+        # A closed panel has no display or no height. Text hidden in another way inside one stays hidden.
         like_panel = by_sheet or not hiding.isdisjoint((effects.UNDISPLAYED, effects.INVISIBLE))
         like_panel = like_panel or "max-height" in (element.attr("style") or "")
-        if self._folds.can_be_opened(element, 2 if like_panel else 0):
+        if self._collapsibles.can_be_opened(element, 2 if like_panel else 0):
             return True
-        if not hiding.isdisjoint(_AS_AN_ANSWER) and self._series.has_answer(element):
+        if not hiding.isdisjoint(_AS_AN_ANSWER) and self._faqs.has_answer(element):
             return True
         if by_sheet and self.sheets.incomplete and is_menu(element):
             return True
@@ -334,7 +338,7 @@ class _Surveyor:
             unsure = (
                 by_sheet
                 and self.sheets.incomplete
-                and (self._series.has_page(element) or holds_prose(element))
+                and (self._carousels.has_slide(element) or holds_prose(element))
             )
         return unsure and not self._is_repeated(element)
 
@@ -344,7 +348,7 @@ class _Surveyor:
         if self._searches > _MAX_SEARCHES:
             return False
         code = {inner.text.strip() for inner in element.iter_elements(_CODE_TAGS)}
-        # One text would not do, as a caption or a link may well stand in both places.
+        # Several texts are compared, because two different parts may share a caption or a link.
         samples = nlargest(_SAMPLES, (text for text in element.stripped_strings if text not in code), key=len)
         return bool(samples) and all(sample in self._shown_text for sample in samples)
 
@@ -352,7 +356,7 @@ class _Surveyor:
     def _shown_text(self) -> str:
         """The page's text without scripts, sheets and whatever may be hidden."""
         unseen: set[Node] = {*self._may_be_hidden, *self._root.iter_elements(_CODE_TAGS)}
-        holders = holders_of(unseen)
+        holders = ancestors_of(unseen)
         texts: list[str] = []
         pending: list[Node] = [self._root]
         while pending:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from fetchwell.conversion.html.writing.layout import QUOTE, Frame, Layout, Piece
+from fetchwell.conversion.html.writing.layout import QUOTE, Container, Layout, Piece
 from fetchwell.conversion.writing.escape import escape_line_start, one_line
 from fetchwell.core.blocks import Block, block_of
 
@@ -13,7 +13,7 @@ def assemble(layout: Layout, kept: Sequence[bool], *, only_kept: bool = False) -
     """Uses the layout up. With `only_kept`, the result is what cutting the dropped blocks out would give."""
     parts: list[str] = []
     blocks: list[Block] = []
-    opened: dict[Frame, bool] = {}
+    opened: dict[Container, bool] = {}
     length = 0
     previous: Piece | None = None
     after_cut = False
@@ -23,9 +23,9 @@ def assemble(layout: Layout, kept: Sequence[bool], *, only_kept: bool = False) -
     for keep in kept:
         piece = layout.pieces.pop()
         if (only_kept and not keep) or not (markdown := piece.markdown):
-            if piece.frame:
+            if piece.container:
                 # A cut can take an item's marker with it, which changes how the rest of the item is written.
-                _framed("", piece, previous, keep, opened)
+                _with_prefixes("", piece, previous, keep, opened)
             previous, after_cut = piece, True
             continue
         gap, kind = "\n\n", "definition" if piece.is_term else piece.kind
@@ -35,8 +35,8 @@ def assemble(layout: Layout, kept: Sequence[bool], *, only_kept: bool = False) -
             markdown = escape_line_start(markdown)
         if piece.label:
             markdown = escape_line_start(piece.label) + (" " if piece.kind == "text" else "\n") + markdown
-        if piece.frame:
-            markdown, gap = _framed(markdown, piece, previous, keep, opened)
+        if piece.container:
+            markdown, gap = _with_prefixes(markdown, piece, previous, keep, opened)
         if after_cut:
             gap, after_cut = "\n\n", False
         if blocks:
@@ -59,32 +59,32 @@ def _heading(markdown: str, level: int) -> str:
     return f"{'#' * level} {markdown}"
 
 
-def _framed(
-    markdown: str, piece: Piece, previous: Piece | None, keep: bool, opened: dict[Frame, bool]
+def _with_prefixes(
+    markdown: str, piece: Piece, previous: Piece | None, keep: bool, opened: dict[Container, bool]
 ) -> tuple[str, str]:
     """The piece with its list markers and quotation marks, and what goes between it and the one before.
 
-    `opened` records, for each frame whose marker is written, whether that was on a kept piece.
+    `opened` records, for each container whose marker is written, whether that was on a kept piece.
     """
     first = rest = continued = ""
     outermost_new = None
-    frame = piece.frame
-    while frame:
-        marker = frame.marker
+    container = piece.container
+    while container:
+        marker = container.marker
         if marker == QUOTE and not keep:
-            _dissolve_items_between(piece.frame, frame, opened)
-        if keep and marker != QUOTE and opened.get(frame) is False:
+            _unwrap_items_between(piece.container, container, opened)
+        if keep and marker != QUOTE and opened.get(container) is False:
             # With its marker cut out, the item's indentation could turn text into code.
-            frame.dissolved = True
-        if not frame.dissolved:
+            container.unwrapped = True
+        if not container.unwrapped:
             indent = marker if marker == QUOTE else " " * len(marker)
-            if frame in opened:
+            if container in opened:
                 first, continued = indent + first, indent + continued
             else:
-                opened[frame] = keep
-                first, outermost_new = marker + first, frame
+                opened[container] = keep
+                first, outermost_new = marker + first, container
             rest = indent + rest
-        frame = frame.parent
+        container = container.parent
     if "\n" in markdown:
         head, *lines = markdown.split("\n")
         markdown = "\n".join((head, *(rest + line if line else rest.rstrip() for line in lines)))
@@ -92,18 +92,20 @@ def _framed(
     return first + markdown, "\n" if tight else f"\n{continued.rstrip()}\n"
 
 
-def _dissolve_items_between(frame: Frame | None, quotation: Frame, opened: dict[Frame, bool]) -> None:
+def _unwrap_items_between(
+    container: Container | None, quotation: Container, opened: dict[Container, bool]
+) -> None:
     """A cut ends a quotation, and with it the lists that were open inside."""
-    while frame and frame is not quotation:
-        if frame in opened:
-            opened[frame] = False
-        frame = frame.parent
+    while container and container is not quotation:
+        if container in opened:
+            opened[container] = False
+        container = container.parent
 
 
-def _follows_directly(item: Frame, previous: Piece | None) -> bool:
+def _follows_directly(item: Container, previous: Piece | None) -> bool:
     """Whether a list item can go on the very next line."""
-    if item.marker == QUOTE or not previous or not previous.frame or previous.frame.dissolved:
+    if item.marker == QUOTE or not previous or not previous.container or previous.container.unwrapped:
         return False
     if item.first_item:
-        return previous.frame is item.parent and item.marker in ("- ", "1. ") and previous.kind == "text"
-    return previous.frame is not item.parent and previous.kind != "table"
+        return previous.container is item.parent and item.marker in ("- ", "1. ") and previous.kind == "text"
+    return previous.container is not item.parent and previous.kind != "table"

@@ -27,7 +27,7 @@ class Inline:
         self._verbatim: dict[str, str] = {}
         """The text of each mark that has its own, as a code span does."""
         self._link_chars = 0
-        self._has_doubtful_emphasis = False
+        self._has_fragile_emphasis = False
 
     def add_mark(self, markdown: str) -> None:
         self.parts.append(SLOT)
@@ -93,7 +93,7 @@ class Inline:
         elif core:
             after_space = not start or parts[start - 1][-1:] == " "
             if SLOT in core or not (after_space and core[0].isalnum() and core[-1].isalnum()):
-                self._has_doubtful_emphasis = True
+                self._has_fragile_emphasis = True
         if opener and core:
             marked = f"{SLOT}{core}{SLOT}"
             del parts[start + 1 :]
@@ -117,14 +117,14 @@ class Inline:
         link_chars, self._link_chars = self._link_chars, 0
         if not marks:
             return None, plain, link_chars
-        source = (text, self._links, self._has_doubtful_emphasis, *marks)
+        source = (text, self._links, self._has_fragile_emphasis, *marks)
         if verbatim := self._verbatim:
             plain = one_line(fill(text, [*map(verbatim.get, marks, repeat(""))]))
             verbatim.clear()
         else:
             plain = one_line(plain) if "  " in plain else plain.strip()
         marks.clear()
-        self._has_doubtful_emphasis = False
+        self._has_fragile_emphasis = False
         return source, plain, link_chars
 
     def _suspend_spans(self) -> None:

@@ -21,27 +21,27 @@ Source = str | tuple[Any, ...] | None
 
 
 @dataclass(slots=True, eq=False)
-class Frame:
+class Container:
     """A list item or a quotation: what puts a prefix on the lines inside it."""
 
     marker: str
-    parent: Frame | None
+    parent: Container | None
     nesting: int
     first_item: bool = False
-    dissolved: bool = False
+    unwrapped: bool = False
     """It turned out to be page layout, and gives no prefix."""
 
 
 @dataclass(slots=True, eq=False)
 class Piece:
-    """A block before it has its place in the document."""
+    """A block of an HTML page, before its list markers and its offsets in the document are known."""
 
     kind: BlockKind
     source: Source
     text: str
     """What a reader sees: no marks, link targets or image descriptions."""
     link_chars: int
-    frame: Frame | None
+    container: Container | None
     depth: int
     anchors: tuple[str, ...]
     elements_read: int
@@ -51,8 +51,8 @@ class Piece:
     """What goes before it: a footnote's mark, an item's letter, or the name of its table's column."""
     is_term: bool = False
     """It is a definition list's term. Its kind is "definition" only where it looks like an API's."""
-    unfold: Callable[[tuple[str, ...]], list[Piece]] | None = None
-    """Only for folded furniture, which has no Markdown of its own: given its anchors, reads its pieces."""
+    expand: Callable[[tuple[str, ...]], list[Piece]] | None = None
+    """Set only on deferred boilerplate. It takes the anchors, and returns the pieces that the part holds."""
 
     @property
     def markdown(self) -> str:
@@ -67,23 +67,23 @@ class Piece:
         self.source = markdown
 
 
-def unfolded(pieces: Iterable[Piece]) -> list[Piece]:
+def expanded(pieces: Iterable[Piece]) -> list[Piece]:
     return [
-        inner for piece in pieces for inner in (piece.unfold(piece.anchors) if piece.unfold else (piece,))
+        inner for piece in pieces for inner in (piece.expand(piece.anchors) if piece.expand else (piece,))
     ]
 
 
 class Box(NamedTuple):
     """An element that holds the pieces from `start` up to `end`. These count only the pieces with text."""
 
-    style: int
+    descriptor: int
     start: int
     end: int
     element: Element | None
     """Given only for a box of several pieces."""
 
     @property
-    def places(self) -> range:
+    def indices(self) -> range:
         return range(self.start, self.end)
 
 
@@ -140,7 +140,7 @@ class OpenList:
     """The number of its next item. None in a list with bullets."""
     step: int = 1
     numbering: str = ""
-    last_item: Frame | None = None
+    last_item: Container | None = None
     last_had_own_mark: bool = False
     """The text of its latest item opened with that item's mark."""
 
@@ -150,13 +150,13 @@ class Layout:
     pieces: list[Piece] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
     """In the order of closing, so an element comes after all that it holds."""
-    furniture: list[Box] = field(default_factory=list)
-    """The boxes of the folded pieces that are furniture beyond doubt."""
-    folded_parts: int = 0
-    """A guess at how many kinds of block the folded pieces hold, beside menus."""
-    styles: list[str] = field(default_factory=list)
-    """Each distinct opening tag, as its name and then its classes, roles and id."""
+    boilerplate: list[Box] = field(default_factory=list)
+    """The boxes of the deferred pieces that are certainly boilerplate."""
+    deferred_parts: int = 0
+    """A guess at how many kinds of block the deferred pieces hold, beside menus."""
+    descriptors: list[str] = field(default_factory=list)
+    """Each distinct opening tag, as its name and then its classes, roles and id: `div post #p1`."""
     elements: list[int] = field(default_factory=list)
-    """The style of every element read, in order."""
+    """The descriptor of every element read, in order."""
     footnotes: dict[str, str] = field(default_factory=dict)
     """The label of each footnote that the text refers to, by anchor."""

@@ -35,12 +35,12 @@ def as_link_text(text: str) -> str:
     return escape_text(SLOT + one_line(text))[1:]
 
 
-def write_marked(text: str, links: Links, has_doubtful_emphasis: bool, *marks: str) -> str:
+def write_marked(text: str, links: Links, has_fragile_emphasis: bool, *marks: str) -> str:
     written = [_resolved(mark, links) if mark[0] in "]\0" else mark for mark in marks]
     if _DEAD_END in written or "" in written:
         text, written = _without_dead_links(text, written)
     text = escape_text(text)
-    if has_doubtful_emphasis:
+    if has_fragile_emphasis:
         written = workable_emphasis(text.split(SLOT), written)
     if "!" in text:
         text = _with_image_marks_escaped(text, written)

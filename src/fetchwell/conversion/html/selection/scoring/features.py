@@ -29,17 +29,17 @@ _CONTEXT_STARTS, _CONTEXT_ENDS = np.array([-2, 1, 0]), np.array([0, 3, 0])
 
 class Features(NamedTuple):
     names: Array
-    """The hashes of tag and class names, style after style."""
-    style_names: Ranges
-    styles: Array
-    """The style of every element read, and then that of every box."""
+    """The hashes of tag and class names, descriptor after descriptor."""
+    descriptor_names: Ranges
+    descriptors: Array
+    """The descriptor of every element read, and then that of every box."""
     words: Array
     """The hashes of each piece's opening words."""
     piece_words: Ranges
     piece_openings: Ranges
-    """The elements that opened since the piece before, in `styles`."""
+    """The elements that opened since the piece before, in `descriptors`."""
     piece_boxes: Ranges
-    """The elements that hold just this piece, in `styles`."""
+    """The elements that hold just this piece, in `descriptors`."""
     piece_numbers: Array
     piece_weights: Array
     piece_parents: Array
@@ -60,7 +60,7 @@ class _Rows(NamedTuple):
 
 
 def describe(page: TextLayout, boxes: Array, chosen: list[int], head: Head) -> Features:
-    """`boxes` is from `boxes_of`. `chosen` are the places of two or more pieces, in order."""
+    """`boxes` is from `boxes_of`. `chosen` are the indices of two or more pieces, in order."""
     pieces = [page.pieces[index] for index in chosen]
     texts = [piece.text for piece in pieces]
     columns = (
@@ -68,29 +68,29 @@ def describe(page: TextLayout, boxes: Array, chosen: list[int], head: Head) -> F
         [piece.link_chars for piece in pieces],
         [page.pieces[index - 1].elements_read if index else 0 for index in chosen],
         [piece.elements_read for piece in pieces],
-        [_MENU if piece.unfold else _KINDS[piece.kind] for piece in pieces],
+        [_MENU if piece.expand else _KINDS[piece.kind] for piece in pieces],
         [piece.level for piece in pieces],
         [piece.depth for piece in pieces],
-        [0 if piece.frame else 1 for piece in pieces],
+        [0 if piece.container else 1 for piece in pieces],
         chosen,
     )
     table = np.fromiter(chain(*columns), np.int64, len(columns) * len(chosen)).reshape(len(columns), -1)
-    lengths, linked, since, until, kinds, levels, depths, unframed, places = table
+    lengths, linked, since, until, kinds, levels, depths, uncontained, indices = table
     prose = np.maximum(lengths - linked, 0)
 
-    tree = Tree(boxes, places)
+    tree = Tree(boxes, indices)
     first, last = int(since[0]), int(until[-1])
     step = (last - first) // _MOST_ELEMENTS + 1
     elements = page.layout.elements[first:last:step]
-    names, styles = _styles_used(
-        page.styles, head.genre, np.concatenate((np.fromiter(elements, np.int64), tree.styles))
+    names, descriptors = _descriptors_used(
+        page.descriptors, head.genre, np.concatenate((np.fromiter(elements, np.int64), tree.descriptors))
     )
     words = Words([*names, head.title, head.description, *[text[:_SAMPLED_CHARS] for text in texts]])
     skip = len(names) + 2
 
     recurrence, title_likeness = _recurrence(texts, words, skip)
     title = int(((levels == 1) + (levels > 0) / 2 + title_likeness + prose / lengths / 2).argmax())
-    markup = _Rows((depths, tree.depths), (*(kinds == _MARKED_KINDS), levels == 1, levels, unframed))
+    markup = _Rows((depths, tree.depths), (*(kinds == _MARKED_KINDS), levels == 1, levels, uncontained))
     rows = (
         _sizes(lengths, prose),
         recurrence,
@@ -101,7 +101,7 @@ def describe(page: TextLayout, boxes: Array, chosen: list[int], head: Head) -> F
     return Features(
         words.hashes[: words.of_texts.start[len(names)]],
         Ranges(words.of_texts.start[: len(names)], words.of_texts.end[: len(names)]),
-        styles,
+        descriptors,
         *words.openings(skip, _OPENING_WORDS),
         Ranges((since - first) // step, (until - first) // step),
         tree.own_boxes.shifted(len(elements)),
@@ -128,12 +128,12 @@ def _matrix(rows: tuple[_Rows, ...], *blocks: Array) -> Array:
     return matrix.T
 
 
-def _styles_used(names: list[str], genre: str, styles: Array) -> tuple[list[str], Array]:
-    """The names of the styles that occur, the page's genre last, and the styles renumbered to match."""
+def _descriptors_used(names: list[str], genre: str, descriptors: Array) -> tuple[list[str], Array]:
+    """The descriptors that occur, with the page's genre last, and their indices renumbered to match."""
     present = np.zeros(len(names) + 1, bool)
-    present[styles] = True
-    used = [names[style] for style in present[:-1].nonzero()[0].tolist()]
-    return [*used, genre[:_SAMPLED_CHARS]], (present.cumsum() - 1).take(styles)
+    present[descriptors] = True
+    used = [names[descriptor] for descriptor in present[:-1].nonzero()[0].tolist()]
+    return [*used, genre[:_SAMPLED_CHARS]], (present.cumsum() - 1).take(descriptors)
 
 
 def _sizes(lengths: Array, prose: Array) -> _Rows:
@@ -157,11 +157,11 @@ def _recurrence(texts: list[str], words: Words, skip: int) -> tuple[_Rows, Array
     slots = words.hashes & (_SLOTS - 1)
     in_title, in_description = np.zeros((2, _SLOTS), bool)
     in_title[slots[start[skip - 2] : end[skip - 2]]] = in_description[slots[end[skip - 2] : own]] = True
-    slots, telling = slots[own:], words.telling[own:]
+    slots, significant = slots[own:], words.significant[own:]
     title_words, description_words, echoes = Ranges(start[skip:] - own, end[skip:] - own).sums(
         in_title.take(slots),
-        in_description.take(slots) & telling,
-        np.minimum(np.bincount(slots).take(slots) - 1, 8) * telling,
+        in_description.take(slots) & significant,
+        np.minimum(np.bincount(slots).take(slots) - 1, 8) * significant,
     )
     counts = np.maximum(end[skip:] - start[skip:], 1)
     of_piece, of_title = (
@@ -188,10 +188,12 @@ def _distances(title: int, prose: Array, tree: Tree) -> _Rows:
 
 def _peers(tree: Tree, lengths: Array, prose: Array) -> _Rows:
     """What the pieces in the same kind of place have in common, as the posts of a thread or cards do."""
-    own = tree.styles.take(tree.own_boxes.start) * (tree.own_boxes.end > tree.own_boxes.start)
-    parents = tree.styles.take(tree.group_boxes.start).take(tree.parents)
-    places = (own * 31 + parents * 977 + tree.depths * 131) & 0x7FF
-    count, chars, unlinked = (np.bincount(places, weights).take(places) for weights in (None, lengths, prose))
+    own = tree.descriptors.take(tree.own_boxes.start) * (tree.own_boxes.end > tree.own_boxes.start)
+    parents = tree.descriptors.take(tree.group_boxes.start).take(tree.parents)
+    indices = (own * 31 + parents * 977 + tree.depths * 131) & 0x7FF
+    count, chars, unlinked = (
+        np.bincount(indices, weights).take(indices) for weights in (None, lengths, prose)
+    )
     return _Rows(
         (count, chars / count),
         (unlinked / chars, np.sqrt(chars / lengths.sum()), unlinked / (unlinked.max() + 1)),
@@ -202,16 +204,16 @@ def _groups(tree: Tree, lengths: Array, prose: Array, title: int) -> _Rows:
     start, end = tree.groups
     sums = tree.groups.sums(lengths, prose, np.maximum(prose - 60, 0))
     chars, count = sums[0], end - start
-    places = (start / end[-1], end / end[-1], (start <= title) & (title < end), start > title)
+    indices = (start / end[-1], end / end[-1], (start <= title) & (title < end), start > title)
     return _Rows(
         (count, chars, chars / count, tree.group_depths),
-        (sums[1] / chars, *(sums / (sums[:, -1:] + 1)), *places),
+        (sums[1] / chars, *(sums / (sums[:, -1:] + 1)), *indices),
     )
 
 
 def _contexts(levels: Array) -> Ranges:
-    places = np.arange(len(levels))[:, None]
-    start, end = np.maximum(places + _CONTEXT_STARTS, 0), np.minimum(places + _CONTEXT_ENDS, len(levels))
+    indices = np.arange(len(levels))[:, None]
+    start, end = np.maximum(indices + _CONTEXT_STARTS, 0), np.minimum(indices + _CONTEXT_ENDS, len(levels))
     edges = np.concatenate(([0], levels.nonzero()[0], [len(levels)]))
     section = (levels > 0).cumsum()
     start[:, 2], end[:, 2] = edges.take(section), edges.take(section + 1)

@@ -56,8 +56,8 @@ class Algebra:
     def join(self, *columns: Array) -> Array:
         return np.concatenate(columns, axis=1)
 
-    def rows(self, array: Array, places: Array) -> Array:
-        return array.take(places, axis=0)
+    def rows(self, array: Array, indices: Array) -> Array:
+        return array.take(indices, axis=0)
 
     def running_totals(self, array: Array) -> Array:
         """Row n is the sum of the rows before n."""
@@ -103,8 +103,8 @@ def forward(page: Features, weights: Mapping[str, Array], do: Algebra) -> Array:
     def bag(totals: Array, ranges: Ranges) -> Array:
         return between(totals, ranges) / (do.sizes(ranges) + 1) ** 0.5
 
-    styles = bag(do.running_totals(do.rows(weights["names"], page.names)), page.style_names)
-    markup = do.running_totals(do.rows(styles, page.styles))
+    descriptors = bag(do.running_totals(do.rows(weights["names"], page.names)), page.descriptor_names)
+    markup = do.running_totals(do.rows(descriptors, page.descriptors))
     words = bag(do.running_totals(do.rows(weights["words"], page.words)), page.piece_words)
     pieces = layer(
         "piece", page.piece_numbers, words, bag(markup, page.piece_openings), bag(markup, page.piece_boxes)

@@ -11,7 +11,7 @@ be written as runs. Take this page of four pieces:
     </div></main>
     <footer>Legal</footer>                   piece 3
 
-Each element is a *box*: a style (its tag and classes) and a run. Boxes are then sorted into two sorts:
+Each element is a *box*: a descriptor (its tag and classes) and a run. Boxes are then sorted into two sorts:
 
 - A box around a single piece is one of that piece's *own boxes*, as `nav` is for piece 0.
 - A run of two or more pieces is a *group*. `main` and `div.story` hold the same run, 1 to 3, so they are one
@@ -36,9 +36,9 @@ from fetchwell.conversion.html.selection.text_layout import TextLayout
 
 
 def boxes_of(text: TextLayout) -> Array:
-    """Rows of styles, starts and ends. Last comes the whole page, with the style after the page's last."""
+    """Rows of descriptors, starts and ends. The last box is the whole page, with a descriptor of its own."""
     starts, ends = [box.start for box in text.boxes], [box.end for box in text.boxes]
-    fields = chain(text.box_styles, [len(text.styles)], starts, [0], ends, [len(text.pieces)])
+    fields = chain(text.box_descriptors, [len(text.descriptors)], starts, [0], ends, [len(text.pieces)])
     return np.fromiter(fields, np.int64, 3 * len(starts) + 3).reshape(3, -1)
 
 
@@ -54,11 +54,11 @@ class Tree:
         keys = (end * (count + 1) + count - start).take(holds)
         order = keys.argsort(kind="stable")
         keys, holds = keys.take(order), holds.take(order)
-        self.styles: Array = boxes[0].take(holds)
-        """The style of each box."""
+        self.descriptors: Array = boxes[0].take(holds)
+        """The descriptor of each box."""
 
-        places = np.arange(count)
-        alone = (places + 2) * count + 1
+        indices = np.arange(count)
+        alone = (indices + 2) * count + 1
         self.own_boxes: Ranges = Ranges(keys.searchsorted(alone), keys.searchsorted(alone + 1))
         edges = np.concatenate(([0], (keys[:-1] != keys[1:]).nonzero()[0] + 1, [len(keys)]))
         firsts = holds.take(edges[:-1])
@@ -71,7 +71,7 @@ class Tree:
         self.by_start: Array = (start * (count + 1) - end).argsort(kind="stable")
         starts = start.take(self.by_start)
         self.ancestors: Ranges = Ranges(
-            end.searchsorted(places, "right"), starts.searchsorted(places, "right")
+            end.searchsorted(indices, "right"), starts.searchsorted(indices, "right")
         )
         """For each piece, how many groups have closed before it, and how many have opened."""
         self.depths: Array = self.ancestors.end - self.ancestors.start
@@ -81,5 +81,5 @@ class Tree:
         # A piece's parent is the latest group to have opened at the piece's depth.
         openings = self.group_depths * count + start
         by_depth = openings.argsort(kind="stable")
-        latest = openings.take(by_depth).searchsorted(self.depths * count + places, "right") - 1
+        latest = openings.take(by_depth).searchsorted(self.depths * count + indices, "right") - 1
         self.parents: Array = by_depth.take(latest)

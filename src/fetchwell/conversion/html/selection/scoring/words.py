@@ -66,7 +66,7 @@ class Words:
         windows = np.ndarray(len(found) - 7, "<u8", found.astype(np.uint8), strides=(1,))
         stems = windows[first] & _STEM_MASKS.take(lengths, mode="clip")
         self.hashes: Array = ((stems * _GOLDEN_RATIO) >> np.uint64(64 - HASH_BITS)).view(np.int64)
-        self.telling: Array = (lengths > 3) | ideographs
+        self.significant: Array = (lengths > 3) | ideographs
         """Short words say little of a text's subject."""
         self.of_texts = Ranges(first.searchsorted(self._ends - self._spans), first.searchsorted(self._ends))
 
@@ -75,8 +75,8 @@ class Words:
         start = self.of_texts.start[skip:]
         counts = np.minimum(self.of_texts.end[skip:] - start, most)
         ends = counts.cumsum()
-        places = np.arange(ends[-1]) + (start - ends + counts).repeat(counts)
-        return self.hashes.take(places), Ranges(ends - counts, ends)
+        indices = np.arange(ends[-1]) + (start - ends + counts).repeat(counts)
+        return self.hashes.take(indices), Ranges(ends - counts, ends)
 
     def character_columns(self, skip: int) -> tuple[Array, Array]:
         """For each kind of character: its share of each text but the first `skip`, and if it is last."""

@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from fetchwell.conversion.html.metadata import iso_date
 from fetchwell.conversion.html.selection.text_layout import TextLayout
-from fetchwell.conversion.html.selection.threads.posts import STAMP_CHARS, TIME, Post
+from fetchwell.conversion.html.selection.threads.posts import ATTRIBUTION_CHARS, TIME, Post
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.conversion.writing.escape import one_line
 
@@ -72,8 +72,8 @@ class Byline(NamedTuple):
 
 def read_byline(text: TextLayout, post: Post) -> Byline:
     body = set(post.body)
-    lines = [text.pieces[place].text for place in post.places if place not in body]
-    lines = [line for line in lines if len(line) <= 2 * STAMP_CHARS]
+    lines = [text.pieces[index].text for index in post.indices if index not in body]
+    lines = [line for line in lines if len(line) <= 2 * ATTRIBUTION_CHARS]
     element = post.box.element
     if element is None:
         return Byline("", _written_date(lines), "", False, True)
@@ -82,9 +82,9 @@ def read_byline(text: TextLayout, post: Post) -> Byline:
     author = next((name for name in _names(element) if _is_credited(name, lines)), "")
     author = author or _declared_author(element)
     above = [
-        text.pieces[place].text
-        for place in post.places
-        if body and place < post.body[0] and text.pieces[place].level != 1
+        text.pieces[index].text
+        for index in post.indices
+        if body and index < post.body[0] and text.pieces[index].level != 1
     ]
     above.sort(key=lambda line: not _DATE.search(line))
     accepted = "[itemprop~=acceptedAnswer], .accepted-answer"

@@ -1,6 +1,6 @@
 """Writes a discussion so that it is clear who said what, and in reply to whom.
 
-Each post is kept whole under a heading of our making, which takes the place of the site's own header,
+Each post is kept whole under a heading that we write, which takes the place of the site's own header,
 profile panel and buttons. A reply's heading is one level deeper:
 
     ## tern · 2024-03-05 · 12 points
@@ -15,17 +15,17 @@ from collections import Counter
 from itertools import compress, count, dropwhile
 
 from fetchwell.conversion.html.selection.headings import demote
-from fetchwell.conversion.html.selection.selection import BESIDE_A_POST, SURE, Draft, own_piece
+from fetchwell.conversion.html.selection.selection import BESIDE_A_POST, SURE, Selection, own_piece
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.html.selection.threads.bylines import Byline, points, read_byline
 from fetchwell.conversion.html.selection.threads.posts import (
-    STAMP_CHARS,
+    ATTRIBUTION_CHARS,
     TIME,
     Post,
     PostFinder,
     may_have_posts,
 )
-from fetchwell.conversion.html.writing.layout import Box, Frame
+from fetchwell.conversion.html.writing.layout import Box, Container
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend
 
@@ -49,34 +49,34 @@ _QUESTION_PIECES = 15
 _TOP_LEVEL = 2
 
 
-def arrange_thread(draft: Draft) -> None:
+def arrange_thread(selection: Selection) -> None:
     """Keeps a discussion's posts with their bylines, or drops all the comments under an article."""
-    head = draft.head
+    head = selection.head
     hints = f"{head.genre} {_script_name(head.base)} {head.root.attr('itemtype', '')}"
     is_declared = _DISCUSSION.search(hints) is not None
-    if not is_declared and not may_have_posts(draft):
+    if not is_declared and not may_have_posts(selection):
         return
-    finder = PostFinder(draft)
-    bylines = _signed_posts(draft, finder, is_declared)
+    finder = PostFinder(selection)
+    bylines = _signed_posts(selection, finder, is_declared)
     posts = list(bylines)
     if posts or is_declared:
-        _keep_opening(draft, posts[0].box.start if posts else len(draft.kept), finder.stamps)
+        _keep_opening(selection, posts[0].box.start if posts else len(selection.kept), finder.attributions)
     if not posts:
         return
-    _keep_bodies(draft, posts, finder.stamps)
+    _keep_bodies(selection, posts, finder.attributions)
     # What follows the last post would seem to be part of it, so only what is surely content stays.
-    for place in range(max(post.box.end for post in posts), len(draft.kept)):
-        draft.kept[place] &= draft.scores[place] > SURE
-    parents = _parents(draft.text, posts)
+    for index in range(max(post.box.end for post in posts), len(selection.kept)):
+        selection.kept[index] &= selection.scores[index] > SURE
+    parents = _parents(selection.text, posts)
     levels: dict[Post | None, int] = {None: _TOP_LEVEL - 1}
     for post in posts:
         spend()
         parent = parents[post]
         levels[post] = min(levels[parent] + 1, 6)
-        if post.is_remark:
-            _label_remark(draft.text, post)
+        if post.is_one_liner:
+            _label_one_liner(selection.text, post)
         else:
-            _head(draft, post, bylines[post], levels[post], bylines.get(parent) if parent else None)
+            _head(selection, post, bylines[post], levels[post], bylines.get(parent) if parent else None)
 
 
 def _script_name(url: str) -> str:
@@ -85,43 +85,47 @@ def _script_name(url: str) -> str:
     return name if name.endswith(".php") else ""
 
 
-def _signed_posts(draft: Draft, finder: PostFinder, is_declared: bool) -> dict[Post, Byline]:
+def _signed_posts(selection: Selection, finder: PostFinder, is_declared: bool) -> dict[Post, Byline]:
     """The page's posts in order, if it is a discussion."""
     posts = finder.of_main_kind()
-    if not posts or _are_cards(draft.text, posts, finder.stamps):
+    if not posts or _are_cards(selection.text, posts, finder.attributions):
         return {}
     is_comment, is_review = "comment" in posts[0].kind, _REVIEW.search(posts[0].kind)
-    kept = (draft.kept[place] for post in posts for place in post.places)
+    kept = (selection.kept[index] for post in posts for index in post.indices)
     if not (is_declared or is_comment or is_review or any(kept)):
         return {}
     finder.find_bodies(posts)
-    if is_review or draft.head.is_product or not (is_declared or _is_main_content(draft, posts)):
-        _leave_out(draft, posts)
+    if is_review or selection.head.is_product or not (is_declared or _is_main_content(selection, posts)):
+        _leave_out(selection, posts)
         return {}
-    bylines = {post: read_byline(draft.text, post) for post in finder.of_all_kinds(posts)}
+    bylines = {post: read_byline(selection.text, post) for post in finder.of_all_kinds(posts)}
     bylines = {
         post: byline
         for post, byline in bylines.items()
-        if post.is_remark or not byline.is_guess or _is_lone_post(draft, post, byline)
+        if post.is_one_liner or not byline.is_guess or _is_lone_post(selection, post, byline)
     }
-    headed = {post: byline for post, byline in bylines.items() if not post.is_remark}
+    headed = {post: byline for post, byline in bylines.items() if not post.is_one_liner}
     return bylines if 2 * len(bylines) >= max(len(posts), 3) and _are_signed(headed, is_declared) else {}
 
 
-def _is_lone_post(draft: Draft, post: Post, byline: Byline) -> bool:
-    """With no marked author, what has no date is an advert, and what holds the title is a wrapper."""
-    holds_others = len(post.places) < len(post.box.places)
-    return bool(byline.date) and not (holds_others and (draft.title in post.box.places or not byline.author))
+def _is_lone_post(selection: Selection, post: Post, byline: Byline) -> bool:
+    """For a post with no marked author. Without a date it is an advert, and around the title a wrapper."""
+    holds_others = len(post.indices) < len(post.box.indices)
+    return bool(byline.date) and not (
+        holds_others and (selection.title in post.box.indices or not byline.author)
+    )
 
 
-def _are_cards(text: TextLayout, posts: list[Post], stamps: set[int]) -> bool:
+def _are_cards(text: TextLayout, posts: list[Post], attributions: set[int]) -> bool:
     """Teasers for articles have authors and dates too, but each has a headline of its own."""
     if "comment" in posts[0].kind:
         return False
     headlines = set()
     for post in posts:
         pieces = (
-            text.pieces[place] for place in post.places[:5] if place not in stamps or text.pieces[place].level
+            text.pieces[index]
+            for index in post.indices[:5]
+            if index not in attributions or text.pieces[index].level
         )
         titles = (p.text for p in pieces if p.level or p.link_chars >= len(p.text))
         headlines.add(
@@ -140,27 +144,29 @@ def _is_headline(text: str) -> bool:
     )
 
 
-def _is_main_content(draft: Draft, posts: list[Post]) -> bool:
+def _is_main_content(selection: Selection, posts: list[Post]) -> bool:
     """Whether the network takes the posts for content, or has found little else."""
-    lengths = draft.text.lengths
-    sizes = [sum(lengths[place] for place in post.body) for post in posts]
+    lengths = selection.text.lengths
+    sizes = [sum(lengths[index] for index in post.body) for post in posts]
     if max(sizes) > _MOST * sum(sizes) and max(sizes) > _ARTICLE_CHARS:
         return False  # That is an article, marked up like its comments or teasers.
-    inside = {place for post in posts for place in post.places}
-    kept = list(compress(count(), draft.kept))
-    within = sum(lengths[place] * draft.scores[place] for place in kept if place in inside)
-    outside = sum(lengths[place] for place in kept if place not in inside)
-    if draft.head.is_article and "comment" in posts[0].kind:
-        return outside < _least_article(draft)
+    inside = {index for post in posts for index in post.indices}
+    kept = list(compress(count(), selection.kept))
+    within = sum(lengths[index] * selection.scores[index] for index in kept if index in inside)
+    outside = sum(lengths[index] for index in kept if index not in inside)
+    if selection.head.is_article and "comment" in posts[0].kind:
+        return outside < _least_article(selection)
     if within > _COMMENT_SCORE * sum(sizes):
         return True
-    is_slight = outside < _least_article(draft) or (outside < 2 * sum(sizes) and not draft.head.is_article)
+    is_slight = outside < _least_article(selection) or (
+        outside < 2 * sum(sizes) and not selection.head.is_article
+    )
     return is_slight and (within > 0 or "comment" in posts[0].kind)
 
 
-def _least_article(draft: Draft) -> int:
+def _least_article(selection: Selection) -> int:
     """How much text above the posts is an article, and not the question that they answer."""
-    return _ARTICLE_CHARS // 3 if draft.head.is_article else _ARTICLE_CHARS
+    return _ARTICLE_CHARS // 3 if selection.head.is_article else _ARTICLE_CHARS
 
 
 def _are_signed(bylines: dict[Post, Byline], is_declared: bool) -> bool:
@@ -175,76 +181,83 @@ def _are_signed(bylines: dict[Post, Byline], is_declared: bool) -> bool:
     return min(marked, max(named, dated)) >= least and len({byline.author for byline in bylines.values()}) > 1
 
 
-def _leave_out(draft: Draft, posts: list[Post]) -> None:
-    """Some of the comments, and those without their authors, would mislead more than none."""
+def _leave_out(selection: Selection, posts: list[Post]) -> None:
+    """Drops an article's comments as a whole, since a few without their authors would mislead."""
     noun = "review" if _REVIEW.search(posts[0].kind) else "comment" if "comment" in posts[0].kind else ""
     if noun:
-        draft.counted.append((noun, [post.box for post in posts]))
-    inside = {place for post in posts for place in post.places}
-    others = (place for place in compress(count(), draft.kept) if place not in inside)
-    has_article = sum(len(draft.text.pieces[place].text) for place in others) >= _least_article(draft)
+        selection.counted.append((noun, [post.box for post in posts]))
+    inside = {index for post in posts for index in post.indices}
+    others = (index for index in compress(count(), selection.kept) if index not in inside)
+    has_article = sum(len(selection.text.pieces[index].text) for index in others) >= _least_article(selection)
     if (
         noun == "comment"
         and has_article
         and (above := posts[0].box.start - 1) > 0
-        and draft.text.pieces[above].level
+        and selection.text.pieces[above].level
     ):
-        draft.drop([above], "the heading of the comments")
+        selection.drop([above], "the heading of the comments")
     for post in posts:
         if noun == "comment" and has_article:
-            draft.drop(post.places, "a comment")
-        elif noun and any(draft.kept[place] and draft.scores[place] > SURE for place in post.body):
-            draft.keep(post.places)
+            selection.drop(post.indices, "a comment")
+        elif noun and any(selection.kept[index] and selection.scores[index] > SURE for index in post.body):
+            selection.keep(post.indices)
 
 
-def _keep_opening(draft: Draft, end: int, stamps: set[int]) -> None:
+def _keep_opening(selection: Selection, end: int, attributions: set[int]) -> None:
     """Keeps the title, and the text, author and date of a question that is not marked up as a post."""
-    title = draft.title
+    title = selection.title
     if title is None or title >= end:
         return
-    draft.kept[title] = True
+    selection.kept[title] = True
     below = range(title + 1, end)
-    draft.keep(
+    selection.keep(
         [
-            place
-            for place in below[:_QUESTION_PIECES]
-            if draft.text.prose(place, place + 1) > STAMP_CHARS and end < len(draft.kept)
+            index
+            for index in below[:_QUESTION_PIECES]
+            if selection.text.prose(index, index + 1) > ATTRIBUTION_CHARS and end < len(selection.kept)
         ]
     )
     body = next(
-        (place for place in below if draft.kept[place] and draft.text.prose(place, place + 1) > STAMP_CHARS),
+        (
+            index
+            for index in below
+            if selection.kept[index] and selection.text.prose(index, index + 1) > ATTRIBUTION_CHARS
+        ),
         None,
     )
     opening = range(max(title - 4, 0), min(end, (body or title) + _OPENING_PIECES))
-    draft.keep([place for place in opening if place in stamps][:4])
+    selection.keep([index for index in opening if index in attributions][:4])
 
 
-def _keep_bodies(draft: Draft, posts: list[Post], stamps: set[int]) -> None:
-    """Beside a body, what is clearly the site's goes. For the rest, the network's choice stands."""
-    text = draft.text
-    bodies = {place for post in posts for place in post.body}
+def _keep_bodies(selection: Selection, posts: list[Post], attributions: set[int]) -> None:
+    """Keeps each post's body, and drops its profile panel and buttons. The network decides the rest."""
+    text = selection.text
+    bodies = {index for post in posts for index in post.body}
     shapes = {
-        p: _NUMBERS.sub("0", text.pieces[p].text) for post in posts for p in post.places if p not in bodies
+        p: _NUMBERS.sub("0", text.pieces[p].text) for post in posts for p in post.indices if p not in bodies
     }
     repeats = Counter(shapes.values())
-    panels, controls = text.styles_matching(_PANEL), text.styles_matching(_CONTROLS)
+    panels, controls = text.descriptors_matching(_PANEL), text.descriptors_matching(_CONTROLS)
     for post in posts:
         spend()
-        for place in post.body:
-            draft.kept[place] = True
+        for index in post.body:
+            selection.kept[index] = True
         around = [
-            box for box in text.boxes_within(post.places[0], post.places[-1] + 1) if box.start not in bodies
+            box for box in text.boxes_within(post.indices[0], post.indices[-1] + 1) if box.start not in bodies
         ]
-        named = [box for box in around if box.style in panels or box.style in controls]
+        named = [box for box in around if box.descriptor in panels or box.descriptor in controls]
         chrome = {
-            place for box in named if not post.body or post.body[0] not in box.places for place in box.places
+            index
+            for box in named
+            if not post.body or post.body[0] not in box.indices
+            for index in box.indices
         }
-        for place in post.places:
-            if place in bodies or place == draft.title:
+        for index in post.indices:
+            if index in bodies or index == selection.title:
                 continue
-            is_short = len(text.pieces[place].text) <= STAMP_CHARS
-            if place in chrome or place in stamps or (is_short and repeats[shapes[place]] > 1):
-                draft.drop([place], BESIDE_A_POST)
+            is_short = len(text.pieces[index].text) <= ATTRIBUTION_CHARS
+            if index in chrome or index in attributions or (is_short and repeats[shapes[index]] > 1):
+                selection.drop([index], BESIDE_A_POST)
 
 
 def _parents(text: TextLayout, posts: list[Post]) -> dict[Post, Post | None]:
@@ -283,33 +296,33 @@ def _declared_depth(post: Post) -> int | None:
     return None
 
 
-def _label_remark(text: TextLayout, post: Post) -> None:
-    score = points(text.pieces[post.places[0]].text)
-    _dissolve(text.pieces[post.body[0]].frame)
+def _label_one_liner(text: TextLayout, post: Post) -> None:
+    score = points(text.pieces[post.indices[0]].text)
+    _unwrap(text.pieces[post.body[0]].container)
     text.pieces[post.body[0]].label = f"Comment, {score}:" if score else "Comment:"
 
 
-def _head(draft: Draft, post: Post, byline: Byline, level: int, parent: Byline | None) -> None:
-    pieces = draft.text.pieces
+def _head(selection: Selection, post: Post, byline: Byline, level: int, parent: Byline | None) -> None:
+    pieces = selection.text.pieces
     accepted = "accepted answer" if byline.is_accepted else ""
     reply = f"reply to {parent.author or 'the post above'}" if parent else ""
     parts = (byline.author or "Unnamed author", byline.date, byline.score, accepted, reply)
     heading = own_piece(" · ".join(filter(None, parts)), level)
-    first = pieces[post.places[0]]
+    first = pieces[post.indices[0]]
     heading.anchors, first.anchors = first.anchors, ()
-    start = post.places[0]
-    if draft.title is not None and start <= draft.title < post.body[0]:
-        start, draft.kept[draft.title] = draft.title + 1, True
-    draft.add(start, heading)
-    _dissolve(first.frame)
-    draft.drop(
-        [p for p in post.places if pieces[p].text == byline.author and p not in post.body], BESIDE_A_POST
+    start = post.indices[0]
+    if selection.title is not None and start <= selection.title < post.body[0]:
+        start, selection.kept[selection.title] = selection.title + 1, True
+    selection.add(start, heading)
+    _unwrap(first.container)
+    selection.drop(
+        [p for p in post.indices if pieces[p].text == byline.author and p not in post.body], BESIDE_A_POST
     )
-    demote([pieces[place] for place in post.places if place != draft.title], level)
+    demote([pieces[index] for index in post.indices if index != selection.title], level)
 
 
-def _dissolve(frame: Frame | None) -> None:
+def _unwrap(container: Container | None) -> None:
     """The headings show the nesting, so the list that holds the posts needs no marks."""
-    while frame:
-        frame.dissolved = True
-        frame = frame.parent
+    while container:
+        container.unwrapped = True
+        container = container.parent
