@@ -39,17 +39,18 @@ def site_of(*names, front="/", extra=()):
 
 async def test_pages_named_like_files_are_read_and_files_are_counted(origin, read_all):
     names = [
+        "/fs.html",
         "/system.text.json",
         "/Array.prototype.map",
         "/numpy.linalg.inv",
         "/package.json",
         "/linq.enumerable.zip",
     ]
-    pages = site_of(*names, extra=["/logo.png", "/release-1.2.zip", "/data.json"])
+    pages = site_of(*names, extra=["/logo.png", "/release-1.2.zip", "/data.json", "/fs.json"])
     serve(origin, pages | {"/data.json": '{"a": 1}'})
     result, read = await read_all()
     assert read == sorted(pages) and not {"/logo.png", "/release-1.2.zip"} & set(page_requests(origin))
-    assert "2 named as images, archives or other files, 1 that hold no text" in note(result, "pages_skipped")
+    assert "3 named as images, archives or other files, 1 that hold no text" in note(result, "pages_skipped")
 
 
 @pytest.mark.parametrize(
@@ -288,6 +289,16 @@ async def test_a_cached_page_is_not_used_if_it_came_by_a_way_that_this_call_woul
         await web.fetch(origin.redirect("/docs/a", "/shop/"))
         found = await web.site(origin.url("/docs/"), "otters")
     assert "for sale" not in found.content and "1 that redirect out" in note(found, "pages_skipped")
+
+
+async def test_a_credential_goes_only_with_a_call_that_began_under_its_prefix(origin):
+    serve(origin, site_of("/team/") | site_of("/team/rota", front="/team/"))
+    settings = {"credentials": [f"{origin.url('/team/')} Authorization: Bearer 0123456789abcdef"]}
+    assert (await ask(origin.url("/"), None, settings)).pages_read == 3
+    await crawl(origin.url("/"), settings | {"cache_ttl": 0})
+    assert not any("Authorization" in request.headers for request in origin.requests)
+    assert note_codes(await ask(origin.url("/team/"), None, settings)) == ["credential"]
+    assert "Authorization" in [each for each in origin.requests if each.path == "/team/rota"][-1].headers
 
 
 def test_an_index_is_worth_more_than_a_page_and_a_changelog_or_a_copy_less():

@@ -1,9 +1,11 @@
+import asyncio
 import gzip
 import json
 import time
 
 import pytest
 
+from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, local_client, note_codes
 from tests.sites.pages import ask, html, inventory, note, page_requests, paths, serve, sitemap, sphinx, zoo
 
@@ -191,17 +193,18 @@ async def test_pages_that_robots_or_rules_forbid_are_counted_and_not_requested(o
 
 
 async def test_requests_wait_for_crawl_delay(origin):
-    arrivals = []
     origin.page("/robots.txt", "User-agent: *\nCrawl-delay: 0.05", "text/plain")
-    origin.route("*", lambda x: (arrivals.append(time.monotonic()), x.reply(html(x.path, links="abcd"))))
+    origin.route("*", lambda exchange: exchange.reply(html(exchange.path, links="abcd")))
+    began = time.monotonic()
     assert (await ask(origin.url("/"), "page")).pages_read == 5
-    assert arrivals[-1] - arrivals[1] >= 0.05 * (len(arrivals) - 3)
+    assert time.monotonic() - began >= 0.05 * 4  # A slow machine only adds to this.
 
 
-async def test_a_long_crawl_delay_is_not_spent_on_guessing_at_indexes(origin):
+async def test_a_long_crawl_delay_is_not_spent_on_guessing_at_indexes(origin, monkeypatch):
+    monkeypatch.setattr("fetchwell.sites.asking.surveys._DELAYS_TO_SPARE", 10_000)
     pages = {"/": html("Front", links=["a"]), "/a": html("A", "Otters eat trout.")}
-    serve(origin, pages | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.3"})
-    assert "trout" in (await ask(origin.url("/"), "otters", {"timeout": 5})).content
+    serve(origin, pages | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.05"})
+    assert "trout" in (await ask(origin.url("/"), "otters")).content
     assert [request.path for request in origin.requests] == ["/robots.txt", "/", "/a"]
 
 
@@ -213,11 +216,13 @@ async def test_a_long_retry_after_ends_the_reading(origin):
     assert found.passages and "slowed" in note_codes(found) and len(page_requests(origin)) <= 7
 
 
-async def test_at_the_deadline_it_returns_what_it_has(origin):
+async def test_at_the_deadline_it_returns_what_it_has(origin, monkeypatch):
+    monkeypatch.setattr("fetchwell.sites.asking.reading._PATIENCE_SECONDS", 10_000)
     serve(origin, {"/": html("Front", "Otters eat trout.", ["/slow"])})
-    await ask(origin.url("/"), "trout", max_pages=1)  # The first call's imports are not what is tested.
-    origin.route("/slow", lambda exchange: exchange.pause(30))
-    found = await ask(origin.url("/"), "trout", {"timeout": 0.6})
+    origin.route("/slow", lambda exchange: exchange.pause(600))
+    asking = asyncio.create_task(ask(origin.url("/"), "trout", {"timeout": 600}))
+    await skip_ahead(500, once=lambda: "/slow" in page_requests(origin))
+    found = await asking
     assert "trout" in found.content and "deadline" in note_codes(found)
 
 

@@ -14,7 +14,7 @@ from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url, parse_url
 from fetchwell.sites.actions import address_acts
 from fetchwell.sites.editions import Editions
-from fetchwell.sites.file_types import is_file
+from fetchwell.sites.file_types import is_file, may_be_file
 from fetchwell.sites.scope import Scope, page_key
 from fetchwell.sites.traps import Traps
 
@@ -153,7 +153,8 @@ class KnownPages:
     def _reason_to_skip(self, url: Url, source: Url | None) -> str | None:
         if not self.scope.holds(url):
             return "outside"
-        if is_file(url):
+        # A `.json` beside a `.html` of the same name is that page as data.
+        if is_file(url) or (may_be_file(url) and f"{url.path.rpartition('.')[0]}.html" in self._by_key):
             return "file_name"
         if address_acts(url):
             return "action"

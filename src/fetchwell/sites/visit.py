@@ -116,7 +116,10 @@ class Visit:
         self._is_public = True
         self._pace = stages.pace_of(start)
         self._page_call = Call(
-            robots=stages.settings.site_robots, after_response=self._heed, before_request=self._before_page
+            began_at=str(start),
+            robots=stages.settings.site_robots,
+            after_response=self._heed,
+            before_request=self._before_page,
         )
 
     @property
@@ -142,7 +145,7 @@ class Visit:
     async def read_robots(self, url: Url) -> None:
         self.stages.policy.check_rules(url)
         if self.stages.settings.site_robots:
-            self.robots = await self.stages.loader.robots_for(url)
+            self.robots = await self.stages.loader.robots_for(url, self._page_call)
 
     def obstacle(self, url: Url) -> str | None:
         try:
@@ -189,7 +192,7 @@ class Visit:
                 way.last = reparse_url(loaded.download.redirect_to)
                 raise SkippedError("elsewhere", way.last)
             self._check_hops(loaded.download)
-            self._is_public = self.stages.policy.check_hop(loaded.download.hops[-1], after_public=False)
+            self._is_public = self.stages.policy.check_hop(loaded.download.hops[0], after_public=False)
             if not (target := await self.stub_target(loaded)):
                 break
             self._check_page(url := target)
@@ -233,7 +236,8 @@ class Visit:
         if download.redirect_to:
             raise SkippedError("elsewhere")
         for hop in download.hops:
-            check(reparse_url(hop.url))
+            if not hop.for_source:
+                check(reparse_url(hop.url))
         return download
 
     def notes(self) -> list[Note]:
@@ -246,7 +250,8 @@ class Visit:
     def _check_hops(self, download: Download) -> None:
         """A cached copy may have come by a way that this call would not take."""
         for hop in download.hops[1:]:
-            self._check_page(reparse_url(hop.url))
+            if not hop.for_source:
+                self._check_page(reparse_url(hop.url))
 
     def _check(self, url: Url) -> None:
         if not (self.scope.on_host(url) if self.scope else self.start.leads_within_site(url)):

@@ -187,6 +187,8 @@ class Inquiry:
         result.requests = self._visit.requests
         result.notes += [*self._notes, *self._visit.notes(), *_failures(atlas), *atlas.index_notes]
         result.notes += atlas.known.notes()
+        notes = (note for page in atlas.read.values() for note in page.download.notes)
+        result.notes += dict.fromkeys(note for note in notes if note.code == "credential")
         if atlas.nbytes > MOST_ATLAS_BYTES:
             words = "The site is too large to search all of its cached pages. Start from one of its folders."
             result.notes.append(Note("site_too_large", words))
