@@ -84,7 +84,8 @@ def report_pages(files: dict[Path, bytes], out: Path | None, peer: bool) -> None
 
 def report_book(path: Path, content: bytes) -> None:
     document, seconds = timed(lambda: read(content))
-    texts, pages = pdfium_texts(content), _PAGE_MARK.split(document.markdown)[1:]
+    # Repeated running heads are left out on purpose, so losses are counted where they are kept.
+    texts, pages = pdfium_texts(content), _PAGE_MARK.split((document.full or document).markdown)[1:]
     bookmarks = len(list(pdfium.PdfDocument(content).get_toc()))
     printed = " ".join(as_typed(" ".join(texts)).replace("\r\n", "").split())
     tableless = re.sub(r"(?m)^[#|].*", "", document.markdown)

@@ -14,7 +14,7 @@ def lines(*texts):
 
 
 def text(x, y, words, size=10, font="F1"):
-    """Drawing commands for one string. F1 is Helvetica, F2 its bold, F3 Courier, and F4 Hack."""
+    """Drawing commands for a string. F1 is Helvetica, F2 its bold, F3 Courier, F4 Symbol and F5 Hack."""
     return f"BT /{font} {size} Tf {x} {y} Td ({words}) Tj ET "
 
 
@@ -28,10 +28,10 @@ def pdf(*pages, bookmarks=(), encrypted=False, page_entries=""):
         f"<< /First {first_mark} 0 R >>" if bookmarks else "<< >>",
         "<< /Title (Field guide) >>",
     ]
-    names = enumerate(("Helvetica", "Helvetica-Bold", "Courier"), 1)
+    names = enumerate(("Helvetica", "Helvetica-Bold", "Courier", "Symbol"), 1)
     fonts = " ".join(f"/F{n} << /Type /Font /Subtype /Type1 /BaseFont /{name} >>" for n, name in names)
     widths = f"/FirstChar 32 /LastChar 126 /Widths [{'600 ' * 95}]"
-    fonts += f" /F4 << /Type /Font /Subtype /Type1 /BaseFont /Hack {widths} >>"
+    fonts += f" /F5 << /Type /Font /Subtype /Type1 /BaseFont /Hack {widths} >>"
     font = f"<< /Font << {fonts} >> >> {page_entries}"
     for drawing in pages:
         contents = f"/Contents {len(objects) + 2} 0 R"

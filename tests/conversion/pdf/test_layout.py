@@ -319,7 +319,7 @@ def test_a_sum_under_a_bar_is_no_fraction():
     assert "/" not in markdown(text(72, 700, "120"), "72 697 m 89 697 l S ", text(72, 686, "340"))
 
 
-@pytest.mark.parametrize("font", ["F3", "F4"])
+@pytest.mark.parametrize("font", ["F3", "F5"])
 def test_a_monospaced_font_is_known_by_its_name_or_by_its_widths(font):
     assert (
         markdown(column(72, 700, "while true:", "print(x)", font=font)) == "```\nwhile true:\nprint(x)\n```"
@@ -347,3 +347,9 @@ def test_a_large_title_beside_the_text_is_not_read_across():
     page = text(40, 700, "Tide", 26, "F2") + text(40, 676, "notes", 26, "F2")
     found = markdown(page, column(200, 712, PROSE, *[PROSE.lower()] * 7))
     assert found.startswith("# Tide notes\n\nThe tide")
+
+
+def test_a_line_of_code_that_sphinx_wrapped_is_one_line_again():
+    page = text(72, 700, "tar -xf example_1.0.", font="F3") + text(72, 688, ",", 5)
+    page += text(73.5, 688, "\\256", 5, "F4") + text(79, 688, "tar.gz", font="F3")
+    assert markdown(page) == "```\ntar -xf example_1.0.tar.gz\n```"

@@ -128,7 +128,10 @@ def test_code_goes_on_over_a_page_with_its_indent(font):
 
 def test_a_new_head_waits_for_the_end_of_a_block_that_fills_its_page():
     heads = ("Tides", "Berths", "Berths")
-    pages = [text(72, 760, head) + text(500, 760, at) + prose(NAMES[at]) for at, head in enumerate(heads, 1)]
+    pages = [
+        text(72, 760, head) + text(500, 760, at) + prose(NAMES[at], count=40)
+        for at, head in enumerate(heads, 1)
+    ]
     found = [block.split(" the")[0] for block in blocks(*pages)]
     assert found == ["[Page 1]", "Tides 1", "bravo", "[Page 2]", "charlie", "[Page 3]", "delta", "Berths 2"]
 
@@ -147,6 +150,13 @@ def test_a_watermark_is_named_once_and_cuts_nothing(mark):
     first, second = (" ".join([f"{name} {PROSE}"] * 5) for name in NAMES[:2])
     assert blocks(*pages) == ["[Page 1]", "[Watermark: NOT FINAL]", first, "[Page 2]", second]
     assert blocks(*pages, scope="full").count("[Watermark: NOT FINAL]") == 2
+
+
+@pytest.mark.parametrize("font", ["F1", "F3"])
+def test_a_level_watermark_is_known_on_a_page_where_no_text_lies_under_it(font):
+    mark = text(80, 670, "VOID", 60, font)
+    found = blocks(prose("alfa", 400) + mark, prose("bravo", count=5) + mark)
+    assert [block for block in found if "VOID" in block] == ["[Watermark: VOID]"]
 
 
 def test_a_watermark_is_no_heading():

@@ -8,11 +8,13 @@ from __future__ import annotations
 import re
 from itertools import groupby
 
+from fetchwell.conversion.pdf.line_text import WRAP_MARK
 from fetchwell.conversion.pdf.lines import Line, level_runs
 from fetchwell.conversion.pdf.spans import Span
 
 _BEFORE_COMMENT = re.compile(r"(?:\S\s+(?:#+|//|/\*)|^##+)$")
 _COMMENT_MARKS = ("#", "//", "/*")
+_ARROWS = ("→", "↪")
 _LIST_MARKER = re.compile(r"\W |\W?\w{1,3}[.)] ")
 _LINES_ABOVE = 3
 # In ems: the width from which a line may be prose that has wrapped, and how much room it may leave beyond
@@ -28,18 +30,19 @@ _LOOSE_LINE_STEP = 1.6
 _STEP_DRIFT = 0.12
 
 
-def set_comments_as_code(spans: list[Span]) -> None:
-    """Texinfo and LaTeX's listings print the words of a comment in the font of the prose."""
-    if not any(span.font.monospaced and span.text.endswith(_COMMENT_MARKS) for span in spans):
+def set_code_fonts(spans: list[Span]) -> None:
+    """Counts as monospaced what TeX prints within code in other fonts: comments, and the mark of a wrap."""
+    if not any(span.text.endswith(_COMMENT_MARKS if span.font.monospaced else _ARROWS) for span in spans):
         return
     follows_code = False
     for run in level_runs(spans):
         end = next((at for at, span in enumerate(run) if not span.font.monospaced), len(run))
         code = " ".join(span.text for span in run[:end])
         has_comment = bool(_BEFORE_COMMENT.search(code)) or (follows_code and code in _COMMENT_MARKS)
-        for span in run[end:] if has_comment else ():
+        is_wrapped = follows_code and bool(WRAP_MARK.match("".join(span.text for span in run[:2])))
+        for span in run[end:] if has_comment or is_wrapped else ():
             span.font = span.font._replace(monospaced=True)
-        follows_code = has_comment or end == len(run)
+        follows_code = has_comment or is_wrapped or end == len(run)
 
 
 def code_flags(lines: list[Line]) -> list[bool]:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from itertools import takewhile
 
 from fetchwell.conversion.pdf.pages import PdfPage
 from fetchwell.conversion.pdf.paragraphs import Paragraph
 from fetchwell.conversion.pdf.styles import SMALLER
 
-_NUMBER = re.compile(r"\^?(\d{1,3})(?= .*[^\W\d])")
-_REFERENCE = re.compile(r"\^(\d+)")
-_MARK = re.compile(r"[\^*∗†‡§¹²³⁴-⁹]|\[?\d{1,3}[.\])]? ")
+_NUMBER = re.compile(r"\d{1,3}(?=[.)]? .*[^\W\d])")
+# A raised number after a word or a stop refers to a footnote. After a letter or a digit it is an exponent.
+_REFERENCE = re.compile(r"\^(?:(?<=[^\W\d_]{3}\^)|(?<=[^\w\s]\^))(\d+)")
+_MARKS = tuple("^∗†‡¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def small_print_at_end(page: PdfPage, size: float) -> list[Paragraph]:
@@ -24,18 +26,20 @@ def small_print_at_end(page: PdfPage, size: float) -> list[Paragraph]:
     return small[::-1]
 
 
-def is_footnote(paragraph: Paragraph) -> bool:
-    return paragraph.kind == "text" and bool(_MARK.match(paragraph.text))
-
-
-def is_referred_to(paragraph: Paragraph, page: PdfPage) -> bool:
-    """Whether it opens with a number that is raised, there or elsewhere on the page."""
+def is_footnote(paragraph: Paragraph, references: Container[str] = ()) -> bool:
+    """Whether it opens with a footnote's mark, or with one of these numbers."""
     number = _NUMBER.match(paragraph.text)
-    return number is not None and any(number[1] in _REFERENCE.findall(one.text) for one in page.paragraphs)
+    is_marked = paragraph.text.startswith(_MARKS) or (number is not None and number[0] in references)
+    return paragraph.kind == "text" and is_marked
+
+
+def references_on(page: PdfPage) -> set[str]:
+    return {number for paragraph in page.paragraphs for number in _REFERENCE.findall(paragraph.text)}
 
 
 def raise_footnote_numbers(page: PdfPage, body_size: float) -> None:
     """Writes a footnote's number as its reference is written, even if it is printed level with the text."""
+    references = references_on(page)
     for note in small_print_at_end(page, body_size):
-        if note.kind == "text" and not note.text.startswith("^") and is_referred_to(note, page):
+        if is_footnote(note, references) and not is_footnote(note):
             note.text, note.marked = f"^{note.text}", f"^{note.marked}"

@@ -33,6 +33,7 @@ def with_fractions_joined(spans: list[Span], bars: list[Rect]) -> list[Span]:
     for at, span in enumerate(spans):
         if at < end:
             continue
+        spend()
         first = bisect_left(heights, span.baseline)
         under = bars[first : bisect_left(heights, span.baseline + _UNDER_NUMERATOR * span.size, first)]
         bar = next((bar for bar in under if bar.left < span.x < bar.right), None)
@@ -46,7 +47,6 @@ def with_fractions_joined(spans: list[Span], bars: list[Rect]) -> list[Span]:
 
 def _fraction_at(spans: list[Span], start: int, bar: Rect) -> tuple[Span, int] | None:
     """The fraction whose numerator starts with this span, and where its spans end."""
-    spend()
     size = spans[start].size
     slack = _OUT_OF_LINE * size
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, NamedTuple
+
+_EDGES = attrgetter("left", "top", "right", "bottom")
 
 
 @dataclass(slots=True, eq=False)
@@ -43,7 +46,7 @@ class Rect:
 
 
 def edges_around(rects: Iterable[Rect]) -> tuple[float, float, float, float]:
-    lefts, tops, rights, bottoms = zip(*((r.left, r.top, r.right, r.bottom) for r in rects), strict=True)
+    lefts, tops, rights, bottoms = zip(*map(_EDGES, rects), strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 

@@ -7,6 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from ctypes import c_double, c_int, c_size_t, c_uint, c_void_p
+from functools import lru_cache
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -27,6 +28,7 @@ _MONOSPACED_NAME = re.compile(
 )
 _MATHS_NAME = re.compile("math|^cm(?:mi|sy|ex)", re.IGNORECASE)
 _BOLD_WEIGHT = 600
+_SAMPLE_STEP = 6
 # PDFium puts one of these for a hyphen that ends a line.
 _LINE_END_HYPHENS = (0x02, 0xFFFE)
 _SPACES = (0x09, 0x20, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000)
@@ -88,7 +90,7 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Glyphs | None:
     _run(map(_box_of, repeat(handle), indexes, _addresses(boxes)))
 
     # A text object has one font, size and baseline, so only its first character is asked for those.
-    objects = np.fromiter(map(_object_of, repeat(handle), indexes), np.uint64, len(places))
+    objects = _objects(handle, places)
     is_first = np.append(True, objects[1:] != objects[:-1])
     firsts, owner = places[is_first].tolist(), np.cumsum(is_first) - 1
     matrices, origins = np.zeros((len(firsts), 6), np.float32), np.zeros((len(firsts), 2))
@@ -117,6 +119,20 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Glyphs | None:
     )
 
 
+def _objects(handle: int | None, places: Array) -> Array:
+    """The text object of each character. An object's characters are consecutive, so few need be asked."""
+
+    def ask(chosen: Array) -> Array:
+        return np.fromiter(map(_object_of, repeat(handle), chosen.tolist()), np.uint64, len(chosen))
+
+    samples = ask(np.append(places[::_SAMPLE_STEP], places[-1]))
+    objects = np.repeat(samples[:-1], _SAMPLE_STEP)[: len(places)]
+    is_unsure = np.repeat(samples[:-1] != samples[1:], _SAMPLE_STEP)[: len(places)]
+    is_unsure[::_SAMPLE_STEP] = False
+    objects[is_unsure] = ask(places[is_unsure])
+    return objects
+
+
 def _codes(text_page: pdfium.PdfTextPage, handle: int | None) -> Array:
     count = max(raw.FPDFText_CountChars(text_page), 0)
     units = np.zeros(2 * count + 1, np.uint16)
@@ -134,10 +150,13 @@ def _font(text_page: pdfium.PdfTextPage, index: int) -> Font:
     buffer = ctypes.create_string_buffer(256)
     raw.FPDFText_GetFontInfo(text_page, index, buffer, len(buffer), None)
     name = buffer.value.decode("latin-1").rpartition("+")[2]
+    return _font_named(name, raw.FPDFText_GetFontWeight(text_page, index))
+
+
+@lru_cache(maxsize=256)
+def _font_named(name: str, weight: int) -> Font:
     # PDFium guesses the weight from the width of the stems, which many fonts state wrongly.
-    is_heavy = (
-        not _WEIGHT_IN_NAME.search(name) and raw.FPDFText_GetFontWeight(text_page, index) >= _BOLD_WEIGHT
-    )
+    is_heavy = not _WEIGHT_IN_NAME.search(name) and weight >= _BOLD_WEIGHT
     is_bold = bool(_BOLD_NAME.search(name)) or is_heavy
     return Font(name, is_bold, bool(_MONOSPACED_NAME.search(name)), bool(_MATHS_NAME.search(name)))
 

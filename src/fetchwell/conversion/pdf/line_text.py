@@ -22,6 +22,9 @@ _TEX_LIGATURES = {
     for place, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))
 }
 _FOOTNOTE_MARK = re.compile(r"\d{1,3}|[a-z]|[ivx]{2,4}")
+WRAP_MARK = re.compile("[,˓] ?→|↪")
+"""Sphinx and minted put this before the rest of a line of code that was too long, and ␣ for a space there."""
+_WRAP = re.compile(f"(␣?)\n *(?:{WRAP_MARK.pattern}) *")
 _FRACTION = re.compile(r"\d+ [/⁄] \d+")
 RAISED = 0.2
 """In ems. A superscript lies at least this far above the baseline."""
@@ -59,8 +62,12 @@ def write_text(line: Line, page_is_right_to_left: bool = False) -> Line:
 
 
 def opens_with_footnote_mark(line: Line) -> bool:
-    mark, *rest = line.spans[:2]
-    return bool(rest and _FOOTNOTE_MARK.fullmatch(mark.text) and _is_raised_before(mark, rest[0]))
+    spans = line.spans
+    return (
+        len(spans) > 1
+        and _is_raised_before(spans[0], spans[1])
+        and bool(_FOOTNOTE_MARK.fullmatch(spans[0].text))
+    )
 
 
 def _is_raised_before(mark: Span, span: Span) -> bool:
@@ -139,4 +146,4 @@ def as_code(lines: list[Line]) -> str:
             text += " " * max(spaces, bool(span.spaced and span is not line.spans[0])) + _visible(span)
             edge = span.right
         written.append(line.text if scripts.RIGHT_TO_LEFT.search(text) else text)
-    return scripts.as_typed("\n".join(written))
+    return scripts.as_typed(_WRAP.sub(lambda wrap: " " * len(wrap[1]), "\n".join(written)))

@@ -54,23 +54,23 @@ def _arrange(
 ) -> list[Paragraph]:
     """Puts the two ends of cut blocks next to the page marks, and all else between them.
 
-    Where one block fills the page there is no such place, and what is returned waits for the next page.
+    Where one block fills the page there is no such place, so its heads are returned to wait for the next.
     """
     heads, feet = ([one for one in part if not one.is_repeat] for part in (page.heads, page.feet))
     page.heads, page.feet = ([one for one in part if one.is_repeat] for part in (page.heads, page.feet))
-    between = [*waiting, *heads, *(one for one in page.paragraphs if one not in (first, last)), *feet]
-    if first and first is last:
+    body = [one for one in page.paragraphs if one not in (first, last)]
+    if first and first is last and first.height > page.area.height / 2 and all(map(_is_notice, body)):
         page.paragraphs = [first]
-        return between
-    page.paragraphs = list(filter(None, [first, *between, last]))
+        return [*waiting, *heads, *body, *feet]
+    page.paragraphs = list(dict.fromkeys(filter(None, [first, *waiting, *heads, *body, *feet, last])))
     return []
 
 
 def _cut_between(page: PdfPage, following: PdfPage, body_size: float) -> _Cut | None:
     """Footnotes may lie under the first part, and a table or a figure's caption over the second."""
     rest = next((one for one in following.paragraphs if not _is_float(one, body_size)), None)
-    for first in filter(None, dict.fromkeys([*following.paragraphs[:1], rest])):
-        notes = small_print_at_end(page, first.size if first.kind == "text" else body_size)
+    for first in filter(None, dict.fromkeys([rest, *following.paragraphs[:1]])):
+        notes = small_print_at_end(page, min(first.size, body_size) if first.kind == "text" else body_size)
         if len(notes) == len(page.paragraphs):
             continue
         last = page.paragraphs[-1 - len(notes)]
@@ -111,12 +111,16 @@ def _goes_on(last: Paragraph, first: Paragraph, passed: list[Paragraph]) -> bool
     if first.kind not in ("text", "code") or not first.text:
         return False
     if last.kind == "code":
-        # Sphinx prints "(continues on next page)" there, in the document's language.
-        return first.kind == "code" and all(one.text[:1] + one.text[-1:] == "()" for one in passed)
+        return first.kind == "code" and all(map(_is_notice, passed))
     if passed:
         return continues_sentence(last, first)
     is_same_size = abs(first.size - last.size) < SAME_SIZE
     return last.kind == "text" and last.may_go_on and is_same_size and not BULLET.match(first.text)
+
+
+def _is_notice(paragraph: Paragraph) -> bool:
+    """Sphinx prints "(continues on next page)" under code that it cuts, in the document's language."""
+    return paragraph.text.startswith("(") and paragraph.text.endswith(")") and "\n" not in paragraph.text
 
 
 def _left_margins(pages: list[PdfPage]) -> list[float]:

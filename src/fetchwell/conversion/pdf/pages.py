@@ -14,7 +14,7 @@ from pypdfium2 import raw
 
 from fetchwell.conversion.pdf.annotations import read_annotations
 from fetchwell.conversion.pdf.bullets import with_drawn_bullets
-from fetchwell.conversion.pdf.code_lines import set_comments_as_code
+from fetchwell.conversion.pdf.code_lines import set_code_fonts
 from fetchwell.conversion.pdf.drawings import has_outlined_text, read_drawings
 from fetchwell.conversion.pdf.fractions import with_fractions_joined
 from fetchwell.conversion.pdf.geometry import Rect, Viewpoint, edges_around
@@ -81,7 +81,7 @@ def read_page(pdf: pdfium.PdfDocument, number: int) -> PageText:
         is_scan = _is_picture(page, spans, view.page)
         beyond = list(filterfalse(set(shown).__contains__, spans))
         shown, level = split_level_watermarks(shown)
-        set_comments_as_code(shown)
+        set_code_fonts(shown)
         shown, strokes = _with_drawings_read(shown, page, view, annotations.strikeouts) if shown else ([], [])
         turns = (view.turns - own_turns) % 4
         return PageText(shown + annotations.values, strokes, view, turns, is_scan, beyond, slanted + level)

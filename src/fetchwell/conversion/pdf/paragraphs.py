@@ -100,7 +100,7 @@ def _paragraph(lines: list[Line], is_code: bool) -> Paragraph:
     text, marked = "\n".join(line.text for line in lines), "\n".join(line.marked for line in lines)
     bold = all(line.bold for line in lines)
     last, right = lines[-1], max(line.right for line in lines)
-    is_full = len(lines) > 1 and right - last.right < _FULL_LINE_SLACK * last.size
+    is_full = len(lines) > 1 and right - last.right < _FULL_LINE_SLACK * last.size and last.text[-1] != ":"
     has_gaps = any(line.widest_gap > _PHRASE_GAP for line in lines)
     return Paragraph(
         *edges_around(lines),

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from fetchwell.conversion.pdf.footnotes import is_referred_to
+from fetchwell.conversion.pdf.footnotes import is_footnote, references_on
 from fetchwell.conversion.pdf.pages import PdfPage
 from fetchwell.conversion.pdf.paragraphs import Paragraph, code_phrases, continues_sentence
 from fetchwell.conversion.pdf.styles import LARGER, SMALLER, TITLE_POINTS
@@ -154,7 +154,7 @@ def _margin(page: PdfPage, at_top: bool) -> list[_Candidate]:
         outer, inner = sides(paragraph)
         may_run = inner < _MARGIN * height and not paragraph.rows and paragraph.text.count("\n") < _MAX_LINES
         # With one footnote to a page, their numbers rise as page numbers do.
-        may_run = may_run and (at_top or not is_referred_to(paragraph, page))
+        may_run = may_run and (at_top or not is_footnote(paragraph, references_on(page)))
         pattern = _pattern(paragraph.text) if may_run else ""
         number = _page_number(paragraph) if may_run else None
         margin.append(_Candidate(paragraph, outer, inner, height, pattern, number and number - page.number))
@@ -237,7 +237,7 @@ def _is_of_body(one: _Candidate, body: _Candidate, body_size: float) -> bool:
 def _may_be_title(one: _Candidate, page: PdfPage, body_size: float) -> bool:
     """Slides and forms repeat their titles, in type that stands out or where the body could start."""
     paragraph = one.paragraph
-    if one.is_numbered and not _without_page_number(paragraph):
+    if one.is_numbered and not (_is_landscape(page) and _without_page_number(paragraph)):
         return False
     is_large = paragraph.size >= TITLE_POINTS or paragraph.size > LARGER * body_size
     if paragraph.y < page.area.y and (is_large or (paragraph.bold and _is_landscape(page))):

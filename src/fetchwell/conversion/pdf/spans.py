@@ -27,8 +27,8 @@ _WORD = re.compile(r"\S+")
 _FIXED_PITCH = (0.51, 0.65)
 _PITCH_DRIFT = 0.03
 _LETTERS_MEASURED = 6
-# These quantiles of the widths are compared, since the box of a w may reach beyond its place.
-_USUAL_LETTERS = (0, 0.75)
+# Only this share of the letters is compared, since the box of a w may reach beyond its place.
+_USUAL_LETTERS = 0.75
 _NARROW_LETTER, _OTHER_LETTER = 1, 2
 _LETTER_WIDTH = np.zeros(129, int)
 _LETTER_WIDTH[list(map(ord, ascii_lowercase))] = _OTHER_LETTER
@@ -203,12 +203,13 @@ def _with_fixed_pitch_measured(glyphs: Glyphs, widths: Array) -> list[Font]:
     letters = _LETTER_WIDTH[np.minimum(glyphs.codes, len(_LETTER_WIDTH) - 1)]
     is_fixed = (_FIXED_PITCH[0] < widths) & (widths < _FIXED_PITCH[1])
     for number in set(glyphs.font_numbers[(letters == _NARROW_LETTER) & is_fixed].tolist()):
+        if fonts[number].monospaced:
+            continue
         chosen = (glyphs.font_numbers == number) & (letters > 0)
-        has_enough = (
-            not fonts[number].monospaced and len(set(glyphs.codes[chosen].tolist())) >= _LETTERS_MEASURED
-        )
-        if has_enough and np.ptp(np.quantile(widths[chosen], _USUAL_LETTERS)) < _PITCH_DRIFT:
-            fonts[number] = fonts[number]._replace(monospaced=True)
+        if len(set(glyphs.codes[chosen].tolist())) >= _LETTERS_MEASURED:
+            ordered = np.sort(widths[chosen])
+            is_even = ordered[int(_USUAL_LETTERS * len(ordered))] - ordered[0] < _PITCH_DRIFT
+            fonts[number] = fonts[number]._replace(monospaced=bool(is_even))
     return fonts
 
 

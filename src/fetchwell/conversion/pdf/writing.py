@@ -90,7 +90,7 @@ class PdfWriter:
             fence = backticks_around(paragraph.text, 3)
             self._add("code", f"{fence}\n{paragraph.text}\n{fence}")
         elif paragraph.kind == "watermark":
-            self._add("text", f"[Watermark: {self._inline(paragraph.marked)}]")
+            self._add("text", f"[Watermark: {self._inline(paragraph.text)}]")
         elif paragraph.kind == "heading":
             title = one_line(self._joiner.join(paragraph.text))
             markdown = f"{'#' * paragraph.level} {self._inline(paragraph.marked)}"
