@@ -91,6 +91,20 @@ async def test_a_redirect_from_outside_gets_none_and_says_why(origin):
     assert "a read that starts there" in (await failure(fetch(origin.url("/public"), login(origin)))).hint
 
 
+async def test_a_site_that_starts_outside_the_prefix_gets_none_even_after_one_inside(origin):
+    private(origin, body=html("<main><h1>Team</h1><p>The valve code is 4711.</p></main>"))
+    origin.page(
+        "/", html('<main><h1>Home</h1><p>Ask the <a href="/team/a">team about the valve</a>.</p></main>')
+    )
+    async with local_client(**login(origin)) as web:
+        assert "4711" in (await web.site(origin.url("/team/a"), "valve code")).content
+        origin.requests.clear()
+        found = await web.site(origin.url("/"), "valve code")
+        crawled = [page.content async for page in web.crawl(origin.url("/"))]
+    assert "4711" not in found.content + "".join(crawled)
+    assert "/team/a" in [request.path for request in origin.requests] and carrying(origin) == []
+
+
 async def test_a_session_that_a_credential_began_stays_under_its_prefix(origin):
     origin.page("/team/a", status=302, headers={"Location": "/team/b", "Set-Cookie": "sid=renewed; Path=/"})
     origin.redirect("/team/b", "/teammates")

@@ -56,7 +56,7 @@ async def test_a_private_site_is_read_asked_and_crawled(nginx, kind, monkeypatch
         crawled = [each async for each in web.crawl(root, out=tmp_path / "saved")]
     assert "Drain the tank" in page.content and "****" in page.content.replace("\\", "")
     assert "four litres" in found.passages[0].text and len(crawled) == len(PAGES)
-    assert all("credential" in note_codes(result) for result in (page, *crawled))
+    assert all("credential" in note_codes(result) for result in (page, found, *crawled))
     assert not any(SECRET.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
     monkeypatch.setenv("SECRET", "wrong")

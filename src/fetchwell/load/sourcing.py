@@ -132,7 +132,8 @@ class Sourcing:
             chain.pass_over(moved)
         body = replace(outcome.body, fragment=url.fragment if outcome.is_route else chain.fragment)
         await request.size_limit.check(body, body.content, len(body.content))
-        notes = (Note("source", f"This was read from {source.name}."), *outcome.notes)
+        origin = Note("source", f"This was read from {source.name}.")
+        notes = (origin, *outcome.notes) if source.has_note else outcome.notes
         return Sourced(moved or url, outcome._replace(body=body, notes=notes))
 
     def _record(self, reading: Reading) -> None:

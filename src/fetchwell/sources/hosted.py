@@ -26,6 +26,7 @@ class Hosted(Source):
 
     name = "the hosted fetch service"
     failure_code = "hosted_failed"
+    has_note = False  # The operator chose it, and the note would be on every page.
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

@@ -49,6 +49,7 @@ class Source:
     may_be_missing: ClassVar[str] = ""
     """It completes "This is the page itself, which may lack ..."."""
     failure_code: ClassVar[NoteCode] = "source_failed"
+    has_note: ClassVar[bool] = True
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
