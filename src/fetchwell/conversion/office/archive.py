@@ -1,11 +1,13 @@
-"""The zip archive that an Office file is. Its parts are edited so that the parser loses less."""
+"""The zip archive that an Office, OpenDocument or EPUB file is."""
 
 from __future__ import annotations
 
 import io
 import zipfile
+import zlib
 
 Parts = dict[str, bytes]
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 def inflated_size(content: bytes) -> int:

@@ -1,0 +1,1 @@
+"""Reads xlsx files. Start with sheets.py."""

@@ -1,0 +1,1 @@
+"""Reads pptx files. Start with slides.py."""

@@ -1,0 +1,1 @@
+"""Reads docx files. Start with document.py."""
