@@ -15,6 +15,9 @@ from fetchwell.tools.images import Image
 from fetchwell.tools.text import error_text
 from fetchwell.tools.vocabulary import Vocabulary
 
+NO_LOGIN = "No login is sent."
+"""For a tool's description. It is replaced where the operator has set credentials."""
+_OWN_LOGINS = "The operator's logins are sent to their own sites."
 _PREVIEW_CHARS = 50
 
 
@@ -136,7 +139,13 @@ class Dialect:
 
         settings = client.settings
         offered = {tool.name: tool for tool in self.tools if not tool.searches or is_enabled(settings)}
+        on_logins = _OWN_LOGINS if settings.credentials else NO_LOGIN
         return {
-            name: replace(tool, unlisted=tool.unusable(settings), beside=frozenset(offered))
+            name: replace(
+                tool,
+                description=tool.description.replace(NO_LOGIN, on_logins),
+                unlisted=tool.unusable(settings),
+                beside=frozenset(offered),
+            )
             for name, tool in offered.items()
         }

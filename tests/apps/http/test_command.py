@@ -33,6 +33,7 @@ def refuses_connections(port):
     [
         ({}, "0.0.0.0", "needs a token"),
         ({"service_hosts": ["reader.example.com"]}, "127.0.0.1", "needs a token"),
+        ({"credentials": ["https://wiki.example/ X-Key: hunter2"]}, "127.0.0.1", "credentials needs a token"),
         ({}, "127.0.0.1", "cannot listen"),
         ({"cache_url": "cache:6379"}, "127.0.0.1", "cache_url"),
     ],

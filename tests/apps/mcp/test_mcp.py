@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from fetchwell import Settings
+from fetchwell import Settings, Toolkit
 from fetchwell.apps.mcp import server as mcp_app
 from fetchwell.apps.mcp.preload import Preloader
 from fetchwell.tools.dialects.registry import load_dialect
@@ -247,3 +247,14 @@ async def test_an_idle_server_loads_what_a_read_needs_and_logs_no_failure(caplog
         await preloader.watch(None, lambda _: asyncio.sleep(0))
         await preloader._load()
     assert not caplog.records
+
+
+@pytest.mark.parametrize("credentials", [[], ["https://wiki.example/ X-Key: hunter2"]])
+@pytest.mark.parametrize("dialect", ["native", "wave", "kimi", "qwen", "mcp-fetch"])
+async def test_a_description_says_whether_logins_are_sent(mcp_server, dialect, credentials):
+    async with mcp_server(dialect, credentials=credentials) as server:
+        words = (await server.list_tools()).tools[0].description
+    async with Toolkit(Settings(credentials=credentials), dialect=dialect) as kit:
+        assert kit.definitions("anthropic")[0]["description"] == words
+    assert ("logins are sent" in words, "No login" in words) == (bool(credentials), not credentials)
+    assert "wiki.example" not in words and "hunter2" not in words

@@ -15,6 +15,8 @@ from fetchwell.policy.urls import parse_url
 Audience = Literal["probes", "visitors", "callers"]
 """Probes are not checked; visitors need no token and may follow a link here; callers get every check."""
 
+TOKEN_HINT = "Set FETCHWELL_TOKEN to a long random value, such as the output of `openssl rand -hex 32`."
+
 _PORT = re.compile(r":[0-9]*$")
 # Browsers send Sec-Fetch-Site over plain http to these names alone: not to 0.0.0.0, for one.
 _LOOPBACK = re.compile(r"localhost|127(\.[0-9]{1,3}){3}|\[::1\]")
@@ -28,6 +30,9 @@ class Access:
         if settings.token and not (self._token and settings.token.strip().isprintable()):
             problem = "The token is blank, or has a character that a header cannot carry."
             raise FetchwellError("invalid_option", problem, "Use letters and digits.")
+        if settings.credentials and not settings.token:
+            problem = "Serving with credentials needs a token, as every caller would use them."
+            raise FetchwellError("invalid_option", problem, TOKEN_HINT)
         self._names = {parse_url(name).host for name in settings.service_hosts}
 
     def check(self, method: str, headers: Mapping[str, str], audience: Audience) -> None:

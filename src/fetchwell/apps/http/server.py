@@ -16,6 +16,7 @@ from ipaddress import ip_address
 
 import uvicorn
 
+from fetchwell.apps.http.access import TOKEN_HINT
 from fetchwell.apps.http.app import Service
 from fetchwell.apps.http.logs import LOG_CONFIG
 from fetchwell.apps.http.peers import IDLE_SECONDS
@@ -24,8 +25,6 @@ from fetchwell.config.settings import Settings
 from fetchwell.core.errors import FetchwellError
 
 log = logging.getLogger(__name__)
-
-_TOKEN_HINT = "Set FETCHWELL_TOKEN to a long random value, such as the output of `openssl rand -hex 32`."
 
 
 def run_service(
@@ -76,9 +75,9 @@ def _listen(settings: Settings, host: str, port: int) -> socket.socket:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, *_, address = min(found)  # Of a name's addresses, IPv4 first.
         if not settings.token and not ip_address(address[0]).is_loopback:
-            raise FetchwellError("invalid_option", f"Serving on {host} needs a token.", _TOKEN_HINT)
+            raise FetchwellError("invalid_option", f"Serving on {host} needs a token.", TOKEN_HINT)
         if not settings.token and settings.service_hosts:
-            raise FetchwellError("invalid_option", "Serving under service_hosts needs a token.", _TOKEN_HINT)
+            raise FetchwellError("invalid_option", "Serving under service_hosts needs a token.", TOKEN_HINT)
         return socket.create_server(address, family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         raise FetchwellError(

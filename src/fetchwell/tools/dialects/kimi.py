@@ -14,7 +14,7 @@ from fetchwell.tools.dialects.reading import read_page
 from fetchwell.tools.native import page_result, run_search
 from fetchwell.tools.notes import left_out, note_lines, notes_for, quote_lines
 from fetchwell.tools.text import CITE, asked_url, page_text, source_lines
-from fetchwell.tools.tool import Dialect, Invocation, Tool, ToolResult
+from fetchwell.tools.tool import NO_LOGIN, Dialect, Invocation, Tool, ToolResult
 from fetchwell.tools.vocabulary import Vocabulary
 
 # Kimi moves a longer result to a file, and shows the model only its first 2,000 characters.
@@ -90,9 +90,9 @@ DIALECT = Dialect(
     (
         Tool(
             "FetchURL",
-            "Fetch a public http or https URL. You get a page's main text as Markdown, or any other text "
+            "Fetch an http or https URL. You get a page's main text as Markdown, or any other text "
             f"verbatim. Past {_LONGEST:,} characters it is cut, and the whole text is saved to a file. "
-            "No login or cookie is carried. At a login wall do not retry, and do not take the sign-in page "
+            f"{NO_LOGIN} At a login wall do not retry, and do not take the sign-in page "
             "for the content: use a credentialed CLI or MCP tool, or ask the user.",
             (Parameter("url", "string", "The URL to read.", required=True),),
             _fetch,

@@ -8,7 +8,7 @@ from fetchwell.core.errors import FetchwellError
 from fetchwell.tools.dialects.reading import read_page
 from fetchwell.tools.native import page_result
 from fetchwell.tools.text import page_text
-from fetchwell.tools.tool import Dialect, Invocation, Tool, ToolResult
+from fetchwell.tools.tool import NO_LOGIN, Dialect, Invocation, Tool, ToolResult
 
 
 async def _fetch(invocation: Invocation) -> ToolResult:
@@ -28,7 +28,7 @@ DIALECT = Dialect(
             "web_fetch",
             "Fetch a URL and get what your prompt asks of it, so say exactly what you need. HTML is read as "
             "Markdown; Markdown, text and JSON as they are. A result that starts REDIRECT_TO names another "
-            "site; call again with that URL. No login is sent.",
+            f"site; call again with that URL. {NO_LOGIN}",
             (
                 Parameter(
                     "url", "string", "The URL to read, starting with http:// or https://.", required=True

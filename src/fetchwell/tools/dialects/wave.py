@@ -12,7 +12,7 @@ from fetchwell.tools.dialects.reading import CONVERSION, read_page
 from fetchwell.tools.native import page_result, run_search
 from fetchwell.tools.notes import fenced_notes, notes_for
 from fetchwell.tools.text import asked_url, page_text
-from fetchwell.tools.tool import Dialect, Invocation, Tool, ToolResult
+from fetchwell.tools.tool import NO_LOGIN, Dialect, Invocation, Tool, ToolResult
 from fetchwell.tools.vocabulary import Vocabulary
 
 _CONVERSION = CONVERSION._replace(html_limit=2**20, html_only=True)
@@ -66,7 +66,7 @@ DIALECT = Dialect(
             "Fetch a URL and have a model answer your prompt from the page, so say exactly what you need. A "
             "long page is read a part at a time: the result gives the offset of the next part. A result "
             "that starts REDIRECT_TO names another site; call again with that URL. Binary files are saved "
-            "and their path returned. No login is sent. For github.com, use the gh CLI.",
+            f"and their path returned. {NO_LOGIN} For github.com, use the gh CLI.",
             (
                 Parameter("url", "string", "The http or https URL to read.", required=True),
                 Parameter("prompt", "string", "What to find out from the page.", required=True),
