@@ -158,9 +158,10 @@ async def test_an_interrupted_run_overwrites_nothing(origin, out):
     assert contents(out) == before
 
 
-async def test_placeholders_that_a_first_crawl_saved_give_way_to_the_pages(origin, out):
+@pytest.mark.parametrize("outage", ["200", "200 with a request id", "parked"])
+async def test_placeholders_that_a_first_crawl_saved_give_way_to_the_pages(origin, out, outage):
     site = Site(origin, 5)
-    site.go_down("parked", first=1)
+    site.go_down(outage, first=1)
     await crawl(site.url, out=out, exclude=["offer*"])
     site.outage = None
     await crawl(site.url, out=out, exclude=["offer*"])

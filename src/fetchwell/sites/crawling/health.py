@@ -13,10 +13,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from fetchwell.sites.crawling.ledger import Change
-from fetchwell.sites.crawling.similarity import is_outage_notice, placeholders_among
+from fetchwell.sites.crawling.similarity import placeholders_among
 from fetchwell.sites.failures import is_not_found_title
 
 _SHORT_PAGE_CHARS = 300
@@ -52,38 +53,50 @@ def judge(run: Run) -> Verdict:
     changes = run.changes
     doubtful = [change for change in changes if not change.is_revision]
     answered = [change for change in doubtful if change.text is not None]
-    marks = placeholders_among([(change.saved or "", change.text or "") for change in answered])
-    placeholders = [change for change, is_placeholder in zip(answered, marks, strict=True) if is_placeholder]
+    texts = [(change.saved or "", change.text or "") for change in answered]
+    placeholders = list(compress(answered, placeholders_among(texts)))
     set_aside = set(placeholders)
     to_confirm = [
         change
         for change in doubtful
         if change not in set_aside and not (change.removes and change.before.fingerprint in run.fingerprints)
     ]
-    new_titles = Counter(change.entry.title for change in changes)
-    lost = [change for change in to_confirm if not _lives_on(change, run, new_titles)]
+    recovered = _recovered([change for change in answered if not change.removes])
+    lost = [change for change in to_confirm if not (change in recovered or _lives_on(change, run))]
     lost += [change for change in changes if change.is_revision and _was_hidden(change)]
     failed = run.failed + len(placeholders)
     intact = run.unchanged + len(changes) - len(lost) - len(placeholders)
     unwell = failed + len(lost)
     if (intact, unwell) == (1, 1):
         # One page of two may be an outage that spares the front page, unless the owner is seen at work.
-        is_healthy = not lost or len(changes) > 1 or lost[0].status == 410
+        is_edited = len(changes) > 1 or run.added_titles - {change.entry.title for change in lost}
+        is_healthy = not lost or bool(is_edited) or lost[0].status == 410
     else:
         is_few = unwell <= max(_ALWAYS_FEW, _LARGEST_FEW_SHARE * (intact + unwell))
         is_healthy = not unwell or (is_few and unwell < intact)
     return Verdict(intact, failed, lost, placeholders, to_confirm, is_healthy)
 
 
-def _lives_on(change: Change, run: Run, new_titles: Counter[str]) -> bool:
-    """Whether a page whose text is gone was rewritten or moved, or had only a placeholder saved for it."""
-    old, new = change.before.title, change.entry.title
-    is_shared = run.saved_titles[old] > 1
+def _recovered(changes: list[Change]) -> set[Change]:
+    """The pages for which a crawl during an outage saved placeholders, and that now have their own titles."""
+    was_placeholder = placeholders_among([(change.text or "", change.saved or "") for change in changes])
+    old_titles = Counter(change.before.title for change in changes)
+    new_titles = Counter(change.entry.title for change in changes)
+    return {
+        change
+        for change, was_one in zip(changes, was_placeholder, strict=True)
+        if (was_one or old_titles[change.before.title] > 1) and new_titles[change.entry.title] == 1
+    }
+
+
+def _lives_on(change: Change, run: Run) -> bool:
+    """Whether a page whose text is gone was rewritten or moved, or never was a page."""
+    title = change.before.title
     if change.removes:
-        return (old in run.added_titles and not is_shared) or is_not_found_title(old)
+        return (title in run.added_titles and run.saved_titles[title] == 1) or is_not_found_title(title)
     if len(change.saved or "") > _SHORT_PAGE_CHARS + _MOST_SHRINKAGE * len(change.text or ""):
         return False  # A paywall or a failed database leaves the title, and little else.
-    return old == new or (is_shared and new_titles[new] == 1) or is_outage_notice(change.saved or "")
+    return title == change.entry.title
 
 
 def _was_hidden(change: Change) -> bool:

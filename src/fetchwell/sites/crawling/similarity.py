@@ -44,7 +44,7 @@ def is_revision(old: str, new: str, boilerplate: frozenset[Shingle]) -> bool:
     return len(own & _shingles(new)) >= _LEAST_KEPT_SHARE * len(own)
 
 
-def is_outage_notice(text: str) -> bool:
+def _is_outage_notice(text: str) -> bool:
     return len(text) <= _LONGEST_NOTICE and bool(_OUTAGE_NOTICE.search(text))
 
 
@@ -67,7 +67,7 @@ def placeholders_among(rewrites: Sequence[tuple[str, str]]) -> list[bool]:
         statements.append(hash(frozenset(lasting | (unshared & old_words))))
     repeats = Counter(statements)
     return [
-        repeats[statement] > 1 or is_outage_notice(new)
+        repeats[statement] > 1 or _is_outage_notice(new)
         for statement, (_, new) in zip(statements, rewrites, strict=True)
     ]
 
