@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from fetchwell.conversion.pdf.geometry import Rect, Viewpoint
-from fetchwell.conversion.pdf.spans import Span, span_in
+from fetchwell.conversion.pdf.spans import MIDLINE, Span, span_in
 
 _MAX_ANNOTATIONS = 2_000
 _TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
@@ -110,4 +110,5 @@ def _string(function: Any, *arguments: Any) -> str:
 
 def _value_span(value: str, field: Rect) -> Span:
     field.right = min(field.right, field.left + len(value) * _VALUE_SIZE / 2)
-    return span_in(field, value, _VALUE_SIZE, min(field.y, field.top + _VALUE_SIZE) + 0.3 * _VALUE_SIZE)
+    baseline = min(field.y, field.top + _VALUE_SIZE) + MIDLINE * _VALUE_SIZE
+    return span_in(field, value, _VALUE_SIZE, baseline)

@@ -13,6 +13,7 @@ from pypdfium2 import raw
 
 from fetchwell.conversion.pdf.pages import PdfPage
 from fetchwell.conversion.pdf.paragraphs import Paragraph
+from fetchwell.conversion.pdf.styles import TITLE_POINTS
 from fetchwell.core.budget import spend
 from fetchwell.core.markup import Slugs
 
@@ -24,6 +25,11 @@ _TITLE_CHARS = 300
 _NOT_LETTER = re.compile(r"[\W_]+")
 # What a page prints before a title and its bookmark may lack: "3.2", "Chapter 4", "A.1", "第 2 章".
 _NUMBERING = re.compile(r"(?:chapter|appendix|section|part|第)?(?:[a-z]?\d*|[ivx]+)[章节]?")
+
+MAX_LEVEL = 6
+"""Markdown has no deeper headings."""
+# In ems: a title may end this far above the height that its bookmark points to.
+_ABOVE_TARGET = 2
 
 
 class Bookmark(NamedTuple):
@@ -41,7 +47,7 @@ def bookmarks_by_page(pdf: pdfium.PdfDocument) -> dict[int, list[Bookmark]]:
         destination = entry.get_dest()
         index = destination.get_index() if destination else None
         if index is not None and (title := _title(entry)):
-            bookmark = Bookmark(title, slugs.take(title), min(entry.level + 1, 6), _top(destination))
+            bookmark = Bookmark(title, slugs.take(title), min(entry.level + 1, MAX_LEVEL), _top(destination))
             found.setdefault(index + 1, []).append(bookmark)
     return found
 
@@ -80,7 +86,7 @@ def _height(bookmark: Bookmark, page: PdfPage) -> float | None:
 
 
 def _unlikeliness(paragraph: Paragraph, height: float | None) -> tuple[bool, float, bool, float]:
-    is_above = height is not None and paragraph.bottom < height - 2 * paragraph.size
+    is_above = height is not None and paragraph.bottom < height - _ABOVE_TARGET * paragraph.size
     return is_above, -round(paragraph.size), not paragraph.bold, paragraph.top
 
 
@@ -95,7 +101,8 @@ def _title_lines(wanted: str, paragraphs: list[Paragraph], at: int) -> int:
             break
         if printed.endswith(wanted) and _NUMBERING.fullmatch(printed.removesuffix(wanted)):
             # "Chapter 4" may stand over its title, but a number alone is the page's.
-            return 0 if count > 1 and paragraphs[at].text.isdigit() and paragraphs[at].size < 13 else count
+            is_page_number = paragraphs[at].text.isdigit() and paragraphs[at].size < TITLE_POINTS
+            return 0 if count > 1 and is_page_number else count
     return 0
 
 

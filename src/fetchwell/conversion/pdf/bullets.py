@@ -11,6 +11,10 @@ from fetchwell.conversion.pdf.spans import Span, span_in
 # A page with more dots than this holds a scatter plot.
 _MAX_DOTS = 150
 
+# In ems: the widest bullet, and the range of gaps between a bullet and its text.
+_WIDEST = 0.5
+_NEAREST, _FURTHEST = 0.4, 1.5
+
 
 def with_drawn_bullets(spans: list[Span], dots: list[Rect]) -> list[Span]:
     if not 0 < len(dots) <= _MAX_DOTS:
@@ -30,4 +34,4 @@ def with_drawn_bullets(spans: list[Span], dots: list[Rect]) -> list[Span]:
 
 def _is_bullet(dot: Rect, text: Span) -> bool:
     """The keys of a chart's legend are larger, or nearer to their text."""
-    return dot.width < 0.5 * text.size and 0.4 < (text.left - dot.right) / text.size < 1.5
+    return dot.width < _WIDEST * text.size and _NEAREST < (text.left - dot.right) / text.size < _FURTHEST

@@ -35,6 +35,10 @@ _form_object = by_address(raw.FPDFFormObj_GetObject, c_size_t, c_void_p, ctypes.
 _form_size = by_address(raw.FPDFFormObj_CountObjects, c_int, c_void_p)
 _type_of = by_address(raw.FPDFPageObj_GetType, c_int, c_void_p)
 
+# A dot is at least this many points across, and its shorter side is at least this share of its longer.
+_SMALLEST_DOT = 1.5
+_ROUNDNESS = 0.8
+
 
 class Drawings(NamedTuple):
     strokes: list[Rect]
@@ -54,7 +58,7 @@ def read_drawings(page: pdfium.PdfPage, view: Viewpoint) -> Drawings:
         corners = *placement.on_point(left.value, bottom.value), *placement.on_point(right.value, top.value)
         box = view.rect(*corners)
         shorter, longer = sorted((box.width, box.height))
-        if longer < _LARGEST_DOT and shorter > max(0.8 * longer, 1.5):
+        if longer < _LARGEST_DOT and shorter > max(_ROUNDNESS * longer, _SMALLEST_DOT):
             drawings.dots.append(box)
         elif shorter < THIN:
             drawings.strokes.append(box)

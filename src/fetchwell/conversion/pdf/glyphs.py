@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import re
+import sys
 from collections import deque
 from collections.abc import Iterable
 from ctypes import c_double, c_int, c_size_t, c_uint, c_void_p
@@ -34,6 +35,10 @@ _LINE_END_HYPHENS = (0x02, 0xFFFE)
 _SPACES = (0x09, 0x20, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000)
 _IS_BLANK = np.zeros(0x3002, bool)
 _IS_BLANK[[0, 0x0A, 0x0D, *_SPACES]] = True
+
+# In points. Sizes are kept within this range, so that a damaged file causes no division by zero or overflow.
+_SMALLEST_SIZE, _LARGEST_SIZE = 0.01, 1e4
+_FONT_NAME_BYTES = 256
 
 
 def by_address(function: Any, result: Any, *arguments: Any) -> Any:
@@ -110,7 +115,7 @@ def read_glyphs(text_page: pdfium.PdfTextPage) -> Glyphs | None:
         codes[places],
         np.nan_to_num(boxes).astype(float),
         np.nan_to_num(origins)[owner],
-        np.clip(np.nan_to_num(sizes), 0.01, 1e4)[owner],
+        np.clip(np.nan_to_num(sizes), _SMALLEST_SIZE, _LARGEST_SIZE)[owner],
         turns[owner],
         angles[owner],
         font_numbers[owner],
@@ -139,15 +144,16 @@ def _codes(text_page: pdfium.PdfTextPage, handle: int | None) -> Array:
     written = raw.FPDFText_GetText(text_page, 0, count, units.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort)))
     codes = units[:count].astype(np.uint32)
     # The text leaves out control characters, which have boxes all the same, and may split others in two.
-    if written != count + 1 or (codes >> 11 == 0xD800 >> 11).any():
+    has_surrogates = (codes >> 11 == 0xD800 >> 11).any()
+    if written != count + 1 or has_surrogates:
         codes = np.fromiter(map(_code_of, repeat(handle), range(count)), np.uint32, count)
     codes[(codes == _LINE_END_HYPHENS[0]) | (codes == _LINE_END_HYPHENS[1])] = ord("-")
-    codes[codes > 0x10FFFF] = 0xFFFD
+    codes[codes > sys.maxunicode] = ord("\N{REPLACEMENT CHARACTER}")
     return codes
 
 
 def _font(text_page: pdfium.PdfTextPage, index: int) -> Font:
-    buffer = ctypes.create_string_buffer(256)
+    buffer = ctypes.create_string_buffer(_FONT_NAME_BYTES)
     raw.FPDFText_GetFontInfo(text_page, index, buffer, len(buffer), None)
     name = buffer.value.decode("latin-1").rpartition("+")[2]
     return _font_named(name, raw.FPDFText_GetFontWeight(text_page, index))

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from fetchwell.conversion.exponents import has_operator
 from fetchwell.conversion.pdf import scripts
-from fetchwell.conversion.pdf.lines import Line
+from fetchwell.conversion.pdf.lines import SCRIPT_SCALE, Line
 from fetchwell.conversion.pdf.spans import STRUCK_OUT, WORD_GAP, Span
 
 # Until it is written as Markdown, a link is its text and its address between these three characters.
@@ -29,6 +29,14 @@ _FRACTION = re.compile(r"\d+ [/⁄] \d+")
 RAISED = 0.2
 """In ems. A superscript lies at least this far above the baseline."""
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+
+# In ems: a subscript lies at least this far under the baseline, and an exponent ends at a gap this wide.
+_LOWERED = 0.08
+_EXPONENT_GAP = 0.5
+# A character of code is at least this many ems wide, and a step of this many lines leaves a blank one.
+_NARROWEST_ADVANCE = 0.4
+_BLANK_LINE_STEP = 1.6
+_MAX_SPACES = 200
 
 
 def write_text(line: Line, page_is_right_to_left: bool = False) -> Line:
@@ -71,20 +79,20 @@ def opens_with_footnote_mark(line: Line) -> bool:
 
 
 def _is_raised_before(mark: Span, span: Span) -> bool:
-    return mark.size < 0.9 * span.size and span.baseline - mark.baseline > 0.2 * span.size
+    return mark.size < SCRIPT_SCALE * span.size and span.baseline - mark.baseline > RAISED * span.size
 
 
 def _is_slanted_fraction(spans: list[Span]) -> bool:
     """A raised number, a slash and a lowered number."""
     is_fraction = _FRACTION.fullmatch(" ".join(span.text for span in spans))
-    return bool(is_fraction) and len(spans) == 3 and spans[2].size < 0.9 * spans[1].size
+    return bool(is_fraction) and len(spans) == 3 and spans[2].size < SCRIPT_SCALE * spans[1].size
 
 
 def _length_in_braces(spans: list[Span], start: int) -> int:
     """How many spans the exponent has, if it is a sum or the like: 2^n+1 does not mean 2^{n+1}."""
     base, end = spans[start - 1], start + 1
-    while end < len(spans) and base.baseline - spans[end].baseline > 0.2 * base.size:
-        if spans[end].left - spans[end - 1].right > 0.5 * base.size:
+    while end < len(spans) and base.baseline - spans[end].baseline > RAISED * base.size:
+        if spans[end].left - spans[end - 1].right > _EXPONENT_GAP * base.size:
             break
         end += 1
     return end - start if has_operator("".join(span.text for span in spans[start:end])) else 0
@@ -110,18 +118,18 @@ def _visible(span: Span) -> str:
 def _between(previous: Span, span: Span, line: Line) -> str:
     """A space, or the sign that keeps 10 to the 6th from reading as 106."""
     gap = (span.left - previous.right) / line.size
-    if span.size < 0.9 * previous.size and gap < WORD_GAP:
+    if span.size < SCRIPT_SCALE * previous.size and gap < WORD_GAP:
         rise = (previous.baseline - span.baseline) / previous.size
         if (
-            rise > 0.2
+            rise > RAISED
             and span.text not in _ORDINAL_ENDINGS
             and (span.text[0].isalnum() or span.text[0] in "-−–+")
         ):
             return "^"
-        if rise < -0.08:
+        if rise < -_LOWERED:
             is_index = previous.font.mathematical or (previous.text[-1] + span.text[0]).isdigit()
             return "_" if is_index else ""
-    if span.size < 0.9 * line.size and gap < 0 and previous.baseline < line.baseline < span.baseline:
+    if span.size < SCRIPT_SCALE * line.size and gap < 0 and previous.baseline < line.baseline < span.baseline:
         return "_"
     # A footnote's number stands raised before its text.
     follows_mark = _is_raised_before(previous, span)
@@ -135,14 +143,14 @@ def as_code(lines: list[Line]) -> str:
     # A line's later spans may be a comment in another font.
     firsts = (line.spans[0] for line in lines)
     longest = max(firsts, key=lambda span: (span.font.monospaced, len(span.text)))
-    advance = max(longest.width / len(longest.text), 0.4 * longest.size)
+    advance = max(longest.width / len(longest.text), _NARROWEST_ADVANCE * longest.size)
     margin = min(line.left for line in lines)
     pitch = max(min((b.baseline - a.baseline for a, b in pairwise(lines)), default=0), longest.size)
     written = []
     for line, above in zip(lines, [lines[0], *lines], strict=False):
-        text, edge = "\n" * (line.baseline - above.baseline > 1.6 * pitch), margin
+        text, edge = "\n" * (line.baseline - above.baseline > _BLANK_LINE_STEP * pitch), margin
         for span in line.spans:
-            spaces = min(round((span.left - edge) / advance), 200)
+            spaces = min(round((span.left - edge) / advance), _MAX_SPACES)
             text += " " * max(spaces, bool(span.spaced and span is not line.spans[0])) + _visible(span)
             edge = span.right
         written.append(line.text if scripts.RIGHT_TO_LEFT.search(text) else text)

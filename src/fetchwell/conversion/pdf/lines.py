@@ -13,11 +13,38 @@ from fetchwell.conversion.pdf.geometry import Rect
 from fetchwell.conversion.pdf.glyphs import Font
 from fetchwell.conversion.pdf.spans import Span
 
-# Distances are in ems.
+# In ems: the widest gap between parts of a line, the narrowest between columns, and the narrowest column.
 _NEAR = 0.6
 _GUTTER = 1.0
 _COLUMN_WIDTH = 10
+# Only this many candidates are compared, so that a crowded page does not take quadratic time.
 _NEIGHBOURS = 30
+
+SCRIPT_SCALE = 0.9
+"""A superscript or a subscript is smaller than this share of the size of its text."""
+# Type of less than this share of a line's size does not count towards the line's style.
+_STYLED_SCALE = 0.8
+# Spans that differ in size by more than this factor are never of one line.
+_MAX_SIZE_RATIO = 2.5
+# In ems of the larger span: how far apart the baselines of one line may be, without and with a superscript.
+_BASELINE_DRIFT = 0.45
+_SCRIPT_BASELINE_DRIFT = 0.6
+# Parts of a line that are drawn apart share this many ems of their height. A bullet may be this far away.
+_SHARED_HEIGHT = 0.55
+_BULLET_GAP = 3
+# In ems: the gap that is always a space.
+_CERTAIN_SPACE = 0.5
+# This many lines have to start at one place to show a column's edge.
+_COLUMN_LINES = 3
+# A drop cap is larger than this many points, and than this many times its text. That text overlaps it by at
+# most this share of its size, or starts within this many ems of it.
+_DROP_CAP_POINTS = 20
+_DROP_CAP_SCALE = 2
+_DROP_CAP_OVERLAP = 0.3
+_DROP_CAP_GAP = 1.5
+# In ems: how far a sum or a root may overlap the text before it, and how far above it its baseline may be.
+_OPERATOR_OVERLAP = 0.2
+_OPERATOR_RISE = 1.2
 
 
 @dataclass(slots=True, eq=False)
@@ -46,7 +73,9 @@ def line_of(spans: list[Span], drawn: int) -> Line:
         main = max(spans, key=lambda span: span.size * span.size * len(span.text))
         left, right = min(span.left for span in spans), max(span.right for span in spans)
         # Bullets, marks and Chinese characters often come from another font, whatever the line's style.
-        styled = [s for s in spans if s.size > 0.8 * main.size and (len(s.text) > 1 or s.text.isalnum())]
+        styled = [
+            s for s in spans if s.size > _STYLED_SCALE * main.size and (len(s.text) > 1 or s.text.isalnum())
+        ]
         styled = [span for span in styled if not scripts.UNSPACED.match(span.text)] or [main]
         bold = all(span.font.bold for span in styled)
         monospaced = first.font.monospaced and all(span.font.monospaced for span in styled)
@@ -74,7 +103,7 @@ def lines_of(spans: list[Span]) -> list[Line]:
     lines: list[Line] = []
     for row in rows:
         gutters = _gutters(row, wide_sides=False) if column_edges else []
-        cuts = [at for at in gutters if column_edges[round(row[at].left)] >= 3]
+        cuts = [at for at in gutters if column_edges[round(row[at].left)] >= _COLUMN_LINES]
         for start, end in pairwise([0, *cuts, len(row)]):
             lines.append(line_of(row[start:end], len(lines)))
     return _with_strays_joined(lines)
@@ -82,13 +111,15 @@ def lines_of(spans: list[Span]) -> list[Line]:
 
 def _with_initials_joined(spans: list[Span]) -> list[Span]:
     """A drop cap stands beside several lines, and is the first letter of the top one."""
-    initials = [span for span in spans if len(span.text) == 1 and span.size > 20 and span.text.isupper()]
+    initials = [
+        span for span in spans if len(span.text) == 1 and span.size > _DROP_CAP_POINTS and span.text.isupper()
+    ]
     for initial in initials[:_NEIGHBOURS]:
         beside = [
             span
             for span in spans
-            if 2 * span.size < initial.size and initial.shared_height(span) > 0.5 * span.size
-            if -0.3 * initial.size < span.left - initial.right < 1.5 * span.size
+            if _DROP_CAP_SCALE * span.size < initial.size and initial.shared_height(span) > span.size / 2
+            if -_DROP_CAP_OVERLAP * initial.size < span.left - initial.right < _DROP_CAP_GAP * span.size
         ]
         first = min(beside, key=attrgetter("top", "left"), default=None)
         if first and first.baseline < initial.baseline - first.size / 2:
@@ -103,7 +134,7 @@ def level_runs(spans: list[Span]) -> list[list[Span]]:
     tallest = last = None
     for span in spans:
         if tallest and last and _same_height(tallest, span) and span.left > last.left - span.size:
-            if span.left - last.right > 0.5 * span.size:
+            if span.left - last.right > _CERTAIN_SPACE * span.size:
                 span.spaced = True
             rows[-1].append(span)
             tallest = span if span.size >= tallest.size else tallest
@@ -119,17 +150,17 @@ def level_runs(spans: list[Span]) -> list[list[Span]]:
 
 def _is_large_operator(span: Span, before: Span) -> bool:
     """TeX hangs signs such as a sum or a root from a baseline at their top."""
-    is_next = (
-        len(span.text) == 1 and not span.turned and -0.2 < (span.left - before.right) / span.size < _NEAR
-    )
-    return is_next and 0 < before.baseline - span.baseline < 1.2 * span.size
+    gap = (span.left - before.right) / span.size
+    is_next = len(span.text) == 1 and not span.turned and -_OPERATOR_OVERLAP < gap < _NEAR
+    return is_next and 0 < before.baseline - span.baseline < _OPERATOR_RISE * span.size
 
 
 def _same_height(one: Span, other: Span) -> bool:
     small, large = (one.size, other.size) if one.size < other.size else (other.size, one.size)
-    if one.turned or other.turned or large > 2.5 * small:
+    if one.turned or other.turned or large > _MAX_SIZE_RATIO * small:
         return False
-    return abs(one.baseline - other.baseline) < (0.6 if small < 0.9 * large else 0.45) * large
+    drift = _SCRIPT_BASELINE_DRIFT if small < SCRIPT_SCALE * large else _BASELINE_DRIFT
+    return abs(one.baseline - other.baseline) < drift * large
 
 
 def _gutters(row: list[Span], *, wide_sides: bool) -> list[int]:
@@ -165,11 +196,11 @@ def _with_strays_joined(lines: list[Line]) -> list[Line]:
 def _adjoins(left: Line, right: Line) -> bool:
     size = max(left.size, right.size)
     is_mark = len(left.spans) == 1 and len(left.spans[0].text) == 1 and not left.spans[0].text.isalnum()
-    if right.left - left.right > (3 if is_mark else _NEAR) * size:
+    if right.left - left.right > (_BULLET_GAP if is_mark else _NEAR) * size:
         return False
-    if left.spans[0].turned or right.spans[0].turned or size > 2.5 * min(left.size, right.size):
+    if left.spans[0].turned or right.spans[0].turned or size > _MAX_SIZE_RATIO * min(left.size, right.size):
         return False
-    return left.shared_height(right) > 0.55 * min(left.size, right.size)
+    return left.shared_height(right) > _SHARED_HEIGHT * min(left.size, right.size)
 
 
 def joined(lines: list[Line]) -> Line:

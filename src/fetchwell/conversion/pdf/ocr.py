@@ -30,6 +30,15 @@ _SPARE_SECONDS = 2.0
 
 _Word = tuple[Rect, str]
 
+_POINTS_PER_INCH = 72
+# A word of fewer letters than this may be taller than it is wide even when it is upright.
+_LONG_WORD = 3
+# A line is in larger type if its words are this many times the usual height.
+_LARGER_HEIGHT = 1.4
+# In heights of a word or a line: the widest gap within a line, and between two lines of one column.
+_WORD_GAP = 2
+_LINE_GAP = 1.5
+
 
 class ScanReader:
     def __init__(self, content: bytes, data: OcrData) -> None:
@@ -53,7 +62,7 @@ class ScanReader:
 
     def _read_turned(self, number: int, area: Rect, turns: int) -> ParsedPage | None:
         start = monotonic()
-        square_inches = max(area.right * area.bottom / 72**2, 1)
+        square_inches = max(area.right * area.bottom / _POINTS_PER_INCH**2, 1)
         pages = parse_pages(
             self._content,
             {number: turns},
@@ -69,7 +78,7 @@ class ScanReader:
 
 def _sure_letters(page: ParsedPage) -> int:
     """Tesseract can read a page that lies on its side, but its words then stand on end, out of order."""
-    level = (item for item in page.text_items if item.width > item.height or len(item.text) < 3)
+    level = (item for item in page.text_items if item.width > item.height or len(item.text) < _LONG_WORD)
     return sum(len(item.text) for item in level if (item.confidence or 0) > _SURE)
 
 
@@ -86,9 +95,9 @@ def recognised_spans(page: ParsedPage) -> list[Span]:
     usual = median(heights) if heights else 0
     spans = []
     for line, height in zip(lines, heights, strict=True):
-        # Letters such as g and p reach below the baseline.
+        # Letters such as g and p reach below the baseline, so the first quartile of the bottoms is taken.
         baseline = sorted(rect.bottom for rect, _ in line)[len(line) // 4]
-        size = _EMS_PER_WORD_HEIGHT * (height if height > 1.4 * usual else usual)
+        size = _EMS_PER_WORD_HEIGHT * (height if height > _LARGER_HEIGHT * usual else usual)
         spans += [span_in(rect, text, size, baseline) for rect, text in line]
     return spans
 
@@ -104,14 +113,13 @@ def _lines(page: ParsedPage) -> list[list[_Word]]:
     ends: list[Rect] = []
     for rect, text in sorted(words, key=lambda word: word[0].left):
         spend()
-        height = rect.bottom - rect.top
         level = (
             at
             for at, end in enumerate(ends)
             if end.top < rect.y < end.bottom or rect.top < end.y < rect.bottom
         )
         near = [
-            at for at in level if rect.left - ends[at].right < 2 * max(height, ends[at].bottom - ends[at].top)
+            at for at in level if rect.left - ends[at].right < _WORD_GAP * max(rect.height, ends[at].height)
         ]
         at = min(near, key=lambda at: abs(ends[at].y - rect.y), default=len(lines))
         if at == len(lines):
@@ -129,7 +137,7 @@ def _column_by_column(lines: list[list[_Word]]) -> list[list[_Word]]:
     stacks: list[tuple[Rect, list[list[_Word]]]] = []
     for line in sorted(lines, key=lambda line: line[0][0].y):
         rect = Rect(*edges_around(rect for rect, _ in line))
-        reach = rect.top - 1.5 * (rect.bottom - rect.top)
+        reach = rect.top - _LINE_GAP * (rect.bottom - rect.top)
         above = (
             at
             for at, (end, _) in enumerate(stacks)

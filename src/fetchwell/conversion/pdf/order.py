@@ -25,6 +25,25 @@ _NARROW = 7
 # How many times larger than the text beside it a label may be.
 _LABEL_SCALE = 1.5
 
+# In ems: the longest step between two lines of a block, and the widest gap or indent under a heading.
+_LINE_STEP = 1.7
+_HEADING_GAP = 2
+# In points: the least gap between two columns, and how far two bands may overlap.
+_GUTTER_POINTS = 2
+_BAND_OVERLAP_POINTS = 1
+# Columns with more lines than this are long enough for their drawing order to be trusted.
+_FEW_LINES = 3
+# In points: a running head is no taller than the first number, and has a gap of the second under it. A page
+# number has a gap of the third above it.
+_HEAD_HEIGHT_POINTS = 16
+_HEAD_GAP_POINTS = 12
+_FOOT_GAP_POINTS = 18
+# In ems.
+_PAGE_NUMBER_WIDTH = 4
+# Columns are read across if this share of their lines have baselines within this many ems of another's.
+_ALIGNED_SHARE = 0.8
+_BASELINE_DRIFT = 0.4
+
 
 @dataclass(slots=True, eq=False)
 class _Stack(Rect):
@@ -45,7 +64,7 @@ def _runs(lines: list[Line]) -> list[list[Line]]:
     runs: list[list[Line]] = []
     for line in lines:
         above = runs[-1][-1] if runs else None
-        is_under = above and 0 < line.baseline - above.baseline < 1.7 * min(line.size, above.size)
+        is_under = above and 0 < line.baseline - above.baseline < _LINE_STEP * min(line.size, above.size)
         if above and (is_under or _is_heading_of(above, line)) and above.shared_width(line) > 0:
             runs[-1].append(line)
         else:
@@ -55,8 +74,12 @@ def _runs(lines: list[Line]) -> list[list[Line]]:
 
 def _is_heading_of(above: Line, line: Line) -> bool:
     """A heading at the top of a column stays with its text, or it would be read before the other columns."""
-    is_within = abs(above.left - line.left) < 2 * line.size and above.right < line.right + line.size
-    return above.bold and not line.bold and is_within and 0 < line.top - above.bottom < 2 * line.size
+    is_within = (
+        abs(above.left - line.left) < _HEADING_GAP * line.size and above.right < line.right + line.size
+    )
+    return (
+        above.bold and not line.bold and is_within and 0 < line.top - above.bottom < _HEADING_GAP * line.size
+    )
 
 
 def _cut(stacks: list[_Stack], right_to_left: bool, cuts_left: int) -> list[_Stack]:
@@ -98,7 +121,7 @@ def _split(stacks: list[_Stack], start: str, end: str, slack: float) -> list[lis
 
 
 def _columns(stacks: list[_Stack]) -> list[list[_Stack]]:
-    columns = _split(stacks, "left", "right", -2)
+    columns = _split(stacks, "left", "right", -_GUTTER_POINTS)
     if len(columns) > 1:
         # A heading at the right and a list lower down at the left are not side by side.
         extents = [Rect(*edges_around(column)) for column in columns]
@@ -112,16 +135,16 @@ def _bands(stacks: list[_Stack]) -> list[list[_Stack]]:
     """Two columns may each end a paragraph at one height, so bands that share a gutter stay together."""
     bands: list[list[_Stack]] = []
     outline: list[_Stack] = []
-    strips = _split(stacks, "top", "bottom", 1)
+    strips = _split(stacks, "top", "bottom", _BAND_OVERLAP_POINTS)
     firsts = (min((line.drawn for s in strip for line in s.lines), default=inf) for strip in strips[::-1])
     for band, first_drawn_below in zip(strips, list(accumulate(firsts, min))[::-1], strict=True):
-        together = _split(outline + band, "left", "right", -2)
+        together = _split(outline + band, "left", "right", -_GUTTER_POINTS)
         shares_gutter = len(outline) > 1 and len(together) > 1
         if shares_gutter and _continues(outline, bands[-1], band, first_drawn_below):
             bands[-1] += band
         else:
             bands.append(list(band))
-            together = _split(band, "left", "right", -2)
+            together = _split(band, "left", "right", -_GUTTER_POINTS)
         outline = [_Stack(*edges_around(column), []) for column in together]
     return bands if len(bands) > 1 else strips
 
@@ -139,16 +162,17 @@ def _continues(
     if left and right and max(left) < min(right):
         if max(left) + 1 == first_drawn_below < min(right):
             return True
-        if min(len(left), len(right)) > 3 and max(right) < first_drawn_below:
+        if min(len(left), len(right)) > _FEW_LINES and max(right) < first_drawn_below:
             return False
     top, bottom = min(column.top for column in columns), max(column.bottom for column in columns)
     gap = min(stack.top for stack in band) - bottom
     is_one_line = all(len(stack.lines) == 1 for stack in band)
-    return not (gap > 12 and bottom - top < 16) and not (gap > 18 and is_one_line and _is_short(band))
+    is_under_head = gap > _HEAD_GAP_POINTS and bottom - top < _HEAD_HEIGHT_POINTS
+    return not is_under_head and not (gap > _FOOT_GAP_POINTS and is_one_line and _is_short(band))
 
 
 def _is_short(band: list[_Stack]) -> bool:
-    return all(stack.width < 4 * stack.lines[0].size for stack in band)
+    return all(stack.width < _PAGE_NUMBER_WIDTH * stack.lines[0].size for stack in band)
 
 
 def _are_rows(columns: list[list[_Stack]]) -> bool:
@@ -172,16 +196,17 @@ def _are_rows(columns: list[list[_Stack]]) -> bool:
 def _are_level(lines: list[Line], others: list[Line]) -> bool:
     baselines = [*sorted(line.baseline for line in others), float("inf")]
     level = sum(
-        baselines[bisect_left(baselines, line.baseline - 0.4 * line.size)] < line.baseline + 0.4 * line.size
+        baselines[bisect_left(baselines, line.baseline - _BASELINE_DRIFT * line.size)]
+        < line.baseline + _BASELINE_DRIFT * line.size
         for line in lines
     )
-    return level >= 0.8 * len(lines)
+    return level >= _ALIGNED_SHARE * len(lines)
 
 
 def _row_by_row(stacks: list[_Stack]) -> _Stack:
     rows: list[list[Line]] = []
     for line in sorted((line for stack in stacks for line in stack.lines), key=attrgetter("baseline")):
-        if rows and line.baseline - rows[-1][0].baseline < 0.5 * min(line.size, rows[-1][0].size):
+        if rows and line.baseline - rows[-1][0].baseline < min(line.size, rows[-1][0].size) / 2:
             rows[-1].append(line)
         else:
             rows.append([line])

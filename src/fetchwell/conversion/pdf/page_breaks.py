@@ -21,6 +21,9 @@ _MAX_INDENT = 40
 _BROKEN_WORD = re.compile(r"[^\W\d_]-")
 _REST_OF_WORD = re.compile(r"([^\W\d_]\S*)\s+(?=\S)")
 
+# The two parts of one table differ in width by less than this share.
+_WIDTH_DRIFT = 0.2
+
 
 class _Cut(NamedTuple):
     """A paragraph or a block of code that a page break may have cut."""
@@ -163,7 +166,12 @@ def repeat_header(page: PdfPage, following: PdfPage) -> None:
         return
     header, first = table.rows[0], rest.rows[0]
     is_data = table.bold or (any(map(FIGURE.fullmatch, first)) and not any(map(FIGURE.fullmatch, header)))
-    if is_data and any(first) and first != header and abs(table.width - rest.width) < 0.2 * table.width:
+    if (
+        is_data
+        and any(first)
+        and first != header
+        and abs(table.width - rest.width) < _WIDTH_DRIFT * table.width
+    ):
         rest.rows.insert(0, header)
         rest.bold = table.bold
 

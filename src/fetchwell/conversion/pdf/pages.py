@@ -35,6 +35,9 @@ from fetchwell.conversion.pdf.watermarks import split_level_watermarks, split_sl
 _STAMP_CHARS, _MARGIN_STAMP_CHARS = 80, 600
 _STAMP_MARGIN = 0.12
 
+# In ems: a line that has run over the foot of the page lies within this gap of the line above it.
+_OVERFLOW_GAP = 3
+
 
 class PageText(NamedTuple):
     spans: list[Span]
@@ -108,7 +111,8 @@ def _on_page(spans: list[Span], page: Rect) -> list[Span]:
         is_kept = is_between_sides and span.bottom > 0 and span.top < page.bottom
         if shown and not is_kept:
             down = shown[-1].shared_height(span)
-            is_kept = down > -3 * span.size if is_between_sides else down > 0 and span.left > shown[-1].left
+            is_under, is_beside = down > -_OVERFLOW_GAP * span.size, down > 0 and span.left > shown[-1].left
+            is_kept = is_under if is_between_sides else is_beside
         if is_kept:
             shown.append(span)
     return shown
@@ -117,7 +121,7 @@ def _on_page(spans: list[Span], page: Rect) -> list[Span]:
 def _is_picture(page: pdfium.PdfPage, spans: list[Span], area: Rect) -> bool:
     if not spans:
         return bool(raw.FPDFPage_CountObjects(page))
-    is_in_margins = all(abs(span.y - area.y) > (0.5 - _STAMP_MARGIN) * area.height for span in spans)
+    is_in_margins = all(abs(span.y - area.y) > (1 / 2 - _STAMP_MARGIN) * area.height for span in spans)
     if sum(len(span.text) for span in spans) > (_MARGIN_STAMP_CHARS if is_in_margins else _STAMP_CHARS):
         return False
     if has_outlined_text(page):

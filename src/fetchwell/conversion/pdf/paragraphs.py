@@ -30,19 +30,54 @@ SAME_SIZE = 0.5
 _FIRST_WORD = re.compile(rf"{UNSPACED.pattern}{{1,3}}|\S*")
 _SPACES = re.compile(" {2,}")
 _NOTE_NUMBER = re.compile(r"\^?(\d{1,3}) ")
-_NEARBY_LINES = 3
-# How many times larger than the rest of a line some of its words may be, and still be of one paragraph.
-_MIXED_SIZES = 1.3
-# In ems. A line this long is full, even if one further down runs over the margin.
-_LONG_LINE = 35
-# In ems. No line of prose has a gap this wide.
-_RUNNING_HEAD_GAP = 6
-# How many times the usual step a browser may leave above a line that has a superscript.
-_STRETCHED_STEP = 1.35
 _FIRST_NUMBER = re.compile(r"\W*[1ai]\W")
-# In ems: the least gap between two phrases of a line, and how far a full line may fall short of the margin.
+_NEARBY_LINES = 3
+
+# Steps from one baseline to the next, in ems.
+_SHORTEST_STEP = 0.8
+_DEFAULT_STEP = 1.35
+_LONGEST_STEP = 1.5
+_LONGEST_STEP_IN_SENTENCE = 1.7
+_DOUBLE_SPACED_STEP = 2.6
+_LONGEST_STEP_IN_CODE = 4
+# A step may be this many times the page's usual one, plus this many points. A browser leaves more room above
+# a line that has a superscript.
+_STEP_TOLERANCE = 1.15
+_STEP_TOLERANCE_POINTS = 0.5
+_STRETCHED_STEP = 1.35
+
+# Gaps within a line, in ems: after the term of a glossary, between phrases, after a word that opens a running
+# head, between the cells of a row, and between parts that are plainly separate. Prose never has the last.
+_TERM_GAP = 0.6
 _PHRASE_GAP = 0.9
-_FULL_LINE_SLACK = 5
+_GAP_AFTER_WORD = 1.2
+_CELL_GAP = 2.5
+_WIDE_GAP = 3
+_RUNNING_HEAD_GAP = 6
+# A shorter word may be the label of a heading, such as "Part" or "IV".
+_SHORT_WORD_CHARS = 4
+
+# By what share two lines of a paragraph may differ in size, and how far that goes within a sentence.
+_SIZE_DRIFT = 0.06
+_SIZE_DRIFT_IN_SENTENCE = 0.2
+# How many times larger than the rest of a line some of its words may be.
+_MIXED_SIZES = 1.3
+
+# In ems: how far the centres or the left edges of lines may differ and still be aligned, the least indent,
+# and how far to the left a line may start and still be of the same column.
+_CENTRE_DRIFT = 0.3
+_EDGE_DRIFT = 0.5
+_INDENT = 0.6
+_OUTDENT = 5
+# In ems: the width from which a line is prose, and that from which it is full even if another is longer.
+_PROSE_LINE = 12
+_LONG_LINE = 35
+# In ems: the room that may be left on a line that has wrapped. It is least after the end of a sentence, and
+# most where the next line starts in lower case.
+_ROOM_AFTER_SENTENCE = 1
+_ROOM = 3
+_ROOM_ON_LAST_LINE = 5
+_ROOM_IN_SENTENCE = 8
 
 
 @dataclass(slots=True, eq=False)
@@ -82,7 +117,7 @@ def paragraphs_of(lines: list[Line]) -> list[Paragraph]:
         if not at or code[at] != code[at - 1]:
             is_new = True
         elif code[at]:
-            is_new = not 0 < line.baseline - lines[at - 1].baseline < 4 * line.size
+            is_new = not 0 < line.baseline - lines[at - 1].baseline < _LONGEST_STEP_IN_CODE * line.size
         else:
             is_new = _starts_paragraph(groups[-1], line, lines[at + 1 : at + _NEARBY_LINES], spacing)
         if is_new:
@@ -100,7 +135,7 @@ def _paragraph(lines: list[Line], is_code: bool) -> Paragraph:
     text, marked = "\n".join(line.text for line in lines), "\n".join(line.marked for line in lines)
     bold = all(line.bold for line in lines)
     last, right = lines[-1], max(line.right for line in lines)
-    is_full = len(lines) > 1 and right - last.right < _FULL_LINE_SLACK * last.size and last.text[-1] != ":"
+    is_full = len(lines) > 1 and right - last.right < _ROOM_ON_LAST_LINE * last.size and last.text[-1] != ":"
     has_gaps = any(line.widest_gap > _PHRASE_GAP for line in lines)
     return Paragraph(
         *edges_around(lines),
@@ -128,10 +163,12 @@ def code_phrases(code: str) -> list[str] | None:
 
 
 def _is_spread(line: Line) -> bool:
+    first = line.spans[0]
+    opens_with_word = first.text.isalpha() and len(first.text) > _SHORT_WORD_CHARS
     return (
-        line.spans[0].turned
-        or line.widest_gap > (1.2 if line.spans[0].text.isalpha() and len(line.spans[0].text) > 4 else 3)
-        or (line.widest_gap > 0.9 and line.spans[-1].text.isdigit())
+        first.turned
+        or line.widest_gap > (_GAP_AFTER_WORD if opens_with_word else _WIDE_GAP)
+        or (line.widest_gap > _PHRASE_GAP and line.spans[-1].text.isdigit())
     )
 
 
@@ -140,8 +177,8 @@ def _usual_spacing(lines: list[Line]) -> dict[int, float]:
     steps: dict[int, Counter[float]] = {}
     for above, line in pairwise(lines):
         step = line.baseline - above.baseline
-        widest = 2.6 if line.text[0].islower() or UNSPACED.match(line.text) else 1.5
-        if 0.8 * line.size < step < widest * line.size and not SENTENCE_END.search(above.text):
+        widest = _DOUBLE_SPACED_STEP if line.text[0].islower() or UNSPACED.match(line.text) else _LONGEST_STEP
+        if _SHORTEST_STEP * line.size < step < widest * line.size and not SENTENCE_END.search(above.text):
             steps.setdefault(round(line.size), Counter())[round(step * 2) / 2] += 1
     return {size: counts.most_common(1)[0][0] for size, counts in steps.items()}
 
@@ -163,7 +200,8 @@ def _starts_paragraph(
     if has_ended and _opens_with_term(line) and _opens_with_term(paragraph[0]):
         return True
     narrower, wider = sorted((above.widest_gap, line.widest_gap))
-    is_row = (wider > 2.5 and narrower > 0.9) or line.widest_gap > (_RUNNING_HEAD_GAP if runs_on else 2.5)
+    is_row = wider > _CELL_GAP and narrower > _PHRASE_GAP
+    is_row |= line.widest_gap > (_RUNNING_HEAD_GAP if runs_on else _CELL_GAP)
     if is_row or _starts_item(paragraph, line) or _starts_footnote(paragraph, line):
         return True
     if start.turned != above.spans[0].turned or LEADER.search(above.text):
@@ -172,24 +210,25 @@ def _starts_paragraph(
     if step < 0 or above.shared_width(line) < 0:
         # The sentence may go on at the top of the next column.
         return not (runs_on and len(paragraph) > 1 and line.left > above.left)
-    usual = spacing.get(round(line.size), 1.35 * line.size)
+    usual = spacing.get(round(line.size), _DEFAULT_STEP * line.size)
     is_stretched = not has_ended and any(
         line.baseline - span.baseline > RAISED * line.size for span in line.spans
     )
-    if step > max(usual * (_STRETCHED_STEP if is_stretched else 1.15) + 0.5, 1.7 * line.size * runs_on):
+    longest = usual * (_STRETCHED_STEP if is_stretched else _STEP_TOLERANCE) + _STEP_TOLERANCE_POINTS
+    if step > max(longest, _LONGEST_STEP_IN_SENTENCE * line.size * runs_on):
         return True
-    if runs_on and above.width > 12 * above.size and not _changes_style(above, line):
-        return _has_room(paragraph, line, after, spare=8)
+    if runs_on and above.width > _PROSE_LINE * above.size and not _changes_style(above, line):
+        return _has_room(paragraph, line, after, spare=_ROOM_IN_SENTENCE)
     if _changes_style(above, line) and not (runs_on and above.bold == line.bold):
         return True
     return _is_set_off(paragraph, line, has_ended) or _has_room(
-        paragraph, line, after, spare=1 if has_ended else 3
+        paragraph, line, after, spare=_ROOM_AFTER_SENTENCE if has_ended else _ROOM
     )
 
 
 def _changes_size(above: Line, line: Line, runs_on: bool) -> bool:
     """Names in a smaller font may fill most of a line, so its largest type counts too."""
-    drift = (0.2 if runs_on else 0.06) * above.size
+    drift = (_SIZE_DRIFT_IN_SENTENCE if runs_on else _SIZE_DRIFT) * above.size
     if abs(line.size - above.size) <= drift:
         return False
     one, other = (max(span.size for span in each.spans) for each in (above, line))
@@ -200,7 +239,7 @@ def _opens_with_term(line: Line) -> bool:
     """Whether it is an entry of a glossary: a bold term, a gap, and plain text."""
     term, *rest = line.spans[:2]
     return term.font.bold and any(
-        not one.font.bold and one.left - term.right > 0.6 * line.size for one in rest
+        not one.font.bold and one.left - term.right > _TERM_GAP * line.size for one in rest
     )
 
 
@@ -212,11 +251,12 @@ def _starts_item(paragraph: list[Line], line: Line) -> bool:
     if line.text[0] not in "-–([" and not line.text[0].isalnum():
         return True
     is_in_list = BULLET.match(first.text) or NUMBER.match(first.text)
-    is_full = above.right > max(other.right for other in (*paragraph[-_NEARBY_LINES:], line)) - 3 * line.size
+    margin = max(other.right for other in (*paragraph[-_NEARBY_LINES:], line))
+    is_full = above.right > margin - _ROOM * line.size
     is_long = len(paragraph) > 1 or (
         above.width > _LONG_LINE * above.size and not _FIRST_NUMBER.match(line.text)
     )
-    is_in_prose = is_long and is_full and abs(line.left - above.left) < 0.5 * line.size
+    is_in_prose = is_long and is_full and abs(line.left - above.left) < _EDGE_DRIFT * line.size
     return bool(is_in_list or SENTENCE_END.search(above.text) or not is_in_prose)
 
 
@@ -242,7 +282,7 @@ def _is_set_off(paragraph: list[Line], line: Line, has_ended: bool) -> bool:
     """Whether the line is indented as a first line is, or sticks out as the next item of a list does."""
     above = paragraph[-1]
     shift = (line.left - above.left) / line.size
-    if abs(shift) < 0.6 or abs(line.x - above.x) < 0.3 * line.size:
+    if abs(shift) < _INDENT or abs(line.x - above.x) < _CENTRE_DRIFT * line.size:
         return False
     if len(paragraph) == 1:
         hangs = BULLET.match(above.text) or NUMBER.match(above.text) or above.right > line.right - line.size
@@ -260,9 +300,12 @@ def _has_room(paragraph: list[Line], line: Line, after: list[Line], spare: float
         near += [
             other
             for other in after
-            if -5 < (other.left - line.left) / line.size < 1 and other.size == line.size
+            if -_OUTDENT < (other.left - line.left) / line.size < 1 and other.size == line.size
         ]
-    if abs(line.x - above.x) < 0.3 * line.size and abs(line.left - above.left) > 0.3 * line.size:
+    if (
+        abs(line.x - above.x) < _CENTRE_DRIFT * line.size
+        and abs(line.left - above.left) > _CENTRE_DRIFT * line.size
+    ):
         return len(paragraph) > 1 and line.width > 2 * above.width
     word = _FIRST_WORD.match(line.text)
     needed = line.width * len(word[0] if word else "") / len(line.text)

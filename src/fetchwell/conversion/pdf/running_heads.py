@@ -29,6 +29,7 @@ _MAX_LINES = 4
 # A margin with more paragraphs than this holds a chart or a form, and only the outermost are compared.
 _MAX_IN_MARGIN = 12
 _NEIGHBOURING_PAGES = 4
+_FACING_PAGES = 2
 # In ems: how far a head's height or size may vary between pages, the least gap between it and the body, and
 # the widest gap between a table's header and its first row.
 _DRIFT = 0.3
@@ -98,7 +99,9 @@ def _separate_stamps(pages: list[PdfPage]) -> None:
     watermarks = {(one.text, round(one.size)) for page in pages for one in page.heads}
     sideways = [{one.text for one in page.paragraphs if _is_up_the_side(one, page)} for page in pages]
     for at, page in enumerate(pages):
-        stamps = sideways[at] & set().union(*sideways[max(at - 2, 0) : at], *sideways[at + 1 : at + 3])
+        stamps = sideways[at] & set().union(
+            *sideways[max(at - _FACING_PAGES, 0) : at], *sideways[at + 1 : at + 1 + _FACING_PAGES]
+        )
         for paragraph in page.paragraphs if watermarks else ():
             if (paragraph.text, round(paragraph.size)) in watermarks:
                 paragraph.kind = "watermark"

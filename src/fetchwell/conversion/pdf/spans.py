@@ -52,6 +52,28 @@ _ACCENTS = {
 }
 _IS_ACCENT = np.isin(np.arange(max(_ACCENTS) + 2), list(_ACCENTS))
 
+MIDLINE = 0.3
+"""In ems: how far above its baseline the middle of a letter lies."""
+# A span ends where the next character goes back by more ems than this, where the baseline moves by this many,
+# or where the size changes by this share.
+_BACKWARD_STEP = 1.5
+_BASELINE_SHIFT = 0.12
+_SIZE_CHANGE = 0.05
+# In ems: the gap below which two letters touch, and the step in baseline that starts another line.
+_LETTER_GAP = WORD_GAP / 4
+_LINE_STEP = 0.7
+# In vertical writing each character lies this many ems under the last, give or take the second number, and
+# no further aside than the third. A page needs more such steps than the fourth.
+_VERTICAL_STEP = 1.1
+_VERTICAL_STEP_DRIFT = 0.4
+_VERTICAL_SIDE_DRIFT = 0.3
+_VERTICAL_CHARS = 10
+_ANTICLOCKWISE = 3
+# In ems. A font whose usual letter is narrower or wider than this has its size wrong.
+_NARROWEST_LETTER, _WIDEST_LETTER = 0.2, 1.3
+# A right-to-left letter is sorted by a point this share of its width from its right edge.
+_SORTING_POINT = 0.1
+
 
 @dataclass(slots=True, eq=False)
 class Span(Rect):
@@ -97,11 +119,12 @@ def _turn_vertical_writing(glyphs: Glyphs) -> None:
     """Chinese or Japanese that is written downwards is laid out just like a page that lies on its side."""
     left, top, right, _ = glyphs.boxes.T
     sizes = glyphs.sizes[1:]
-    goes_down = (np.abs(np.diff(left)) < 0.3 * sizes) & (np.abs(-np.diff(top) / sizes - 1.1) < 0.4)
+    goes_down = np.abs(np.diff(left)) < _VERTICAL_SIDE_DRIFT * sizes
+    goes_down &= np.abs(-np.diff(top) / sizes - _VERTICAL_STEP) < _VERTICAL_STEP_DRIFT
     goes_down &= is_unspaced(glyphs.codes[1:]) & (glyphs.turns[1:] == 0)
-    if goes_down.sum() > max(len(sizes) / 2, 10):
-        glyphs.turns[:] = 3
-        glyphs.origins[:, 0] = (left + right) / 2 - 0.3 * glyphs.sizes
+    if goes_down.sum() > max(len(sizes) / 2, _VERTICAL_CHARS):
+        glyphs.turns[:] = _ANTICLOCKWISE
+        glyphs.origins[:, 0] = (left + right) / 2 - MIDLINE * glyphs.sizes
 
 
 def spans_of(glyphs: Glyphs, view: Viewpoint, links: list[tuple[Rect, str]]) -> list[Span]:
@@ -110,7 +133,7 @@ def spans_of(glyphs: Glyphs, view: Viewpoint, links: list[tuple[Rect, str]]) -> 
     styles = _with_fixed_pitch_measured(glyphs, (right - left) / sizes)
     link_numbers = np.zeros(len(left), int)
     for number, (rect, _) in enumerate(links, 1):
-        x, y = (left + right) / 2, baseline - 0.3 * sizes
+        x, y = (left + right) / 2, baseline - MIDLINE * sizes
         link_numbers[(rect.left <= x) & (x <= rect.right) & (rect.top <= y) & (y <= rect.bottom)] = number
 
     codes, before = glyphs.codes.copy(), glyphs.before.copy()
@@ -127,9 +150,10 @@ def spans_of(glyphs: Glyphs, view: Viewpoint, links: list[tuple[Rect, str]]) -> 
     unspaced = is_unspaced(codes)
     spaced[1:] &= ~(unspaced[1:] & unspaced[:-1] & (gap[1:] < WORD_GAP))
 
-    breaks = (gap[1:] > _SPAN_GAP) | (gap[1:] < -1.5) | (np.abs(np.diff(baseline)) > 0.12 * sizes[1:])
+    breaks = (gap[1:] > _SPAN_GAP) | (gap[1:] < -_BACKWARD_STEP)
+    breaks |= np.abs(np.diff(baseline)) > _BASELINE_SHIFT * sizes[1:]
     breaks |= (np.diff(fonts) != 0) | (np.diff(turns) != 0) | (np.diff(link_numbers) != 0)
-    breaks |= np.abs(np.diff(sizes)) > 0.05 * sizes[1:]
+    breaks |= np.abs(np.diff(sizes)) > _SIZE_CHANGE * sizes[1:]
     starts = np.append(0, np.flatnonzero(breaks) + 1)
 
     places = np.arange(len(codes)) + np.cumsum(spaced)
@@ -160,7 +184,7 @@ def _unmarked_word_gaps(gap: Array, spaced: Array) -> Array:
 
     The gaps on either side tell these from a title whose letters are all spaced out.
     """
-    is_tight = np.pad(gap < WORD_GAP / 4, 1)
+    is_tight = np.pad(gap < _LETTER_GAP, 1)
     is_tight_or_space = is_tight | np.pad(spaced, 1)
     stands_out = is_tight_or_space[:-2] & is_tight_or_space[2:] & (is_tight[:-2] | is_tight[2:])
     found: Array = (gap > WORD_GAP) & stands_out
@@ -192,7 +216,7 @@ def _true_sizes(glyphs: Glyphs, widths: Array) -> Array:
     for number, font in enumerate(glyphs.fonts):
         if not font.name and (chosen := glyphs.font_numbers == number).any():
             width = float(np.median(widths[chosen] / sizes[chosen]))
-            if width > 0 and not 0.2 < width < 1.3:
+            if width > 0 and not _NARROWEST_LETTER < width < _WIDEST_LETTER:
                 sizes[chosen] *= 2 * width
     return sizes
 
@@ -236,11 +260,11 @@ def _visual_order(
     backwards = is_right_to_left(codes)
     if not backwards.any():
         return np.arange(len(codes)), backwards
-    lines = np.append(0, np.cumsum(np.abs(np.diff(baseline)) > 0.7 * sizes[1:]))
+    lines = np.append(0, np.cumsum(np.abs(np.diff(baseline)) > _LINE_STEP * sizes[1:]))
     is_sorted = np.isin(lines, lines[backwards])
     # A vowel mark is read after its letter, so it has to come out to the left of it.
     is_mark = np.array([unicodedata.combining(chr(code)) > 0 for code in codes.tolist()])
-    places = np.where(is_mark, (left + right) / 2, right - 0.1 * (right - left))
+    places = np.where(is_mark, (left + right) / 2, right - _SORTING_POINT * (right - left))
     # The letters of a ligature share one box, and PDFium has them in reading order.
     ties = np.where(backwards, -1, 1) * np.arange(len(codes))
     return np.lexsort((ties, np.where(is_sorted, places, np.arange(len(codes))), lines)), is_sorted

@@ -26,6 +26,11 @@ _SUFFIX = re.compile(
 )
 _CONTEXT_CHARS = 200
 
+# A document hyphenates words if one in this many of those that a line's end cuts is elsewhere written whole.
+_BREAKS_PER_WHOLE_WORD = 10
+# A shorter ending is often a word by chance, as in "rea-son".
+_SHORT_WORD_CHARS = 3
+
 
 def _inside_link(wrap: re.Match[str]) -> str:
     """An address that is printed in full goes on without a space."""
@@ -51,7 +56,9 @@ class LineJoiner:
     def _breaks_words(self) -> bool:
         """Word processors and browsers end a line only at a hyphen that is in the word anyway."""
         broken = [halves for text in self._texts if "-\n" in text for halves in _HALVES.findall(text.lower())]
-        return sum(one + other in self._words for one, other in broken) >= len(broken) / 10
+        return (
+            sum(one + other in self._words for one, other in broken) >= len(broken) / _BREAKS_PER_WHOLE_WORD
+        )
 
     def join(self, text: str) -> str:
         if "\n" not in text:
@@ -86,7 +93,7 @@ class LineJoiner:
         if other in _CONJUNCTIONS:
             return line + " "
         is_compound = f"{one}-{other}" in self._words or (
-            len(other) > 3 and other in self._words and one in self._words
+            len(other) > _SHORT_WORD_CHARS and other in self._words and one in self._words
         )
         if is_compound or head[0][-1].isupper() != tail[0][0].isupper() or len(one) < 2:
             return line

@@ -27,6 +27,9 @@ _BEYOND_EDGES = "[Beyond the page's edge]"
 _TICKS = ("✓", "✔", "□", "■")
 _MAX_NESTING = 6
 
+# In ems: the least indent of an item within another.
+_NESTING_INDENT = 0.7
+
 
 class PdfWriter:
     def __init__(self, pages: list[PdfPage], links: Links) -> None:
@@ -78,7 +81,9 @@ class PdfWriter:
         if marker:
             self._write_item(paragraph, marker[0])
             return
-        is_inside_item = self._open_items and paragraph.left > self._open_items[0][0] + 0.7 * paragraph.size
+        is_inside_item = (
+            self._open_items and paragraph.left > self._open_items[0][0] + _NESTING_INDENT * paragraph.size
+        )
         if is_inside_item and paragraph.kind == "text" and NUMBER.match(paragraph.marked):
             # Markdown has no lettered lists, so the letter stays as text after a bullet.
             self._write_item(paragraph, "")
@@ -103,7 +108,7 @@ class PdfWriter:
 
     def _write_item(self, item: Paragraph, printed_marker: str) -> None:
         follows_item = bool(self._open_items)
-        while self._open_items and item.left < self._open_items[-1][0] + 0.7 * item.size:
+        while self._open_items and item.left < self._open_items[-1][0] + _NESTING_INDENT * item.size:
             self._open_items.pop()
         del self._open_items[_MAX_NESTING:]
         indent = self._open_items[-1][1] if self._open_items else 0

@@ -19,6 +19,18 @@ FIGURE = re.compile(r"[-−–+(<>$€£]*\d[\d.,%)]*")
 MARKER = re.compile(r"\W{0,2}(?:[\d.]+|[a-z]|[ivx]+|[A-Z][\d.]*)\W{0,2}|[^\x00-\x7f]|[-*]")
 """What opens an item of a list, a footnote or an entry in a table of contents."""
 
+CELL_GAP = 0.7
+"""In ems. Words that are closer than this are of one cell."""
+TIGHT_CELL_GAP = 0.45
+"""In ems. The same, where the columns are known and leave little room."""
+LINE_STEP = 1.42
+"""In ems: the longest step from one line of a cell to the next."""
+HEADING_SCALE = 1.1
+"""Type that is this many times the size of a table's is a heading, and no row."""
+# In ems: the least step from one line to another, and from one row to another.
+_LEAST_LINE_STEP = 0.7
+_ROW_STEP = 1.6
+
 
 def words_in(area: Rect, spans: list[Span]) -> list[Span]:
     return [word for span in spans if area.holds_centre_of(span) for word in span.words()]
@@ -30,7 +42,7 @@ def lines_in(words: list[Span]) -> list[list[Span]]:
     lines: list[list[Span]] = []
     size = max(word.size for word in words)
     for word in sorted(words, key=attrgetter("y")):
-        if lines and word.y - lines[-1][0].y < 0.7 * size:
+        if lines and word.y - lines[-1][0].y < _LEAST_LINE_STEP * size:
             lines[-1].append(word)
         else:
             lines.append([word])
@@ -81,4 +93,6 @@ def rows_from(row: list[list[Span]], tops: list[float]) -> Grid:
 
 def _are_entries(lines: list[list[Span]]) -> bool:
     """Lines of wrapped text lie closer together, and do not all open with a capital."""
-    return all(b[0].y - a[0].y > 1.6 * b[0].size and not b[0].text[0].islower() for a, b in pairwise(lines))
+    return all(
+        b[0].y - a[0].y > _ROW_STEP * b[0].size and not b[0].text[0].islower() for a, b in pairwise(lines)
+    )

@@ -14,13 +14,26 @@ from itertools import pairwise
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.lines import Line, level_runs, line_of
 from fetchwell.conversion.pdf.spans import Span
+from fetchwell.conversion.pdf.tables.cells import LINE_STEP
 from fetchwell.core.budget import spend
 
-# In ems: the least gap between two cells, and the longest step from one line of a cell to the next.
+# In ems: the least gap between two cells.
 _CELL_GAP = 0.75
-_LINE_STEP = 1.42
 # Lines longer than this, in ems, have spaces enough that justifying them leaves no wide gap.
 _PROSE_LINE = 22
+
+# In ems: the least step between two lines of a cell, and the longest where a line this wide runs on.
+_LEAST_LINE_STEP = 0.5
+_RUN_ON_STEP = 1.7
+_RUN_ON_WIDTH = 8
+# In points: how exactly justified lines agree in their baselines and left edges, and in their right edges.
+_EXACT_POINTS = 0.1
+_RIGHT_EDGE_POINTS = 0.5
+# In ems: the least overlap in height between the cells of a row, how much higher than the row a cell may
+# start, and how far the centres of two lines may differ that stand side by side.
+_ROW_OVERLAP = 0.1
+_CELL_RISE = 8
+_CENTRE_DRIFT = 0.3
 
 
 @dataclass(slots=True, eq=False)
@@ -74,36 +87,47 @@ def _wraps(row: list[list[Line]], phrase: Line) -> bool:
     if len(row) > 1 and phrase.left < max(line.right for line in row[-2]):
         return False
     step = (phrase.baseline - above.baseline) / phrase.size
-    longest = 1.7 if phrase.spans[0].text[0].islower() and above.width > 8 * above.size else _LINE_STEP
-    return 0.5 < step < longest and above.shared_width(phrase) > 0
+    runs_on = phrase.spans[0].text[0].islower() and above.width > _RUN_ON_WIDTH * above.size
+    longest = _RUN_ON_STEP if runs_on else LINE_STEP
+    return _LEAST_LINE_STEP < step < longest and above.shared_width(phrase) > 0
 
 
 def _is_rest_of_line(cell: list[Line], phrase: Line) -> bool:
     """A justified line has wide gaps, but ends exactly where the line above it does."""
-    if len(cell) < 2 or abs(phrase.baseline - cell[-1].baseline) > 0.1 or phrase.left < cell[-1].right:
+    if (
+        len(cell) < 2
+        or abs(phrase.baseline - cell[-1].baseline) > _EXACT_POINTS
+        or phrase.left < cell[-1].right
+    ):
         return False
     is_narrow = cell[-2].width < _PROSE_LINE * phrase.size
-    return is_narrow and abs(cell[-1].left - cell[-2].left) < 0.1 and phrase.right < cell[-2].right + 0.5
+    return (
+        is_narrow
+        and abs(cell[-1].left - cell[-2].left) < _EXACT_POINTS
+        and phrase.right < cell[-2].right + _RIGHT_EDGE_POINTS
+    )
 
 
 def _is_beside(rows: list[list[list[Line]]], phrase: Line) -> bool:
     """A cell may start higher than the one before it, but not as high as the row above."""
     row = rows[-1]
-    if phrase.top > max(cell[-1].bottom for cell in row) - 0.1 * phrase.size:
+    if phrase.top > max(cell[-1].bottom for cell in row) - _ROW_OVERLAP * phrase.size:
         return False
     top = min(cell[0].top for cell in row)
     if phrase.bottom > top:
         return True
     is_under_last_row = len(rows) < 2 or not min(cell[-1].bottom for cell in rows[-2]) > phrase.y
-    return is_under_last_row and top - phrase.top < 8 * phrase.size
+    return is_under_last_row and top - phrase.top < _CELL_RISE * phrase.size
 
 
 def _start_row_at_level_of(phrase: Line, rows: list[list[list[Line]]]) -> None:
     """What seemed to be one wrapped cell may be a paragraph or a row, and then the start of the next row."""
     row = rows[-1]
     cell = row[-1]
-    level = next((at for at, line in enumerate(cell) if abs(line.y - phrase.y) < 0.3 * line.size), 0)
-    if not level or (len(row) > 1 and abs(row[-2][0].y - cell[0].y) > 0.3 * phrase.size):
+    level = next(
+        (at for at, line in enumerate(cell) if abs(line.y - phrase.y) < _CENTRE_DRIFT * line.size), 0
+    )
+    if not level or (len(row) > 1 and abs(row[-2][0].y - cell[0].y) > _CENTRE_DRIFT * phrase.size):
         return
     is_clear = all(line.right < phrase.left for line in cell)
     is_centred = len(cell) == 2 * level + 1

@@ -7,7 +7,7 @@ from itertools import pairwise
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.paragraphs import CAPTION, SENTENCE_END
 from fetchwell.conversion.pdf.spans import Span
-from fetchwell.conversion.pdf.tables.cells import FIGURE, Grid, lines_in, plain_text
+from fetchwell.conversion.pdf.tables.cells import FIGURE, LINE_STEP, Grid, lines_in, plain_text
 
 # In ems: how far above the first row a header may lie, how far its cells may be out of line with their
 # columns, the least gap between them where they are not bold, and by what share it may be larger.
@@ -15,8 +15,8 @@ _HEADER_GAP = 3
 _OUT_OF_LINE = 0.5
 _CELL_GAP = 1.5
 _SIZE_DRIFT = 0.15
-# In ems: the longest step from one line of a cell to the next.
-_LINE_STEP = 1.42
+
+_FEWEST_NAMES = 3
 
 
 def with_header(grid: Grid, free: list[Span]) -> Grid:
@@ -52,7 +52,11 @@ def _columns(grid: Grid) -> list[Rect]:
 def _is_header(cells: list[list[Span]], columns: list[Rect], size: float) -> bool:
     named = [(Rect(*edges_around(cell)), column) for cell, column in zip(cells, columns, strict=True) if cell]
     words = [word for cell in cells for word in cell]
-    if len(named) < 3 or not all(cells[1:]) or any(abs(w.size - size) > _SIZE_DRIFT * size for w in words):
+    if (
+        len(named) < _FEWEST_NAMES
+        or not all(cells[1:])
+        or any(abs(w.size - size) > _SIZE_DRIFT * size for w in words)
+    ):
         return False
     if any(FIGURE.fullmatch(plain_text(cell)) for cell in cells[:1]):
         return False
@@ -71,7 +75,7 @@ def complete_last_cell(grid: Grid, free: list[Span]) -> None:
     left, baseline = min(word.left for word in cell), max(word.baseline for word in cell)
     below = [span for span in free if span.top > baseline and span.shared_width(area) > 0]
     for line in lines_in(below):
-        is_next = line[0].baseline - baseline < _LINE_STEP * size
+        is_next = line[0].baseline - baseline < LINE_STEP * size
         if not is_next or abs(line[0].left - left) > _OUT_OF_LINE * size or len(cell) < 2:
             return
         cell += [word for span in line for word in span.words()]

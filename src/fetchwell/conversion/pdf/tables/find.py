@@ -18,7 +18,15 @@ from fetchwell.conversion.pdf.lines import line_of
 from fetchwell.conversion.pdf.paragraphs import LEADER
 from fetchwell.conversion.pdf.scripts import reads_right_to_left
 from fetchwell.conversion.pdf.spans import Span
-from fetchwell.conversion.pdf.tables.cells import Grid, lines_in, plain_text, split_row, trimmed, words_in
+from fetchwell.conversion.pdf.tables.cells import (
+    CELL_GAP,
+    Grid,
+    lines_in,
+    plain_text,
+    split_row,
+    trimmed,
+    words_in,
+)
 from fetchwell.conversion.pdf.tables.edges import complete_last_cell, with_header
 from fetchwell.conversion.pdf.tables.ruled import ruled_grids
 from fetchwell.conversion.pdf.tables.rulings import Rulings, rulings_of
@@ -34,9 +42,14 @@ from fetchwell.core.budget import spend
 if TYPE_CHECKING:
     from liteparse import ParsedPage
 
-
-_ROW_POINTS = 6
+# Lines are grouped by their baselines in bands of this many points. Two rows of one table are fewer bands
+# apart than the second number.
+_BAND_POINTS = 6
+_NEAR_BANDS = 12
+_SENTENCE_SPACES = 6
+# A table of one column has at least this many rows, of at most this many lines.
 _MIN_LIST_ROWS = 4
+_MAX_LIST_LINES = 2
 
 
 @dataclass(slots=True, eq=False)
@@ -50,15 +63,15 @@ def may_hold_table(spans: list[Span]) -> bool:
     """Whether some lines have a wide gap in them. Most pages have none, and need no search for tables."""
     rows: set[float] = set()
     contents: set[float] = set()
-    for left, right in pairwise(sorted(spans, key=lambda span: (span.baseline // _ROW_POINTS, span.left))):
-        if right.left - left.right < 0.7 * left.size or right.baseline - left.baseline >= _ROW_POINTS:
+    for left, right in pairwise(sorted(spans, key=lambda span: (span.baseline // _BAND_POINTS, span.left))):
+        if right.left - left.right < CELL_GAP * left.size or right.baseline - left.baseline >= _BAND_POINTS:
             if LEADER.search(right.text):
-                contents.add(right.baseline // _ROW_POINTS)
+                contents.add(right.baseline // _BAND_POINTS)
         elif not (left.font.monospaced and right.font.monospaced) and not _is_marker(left):
-            rows.add(left.baseline // _ROW_POINTS)
+            rows.add(left.baseline // _BAND_POINTS)
     # A running head and foot make two such lines, but far apart.
     rows -= contents
-    return len(rows) > 2 or (len(rows) == 2 and max(rows) - min(rows) < 12)
+    return len(rows) > 2 or (len(rows) == 2 and max(rows) - min(rows) < _NEAR_BANDS)
 
 
 def _is_marker(span: Span) -> bool:
@@ -114,7 +127,9 @@ class PageTables:
             is_bold &= any(word.font.bold for cell in grid[0] for word in cell)
             rows, size = _texts(grid), median(word.size for row in grid for cell in row for word in cell)
             # A row that holds a whole sentence is no header.
-            if not is_bold and any(text.endswith(".") and text.count(" ") > 6 for text in rows[0]):
+            if not is_bold and any(
+                text.endswith(".") and text.count(" ") > _SENTENCE_SPACES for text in rows[0]
+            ):
                 rows.insert(0, [""] * len(rows[0]))
             self.tables.append(PdfTable(*edges_around([area]), rows, size, is_bold))
             self.spans = _left_over(self.spans, grid)
@@ -148,7 +163,11 @@ def _is_table(grid: Grid) -> bool:
 def _is_ruled_list(grid: Grid) -> bool:
     """A single column is a table if it has a header and short rows. A boxed note has a title and a text."""
     has_header = all(word.font.bold for word in grid[0][0])
-    return has_header and len(grid) >= _MIN_LIST_ROWS and all(len(lines_in(row[0])) <= 2 for row in grid)
+    return (
+        has_header
+        and len(grid) >= _MIN_LIST_ROWS
+        and all(len(lines_in(row[0])) <= _MAX_LIST_LINES for row in grid)
+    )
 
 
 def _texts(grid: Grid) -> list[list[str]]:

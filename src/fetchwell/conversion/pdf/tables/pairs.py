@@ -16,6 +16,9 @@ _MIN_ROWS = 5
 _GAP = 0.9
 _KEY_WIDTH = 12
 
+# In ems: the longest step from one row to the next.
+_ROW_STEP = 2.5
+
 
 def with_pairs_as_tables(lines: list[Line]) -> Iterator[Line | PdfTable]:
     start = 0
@@ -40,7 +43,7 @@ def _rows_from(lines: list[Line], start: int) -> tuple[list[list[str]], int]:
     rows: list[list[str]] = []
     for end in range(start, len(lines)):
         line = lines[end]
-        is_next = end == start or 0 < line.baseline - lines[end - 1].baseline < 2.5 * line.size
+        is_next = end == start or 0 < line.baseline - lines[end - 1].baseline < _ROW_STEP * line.size
         cut = next((at for at, span in enumerate(line.spans) if abs(span.left - column) < 1), None)
         if cut is None or not is_next or line.monospaced or LEADER.search(line.text) or not (cut or rows):
             return rows, max(end, start + 1)

@@ -13,6 +13,17 @@ from fetchwell.conversion.pdf.tables.cells import MAX_CELLS, Grid, lines_in, row
 from fetchwell.conversion.pdf.tables.drawn_rows import drawn_rows
 from fetchwell.conversion.pdf.tables.rulings import Lattice, Rulings, lattices_of
 
+# A table has text in at least this many cells, in one of every so many cells, and in one of every so many
+# rows. At most one of every so many of its lines has a gap where a rule is missing.
+_FEWEST_CELLS = 3
+_CELLS_PER_FILLED = 5
+_ROWS_PER_FILLED = 4
+_LINES_PER_GAP = 5
+# In ems: such a gap.
+_COLUMN_GAP = 1.5
+# In points: a row that starts within this distance of a ruled row's top is that row.
+_TOP_DRIFT_POINTS = 2
+
 
 def ruled_grids(rulings: Rulings, spans: list[Span]) -> Iterator[tuple[Rect, Grid]]:
     """The grids whose rules part every column. A chart's grid lines have too little text between them."""
@@ -20,10 +31,11 @@ def ruled_grids(rulings: Rulings, spans: list[Span]) -> Iterator[tuple[Rect, Gri
         whole = _ruled_grid(lattice, spans)
         grid = trimmed(whole)
         cells = {id(cell): cell for row in grid for cell in row if cell}.values()
-        if len(cells) < max(3, sum(map(len, grid)) / 5) or len(grid) < len(whole) / 4:
+        enough_cells = max(_FEWEST_CELLS, sum(map(len, grid)) / _CELLS_PER_FILLED)
+        if len(cells) < enough_cells or len(grid) < len(whole) / _ROWS_PER_FILLED:
             continue
         lines = [line for cell in cells for line in lines_in(cell)]
-        if sum(map(_has_columns, lines)) <= len(lines) / 5:
+        if sum(map(_has_columns, lines)) <= len(lines) / _LINES_PER_GAP:
             yield lattice.rect, _with_unruled_rows_cut(grid, lattice.rect, spans)
             spans = [span for span in spans if not lattice.rect.holds_centre_of(span)]
 
@@ -40,7 +52,7 @@ def _with_unruled_rows_cut(grid: Grid, area: Rect, spans: list[Span]) -> Grid:
     cut: Grid = []
     for row in grid:
         extent = Rect(*edges_around(word for cell in row for word in cell))
-        inside = tops[bisect_right(tops, extent.top + 2) : bisect_left(tops, extent.bottom)]
+        inside = tops[bisect_right(tops, extent.top + _TOP_DRIFT_POINTS) : bisect_left(tops, extent.bottom)]
         has_spanning_cell = any(places[id(cell)] > 1 for cell in row)
         cut += rows_from(row, inside) if len(inside) > 1 and not has_spanning_cell else [row]
     return cut
@@ -48,7 +60,9 @@ def _with_unruled_rows_cut(grid: Grid, area: Rect, spans: list[Span]) -> Grid:
 
 def _has_columns(line: list[Span]) -> bool:
     """A bullet or a currency sign may stand far from its text without being a column."""
-    return any(b.left - a.right > 1.5 * b.size and any(map(str.isalnum, a.text)) for a, b in pairwise(line))
+    return any(
+        b.left - a.right > _COLUMN_GAP * b.size and any(map(str.isalnum, a.text)) for a, b in pairwise(line)
+    )
 
 
 def _ruled_grid(lattice: Lattice, spans: list[Span]) -> Grid:

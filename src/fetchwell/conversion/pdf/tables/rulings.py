@@ -12,6 +12,9 @@ from fetchwell.core.budget import spend
 
 _MAX_RULES = 400
 
+# In points. Rules that run on further than this beyond the last rule across them hold another cell.
+_OVERHANG = 3 * THIN
+
 
 class Ruling(NamedTuple):
     at: float
@@ -82,7 +85,7 @@ def _edges(rules: list[Ruling], across: list[Ruling]) -> list[float]:
     """Where the rules stand. A table with no outer border ends where the rules across it do."""
     places = sorted({rule.at for rule in rules})
     first, last = min(rule.start for rule in across), max(rule.end for rule in across)
-    return [first] * (first < places[0] - 3 * THIN) + places + [last] * (last > places[-1] + 3 * THIN)
+    return [first] * (first < places[0] - _OVERHANG) + places + [last] * (last > places[-1] + _OVERHANG)
 
 
 def lattices_of(rulings: Rulings) -> Iterator[Lattice]:

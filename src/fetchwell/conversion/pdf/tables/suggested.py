@@ -14,8 +14,11 @@ import numpy as np
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.tables.cells import (
+    CELL_GAP,
     FIGURE,
+    HEADING_SCALE,
     MAX_CELLS,
+    TIGHT_CELL_GAP,
     Grid,
     plain_text,
     words_in,
@@ -29,6 +32,23 @@ if TYPE_CHECKING:
 
 _WORDS_AT_ONCE = 200
 SECTION_NUMBER = re.compile(r"(?:\d+|[A-Z])(?:\.\d+)+\.?")
+
+# A slide's title is this many times the size of a table's type, and lies within this share of its height.
+_TITLE_SCALE = 1.6
+_TITLE_SHARE = 0.25
+_SENTENCE_WORDS = 4
+# A word's distance from a cell counts this many times as much up or down as sideways. Distances within this
+# many points tie.
+_VERTICAL_WEIGHT = 9
+_TIE_POINTS = 0.5
+# Rules part the rows if there are more than this many, and more than one to every so many rows.
+_FEW_RULES = 2
+_ROWS_PER_RULE = 3
+# In points: how far above or below a table its rules may lie.
+_RULE_GAP_POINTS = 10
+# A table without rules has at least this many rows, or else this many columns that are all filled.
+_FEWEST_ROWS = 3
+_FEWEST_COLUMNS = 3
 
 
 def suggested_grid(cells: list[list[LayoutCell]], area: Rect, rulings: Rulings, spans: list[Span]) -> Grid:
@@ -45,15 +65,16 @@ def suggested_grid(cells: list[list[LayoutCell]], area: Rect, rulings: Rulings, 
 def _under_title(words: list[Span], area: Rect) -> list[Span]:
     """liteparse may take a slide's title for a part of the header."""
     usual = median(word.size for word in words) if words else 0
-    title = [word for word in words if word.size > 1.6 * usual]
+    title = [word for word in words if word.size > _TITLE_SCALE * usual]
     end = max((word.bottom for word in title), default=area.top)
-    return [word for word in words if word.y > end] if title and end < area.top + area.height / 4 else words
+    has_title = title and end < area.top + _TITLE_SHARE * area.height
+    return [word for word in words if word.y > end] if has_title else words
 
 
 def _is_end_of_sentence(row: list[list[Span]]) -> bool:
     words = sorted({word for cell in row for word in cell}, key=lambda word: word.left)
-    is_unbroken = all(right.left - left.right < 0.7 * left.size for left, right in pairwise(words))
-    return len(words) > 3 and is_unbroken and words[-1].text.endswith((".", ":"))
+    is_unbroken = all(right.left - left.right < CELL_GAP * left.size for left, right in pairwise(words))
+    return len(words) >= _SENTENCE_WORDS and is_unbroken and words[-1].text.endswith((".", ":"))
 
 
 def rect_of(box: AnnotationRect) -> Rect:
@@ -88,8 +109,9 @@ def _nearest(words: list[Span], boxes: list[tuple[float, float, float, float]]) 
     for start in range(0, len(words), _WORDS_AT_ONCE):
         spend()
         x, y = np.array([(word.x, word.y) for word in words[start : start + _WORDS_AT_ONCE]]).T[:, :, None]
-        distance = np.maximum(left - x, x - right).clip(0) + 9 * np.maximum(top - y, y - bottom).clip(0)
-        owners, found = np.nonzero(distance <= distance.min(axis=1, keepdims=True) + 0.5)
+        across, down = np.maximum(left - x, x - right).clip(0), np.maximum(top - y, y - bottom).clip(0)
+        distance = across + _VERTICAL_WEIGHT * down
+        owners, found = np.nonzero(distance <= distance.min(axis=1, keepdims=True) + _TIE_POINTS)
         for _, pairs in groupby(zip(owners.tolist(), found.tolist(), strict=True), itemgetter(0)):
             yield [at for _, at in pairs]
 
@@ -112,7 +134,7 @@ def with_wrapped_rows_joined(grid: Grid, area: Rect, rulings: Rulings) -> Grid:
     rules = [rule.at for rule in _rules_across(area, rulings)]
     middles = [median(word.y for cell in row for word in cell) for row in grid]
     ruled = [any(above < at < below for at in rules) for above, below in pairwise(middles)]
-    is_ruled = sum(ruled) > max(2, len(ruled) / 3)
+    is_ruled = sum(ruled) > max(_FEW_RULES, len(ruled) / _ROWS_PER_RULE)
     rows = grid[:1]
     for row, has_rule in zip(grid[1:], ruled, strict=True):
         if has_rule or not _continues(rows[-1], row, is_ruled):
@@ -146,12 +168,17 @@ def _is_prose(grid: Grid, area: Rect, rulings: Rulings) -> bool:
         return True
     sizes = [word.size for row in grid for cell in row for word in cell]
     if any(
-        SECTION_NUMBER.fullmatch(plain_text(row[0])) and row[0][0].size > 1.1 * median(sizes)
+        SECTION_NUMBER.fullmatch(plain_text(row[0])) and row[0][0].size > HEADING_SCALE * median(sizes)
         for row in full[:1]
     ):
         return True
-    is_ruled = any(area.top - 10 < rule.at < area.bottom + 10 for rule in _rules_across(area, rulings))
-    return not is_ruled and len(full) < 3 and (len(full) < len(grid) or len(grid[0]) < 3)
+    top, bottom = area.top - _RULE_GAP_POINTS, area.bottom + _RULE_GAP_POINTS
+    is_ruled = any(top < rule.at < bottom for rule in _rules_across(area, rulings))
+    return (
+        not is_ruled
+        and len(full) < _FEWEST_ROWS
+        and (len(full) < len(grid) or len(grid[0]) < _FEWEST_COLUMNS)
+    )
 
 
 def _is_one_phrase(cells: list[list[Span]]) -> bool:
@@ -159,7 +186,7 @@ def _is_one_phrase(cells: list[list[Span]]) -> bool:
     if len(cells) == 2 and plain_text(cells[0]) in "•◦▪●":
         return True
     gaps = (min(w.left for w in right) - max(w.right for w in left) for left, right in pairwise(cells))
-    return all(gap < 0.45 * cells[0][0].size for gap in gaps)
+    return all(gap < TIGHT_CELL_GAP * cells[0][0].size for gap in gaps)
 
 
 def _rules_across(area: Rect, rulings: Rulings) -> list[Ruling]:

@@ -10,7 +10,15 @@ from statistics import median
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.paragraphs import CAPTION
 from fetchwell.conversion.pdf.spans import Span
-from fetchwell.conversion.pdf.tables.cells import FIGURE, MARKER, MAX_CELLS, Grid, plain_text
+from fetchwell.conversion.pdf.tables.cells import (
+    FIGURE,
+    HEADING_SCALE,
+    MARKER,
+    MAX_CELLS,
+    TIGHT_CELL_GAP,
+    Grid,
+    plain_text,
+)
 from fetchwell.conversion.pdf.tables.drawn_rows import DrawnCell, DrawnRow, drawn_rows
 from fetchwell.core.budget import spend
 
@@ -21,6 +29,24 @@ _OUT_OF_LINE = 0.25
 _PROSE_WIDTH = 12
 _NEARBY_ROWS = 8
 _MAX_CELL_LINES = 12
+
+# In points: how exactly a row of one cell has to keep the table's step and margin.
+_EXACT_POINTS = 0.3
+# A run needs more rows than this to show its usual step.
+_FEW_ROWS = 3
+# Between a table's rows there may be this many titles in a row, each of this many lines.
+_MAX_TITLES = 3
+_MAX_TITLE_LINES = 2
+# In ems: how far to the left of its table such a title may start.
+_TITLE_OUTDENT = 2
+# The least shares of a table's cells that lie in a column, that are filled, and that are aligned with
+# another, and the greatest share that is mathematics.
+_IN_COLUMN_SHARE = 0.75
+_FILLED_SHARE = 0.4
+_ALIGNED_SHARE = 0.7
+_MATHS_SHARE = 1 / 3
+# A numbered list has no more columns than this.
+_LIST_COLUMNS = 3
 
 
 def unruled_grids(spans: list[Span]) -> Iterator[tuple[Rect, Grid]]:
@@ -55,9 +81,9 @@ def _is_last_row(run: list[DrawnRow], cell: DrawnCell) -> bool:
     if len(run) < 2 or len(cell.lines) > 1:
         return False
     before, last = run[-2][0], run[-1][0]
-    is_in_step = abs(cell.y - last.y - (last.y - before.y)) < 0.3
+    is_in_step = abs(cell.y - last.y - (last.y - before.y)) < _EXACT_POINTS
     is_narrow = not _covers_two(cell, run[-1])
-    return is_in_step and is_narrow and cell.size == last.size and abs(cell.left - last.left) < 0.3
+    return is_in_step and is_narrow and cell.size == last.size and abs(cell.left - last.left) < _EXACT_POINTS
 
 
 def _without_running_heads(run: list[DrawnRow]) -> list[DrawnRow]:
@@ -69,7 +95,7 @@ def _without_running_heads(run: list[DrawnRow]) -> list[DrawnRow]:
         has_number = any(plain_text(cell.spans).isdigit() for cell in row)
         return len(row) == 2 and has_number and steps[end] > median(steps) + row[0].size / 2
 
-    return run[is_running_head(0) : len(run) - is_running_head(-1)] if len(run) > 3 else run
+    return run[is_running_head(0) : len(run) - is_running_head(-1)] if len(run) > _FEW_ROWS else run
 
 
 def _follows(run: list[DrawnRow], lone: list[DrawnRow], row: DrawnRow) -> bool:
@@ -80,9 +106,9 @@ def _follows(run: list[DrawnRow], lone: list[DrawnRow], row: DrawnRow) -> bool:
         return False
     fullest = max(run[-_NEARBY_ROWS:], key=len)
     if len(row) == 1:
-        is_heading = row[0].size > 1.1 * fullest[0].size
+        is_heading = row[0].size > HEADING_SCALE * fullest[0].size
         fits = not _covers_two(row[0], fullest) or _is_group_title(row[0], fullest)
-        return len(lone) < 3 and len(row[0].lines) < 3 and fits and not is_heading
+        return len(lone) < _MAX_TITLES and len(row[0].lines) <= _MAX_TITLE_LINES and fits and not is_heading
     if CAPTION.match(row[0].spans[0].text) and len(row) == 2:
         return False
     if not lone:
@@ -96,7 +122,7 @@ def _follows(run: list[DrawnRow], lone: list[DrawnRow], row: DrawnRow) -> bool:
 def _is_group_title(cell: DrawnCell, row: DrawnRow) -> bool:
     """A title over some of a table's rows stays within its width, and is no caption or sentence."""
     text = plain_text(cell.spans)
-    is_within = row[0].left - 2 * cell.size < cell.left and cell.right < row[-1].right
+    is_within = row[0].left - _TITLE_OUTDENT * cell.size < cell.left and cell.right < row[-1].right
     is_prose = len(cell.lines) > 1 or text.endswith(".") or CAPTION.match(text)
     return len(row) > 2 and is_within and not is_prose
 
@@ -171,13 +197,14 @@ def _without_stray_headings(columns: list[list[DrawnCell]], rows: list[DrawnRow]
 def _is_tabular(rows: list[DrawnRow], columns: list[list[DrawnCell]]) -> bool:
     """Lists, formulas, justified prose and the labels of charts have wide gaps too."""
     cells = [cell for row in rows for cell in row]
-    if sum(map(len, columns)) < 0.75 * len(cells) or len(cells) < 0.4 * len(rows) * len(columns):
+    in_columns = sum(map(len, columns))
+    if in_columns < _IN_COLUMN_SHARE * len(cells) or len(cells) < _FILLED_SHARE * len(rows) * len(columns):
         return False
-    if sum(map(_count_in_line, columns)) < 0.7 * sum(map(len, columns)):
+    if sum(map(_count_in_line, columns)) < _ALIGNED_SHARE * in_columns:
         return False
     if any(len(cell.lines) > _MAX_CELL_LINES for cell in cells):
         return False
-    if sum(cell.lines[0].font.mathematical for cell in cells) > len(cells) / 3:
+    if sum(cell.lines[0].font.mathematical for cell in cells) > _MATHS_SHARE * len(cells):
         return False
     if all(median(cell.width / cell.size for cell in column) > _PROSE_WIDTH for column in columns):
         return False
@@ -186,7 +213,9 @@ def _is_tabular(rows: list[DrawnRow], columns: list[list[DrawnCell]]) -> bool:
     markers = sum(bool(MARKER.fullmatch(plain_text(cell.spans))) for cell in columns[0])
     if len(columns) == 2:
         return False
-    return sum(len(row) > 2 for row in rows) > 2 and (markers <= len(columns[0]) / 2 or len(columns) > 3)
+    return sum(len(row) > 2 for row in rows) > 2 and (
+        markers <= len(columns[0]) / 2 or len(columns) > _LIST_COLUMNS
+    )
 
 
 def _count_in_line(column: list[DrawnCell]) -> int:
@@ -238,7 +267,7 @@ def _parted(words: list[Span], extents: list[Rect]) -> list[list[Span]]:
         return []
     are_figures = all(len(part) == 1 and FIGURE.match(part[0].text) for part in parts)
     gaps = (min(w.left for w in right) - max(w.right for w in left) for left, right in pairwise(parts))
-    return parts if are_figures or min(gaps) > 0.45 * words[0].size else []
+    return parts if are_figures or min(gaps) > TIGHT_CELL_GAP * words[0].size else []
 
 
 def _spanned(cell: DrawnCell, extents: list[Rect], row: list[list[Span]]) -> list[int]:
