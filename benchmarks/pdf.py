@@ -23,7 +23,7 @@ from typing import TypeVar
 import pypdfium2 as pdfium
 
 from fetchwell import Document, convert
-from fetchwell.conversion.pdf.scripts import UNSPACED, as_typed
+from fetchwell.conversion.pdf.writing_systems import UNSPACED, as_typed
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from fetchwell.conversion.pdf.geometry import Rect
 from fetchwell.conversion.pdf.glyphs import Font
 from fetchwell.conversion.pdf.spans import span_in
 from fetchwell.conversion.pdf.tables.cells import plain_text
-from fetchwell.conversion.pdf.tables.edges import complete_last_cell, with_header
+from fetchwell.conversion.pdf.tables.missed_lines import complete_last_cell, with_header
 from fetchwell.core.body import ConversionOptions
 from tests.conversion.files import pdf, text
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from fetchwell.conversion.pdf.geometry import Rect, Viewpoint
+from fetchwell.conversion.pdf.geometry import PageTransform, Rect
 from fetchwell.conversion.pdf.spans import MIDLINE, Span, span_in
 
 _MAX_ANNOTATIONS = 2_000
@@ -28,7 +28,7 @@ class Annotations(NamedTuple):
     """The lines that a reviewer drew through text."""
 
 
-def read_annotations(page: pdfium.PdfPage, view: Viewpoint) -> Annotations:
+def read_annotations(page: pdfium.PdfPage, view: PageTransform) -> Annotations:
     links, values, strikeouts = Annotations([], [], [])
     for index in range(min(raw.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
@@ -57,7 +57,7 @@ def _address(pdf: pdfium.PdfDocument, annotation: Any) -> str:
     return buffer.value.decode(errors="replace")
 
 
-def _areas(annotation: Any, view: Viewpoint) -> Iterator[Rect]:
+def _areas(annotation: Any, view: PageTransform) -> Iterator[Rect]:
     """A link that wraps has an area for each line, and its rectangle covers other words too."""
     corners = raw.FS_QUADPOINTSF()
     count = min(raw.FPDFAnnot_CountAttachmentPoints(annotation), _MAX_ANNOTATIONS)
@@ -70,7 +70,7 @@ def _areas(annotation: Any, view: Viewpoint) -> Iterator[Rect]:
         yield view.rect(min(xs), min(ys), max(xs), max(ys))
 
 
-def _rect(annotation: Any, view: Viewpoint) -> Rect:
+def _rect(annotation: Any, view: PageTransform) -> Rect:
     rect = raw.FS_RECTF()
     raw.FPDFAnnot_GetRect(annotation, rect)
     return view.rect(rect.left, rect.top, rect.right, rect.bottom)

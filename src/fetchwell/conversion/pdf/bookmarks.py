@@ -67,7 +67,7 @@ def place_bookmarks(page: PdfPage, bookmarks: list[Bookmark]) -> None:
         ]
         if titles:
             # The same words may stand in a running head or a list, in smaller type or at another height.
-            at, lines = min(titles, key=lambda title: _unlikeliness(paragraphs[title[0]], height))
+            at, lines = min(titles, key=lambda title: _title_rank(paragraphs[title[0]], height))
             at, lines = next((one for one in titles if one[0] == at - 1 and one[1] > lines), (at, lines))
             _gather_lines(paragraphs, at, lines)
         else:
@@ -85,7 +85,7 @@ def _height(bookmark: Bookmark, page: PdfPage) -> float | None:
     return float(page.view.point(0, bookmark.top)[1])
 
 
-def _unlikeliness(paragraph: Paragraph, height: float | None) -> tuple[bool, float, bool, float]:
+def _title_rank(paragraph: Paragraph, height: float | None) -> tuple[bool, float, bool, float]:
     is_above = height is not None and paragraph.bottom < height - _ABOVE_TARGET * paragraph.size
     return is_above, -round(paragraph.size), not paragraph.bold, paragraph.top
 

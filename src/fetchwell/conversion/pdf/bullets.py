@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from fetchwell.conversion.pdf.geometry import Rect
-from fetchwell.conversion.pdf.lines import level_runs
+from fetchwell.conversion.pdf.lines import runs_on_baseline
 from fetchwell.conversion.pdf.spans import Span, span_in
 
 # A page with more dots than this holds a scatter plot.
@@ -22,7 +22,7 @@ def with_drawn_bullets(spans: list[Span], dots: list[Rect]) -> list[Span]:
     dots = sorted(dots, key=lambda dot: dot.y)
     heights = [dot.y for dot in dots]
     marked: list[Span] = []
-    for run in level_runs(spans):
+    for run in runs_on_baseline(spans):
         first = run[0]
         level = dots[bisect_left(heights, first.top) : bisect_left(heights, first.baseline)]
         if len(level) == 1 and _is_bullet(level[0], first):

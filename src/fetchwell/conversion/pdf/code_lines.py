@@ -9,7 +9,7 @@ import re
 from itertools import groupby
 
 from fetchwell.conversion.pdf.line_text import WRAP_MARK
-from fetchwell.conversion.pdf.lines import Line, level_runs
+from fetchwell.conversion.pdf.lines import Line, runs_on_baseline
 from fetchwell.conversion.pdf.spans import Span
 
 _BEFORE_COMMENT = re.compile(r"(?:\S\s+(?:#+|//|/\*)|^##+)$")
@@ -35,7 +35,7 @@ def set_code_fonts(spans: list[Span]) -> None:
     if not any(span.text.endswith(_COMMENT_MARKS if span.font.monospaced else _ARROWS) for span in spans):
         return
     follows_code = False
-    for run in level_runs(spans):
+    for run in runs_on_baseline(spans):
         end = next((at for at, span in enumerate(run) if not span.font.monospaced), len(run))
         code = " ".join(span.text for span in run[:end])
         has_comment = bool(_BEFORE_COMMENT.search(code)) or (follows_code and code in _COMMENT_MARKS)

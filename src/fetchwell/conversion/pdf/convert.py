@@ -27,18 +27,18 @@ from pypdfium2 import raw
 
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.pdf.bookmarks import bookmarks_by_page
-from fetchwell.conversion.pdf.engine import parse_pages
 from fetchwell.conversion.pdf.footnotes import raise_footnote_numbers
 from fetchwell.conversion.pdf.headings import mark_headings
+from fetchwell.conversion.pdf.liteparse_calls import parse_pages
 from fetchwell.conversion.pdf.ocr import ScanReader, recognised_spans
 from fetchwell.conversion.pdf.ocr_data import INSTALL_HINT, find_ocr_data
 from fetchwell.conversion.pdf.page_breaks import join_across_pages, opening_table, repeat_header
 from fetchwell.conversion.pdf.pages import PageText, PdfPage, lay_out, read_page
 from fetchwell.conversion.pdf.running_heads import separate_running_heads
-from fetchwell.conversion.pdf.scripts import as_typed
 from fetchwell.conversion.pdf.styles import body_style
 from fetchwell.conversion.pdf.tables.find import PageTables
 from fetchwell.conversion.pdf.writing import PdfWriter
+from fetchwell.conversion.pdf.writing_systems import as_typed
 from fetchwell.conversion.unread import unread_file
 from fetchwell.conversion.writing.escape import one_line
 from fetchwell.conversion.writing.urls import Links
@@ -104,7 +104,7 @@ def _convert(pdf: pdfium.PdfDocument, payload: Payload, conversion: ConversionOp
         )
         notes.append(Note("page_range", words))
 
-    if any(page.paragraphs or page.beyond_edges or page.heads for page in pages):
+    if any(page.paragraphs or page.off_page or page.heads for page in pages):
         body = body_style(pages)
         separate_running_heads(pages, body.size)
         mark_headings(pages, body, bookmarks_by_page(pdf), count)
@@ -122,12 +122,12 @@ def _convert(pdf: pdfium.PdfDocument, payload: Payload, conversion: ConversionOp
         is_blank = all(note.code == "page_range" for note in notes)
         blank = [Note("empty", "The pages that were read are blank.")] * is_blank
         document = Document("", kind="file", format="pdf", notes=(*blank, *notes))
-    document.title, document.metadata = _described(pdf)
+    document.title, document.metadata = _title_and_metadata(pdf)
     return document
 
 
-class _Share:
-    """Consecutive pages, laid out. It stops once it has MAX_TEXT_CHARS."""
+class _Shard:
+    """Lays out the consecutive pages that one process is given, and stops at MAX_TEXT_CHARS."""
 
     def __init__(self, content: bytes, numbers: range) -> None:
         self.pages: dict[int, PdfPage] = {}
@@ -154,12 +154,12 @@ class _Share:
 
     def _lay_out(self, content: bytes, batch: dict[int, PageText]) -> None:
         found = {number: PageTables(text.spans, text.strokes) for number, text in batch.items()}
-        unsure = {number: batch[number].turns for number, page in found.items() if page.wants_suggestions}
-        for number, suggestions in parse_pages(content, unsure, extract_blocks=True).items():
+        unresolved = {number: batch[number].turns for number, page in found.items() if page.wants_suggestions}
+        for number, suggestions in parse_pages(content, unresolved, extract_blocks=True).items():
             found[number].take_suggested(suggestions)
         for number, text in batch.items():
             spend()
-            beyond = lay_out(PageTables(text.beyond_edges, [])) if text.beyond_edges else ()
+            beyond = lay_out(PageTables(text.off_page, [])) if text.off_page else ()
             self.pages[number] = PdfPage(number, text.view, lay_out(found[number]), beyond, text.watermarks)
             if text.is_scan:
                 self.scans[number] = text
@@ -173,24 +173,24 @@ class _PdfReader:
         self.notes: list[Note] = []
 
     def read(self, numbers: range) -> None:
-        shares = in_shares(partial(_Share, self._content), numbers, least=_PAGES_WORTH_A_CORE)
+        shards = in_shares(partial(_Shard, self._content), numbers, least=_PAGES_WORTH_A_CORE)
         total = 0
-        for number, share in {number: each for each in shares for number in each.characters}.items():
+        for number, shard in {number: each for each in shards for number in each.characters}.items():
             if total > MAX_TEXT_CHARS:
                 words = f"The text stops before page {number}; section=page=N reads any page."
                 self.notes.append(Note("truncated", words))
                 break
-            total += share.characters[number]
-            self.pages[number] = share.pages[number]
-            if number in share.scans:
-                self._scans[number] = share.scans[number]
+            total += shard.characters[number]
+            self.pages[number] = shard.pages[number]
+            if number in shard.scans:
+                self._scans[number] = shard.scans[number]
         damaged = [page.number for page in self.pages.values() if page.view is None]
         self._note("broken_file", "These pages are damaged, and their text is missing", damaged)
 
     def find_earlier_header(self, page: PdfPage, pages_back: int) -> None:
-        """A page range may start in the middle of a table."""
+        """Where a page range starts in the middle of a table, reads back to that table's header."""
         if page.number > 1 and pages_back and opening_table(page):
-            (before,) = _Share(self._content, range(page.number - 1, page.number)).pages.values()
+            (before,) = _Shard(self._content, range(page.number - 1, page.number)).pages.values()
             self.find_earlier_header(before, pages_back - 1)
             repeat_header(before, page)
 
@@ -231,7 +231,7 @@ class _PdfReader:
             self.notes.append(Note(code, f"{words}: {pages}. {advice}".rstrip()))
 
 
-def _described(pdf: pdfium.PdfDocument) -> tuple[str, dict[str, str]]:
+def _title_and_metadata(pdf: pdfium.PdfDocument) -> tuple[str, dict[str, str]]:
     try:
         title, author = (one_line(as_typed(pdf.get_metadata_value(key))) for key in ("Title", "Author"))
     except UnicodeError:

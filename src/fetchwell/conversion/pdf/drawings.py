@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from fetchwell.conversion.pdf.geometry import Rect, Viewpoint
+from fetchwell.conversion.pdf.geometry import PageTransform, Rect
 from fetchwell.conversion.pdf.glyphs import by_address
 from fetchwell.core.budget import spend
 
@@ -44,12 +44,12 @@ class Drawings(NamedTuple):
     strokes: list[Rect]
     """The box around each straight line, and around each shape that is as thin as a line."""
     bars: list[Rect]
-    """The level strokes that are no part of a larger shape, as those of a strikeout or a fraction."""
+    """The horizontal strokes that are no part of a larger shape, as those of a strikeout or a fraction."""
     dots: list[Rect]
     """Small shapes that are as wide as they are high."""
 
 
-def read_drawings(page: pdfium.PdfPage, view: Viewpoint) -> Drawings:
+def read_drawings(page: pdfium.PdfPage, view: PageTransform) -> Drawings:
     drawings, segments_left = Drawings([], [], []), _MAX_SEGMENTS
     left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
     for path, placement in _page_paths(page):
@@ -63,7 +63,7 @@ def read_drawings(page: pdfium.PdfPage, view: Viewpoint) -> Drawings:
         elif shorter < THIN:
             drawings.strokes.append(box)
             drawings.bars.extend([box] if box.width > box.height else [])
-        elif (count := raw.FPDFPath_CountSegments(path)) <= segments_left and _is_outlined(path):
+        elif (count := raw.FPDFPath_CountSegments(path)) <= segments_left and _is_stroked(path):
             segments_left -= count
             lines = _straight_lines(path, count, _matrix_of(path).multiply(placement))
             drawings.strokes.extend(view.rect(*line) for line in lines)
@@ -72,7 +72,7 @@ def read_drawings(page: pdfium.PdfPage, view: Viewpoint) -> Drawings:
 
 def has_outlined_text(page: pdfium.PdfPage) -> bool:
     """Designers often turn letters into shapes, which only OCR can read."""
-    counts = (raw.FPDFPath_CountSegments(path) for path, _ in _page_paths(page) if not _is_outlined(path))
+    counts = (raw.FPDFPath_CountSegments(path) for path, _ in _page_paths(page) if not _is_stroked(path))
     shapes = Counter(count for count in counts if count >= _LETTER_SEGMENTS)
     return shapes.total() >= _OUTLINED_LETTERS and len(shapes) >= _LETTER_SHAPES
 
@@ -104,7 +104,7 @@ def _matrix_of(page_object: Any) -> pdfium.PdfMatrix:
     return pdfium.PdfMatrix.from_raw(matrix)
 
 
-def _is_outlined(path: Any) -> bool:
+def _is_stroked(path: Any) -> bool:
     """The edges of a shape that is only filled are shading, and not rules."""
     fill, stroke = c_int(), c_int()
     raw.FPDFPath_GetDrawMode(path, fill, stroke)

@@ -26,7 +26,7 @@ _ONE_TERM = re.compile(r"(?:[\d.,]+|[^\W\d_]|[^\W\d_]{3,}|\([^()]*\))(?:[_^]\w+)
 
 
 def with_fractions_joined(spans: list[Span], bars: list[Rect]) -> list[Span]:
-    """`bars` are the page's level strokes, from top to bottom."""
+    """`bars` are the page's horizontal strokes, from top to bottom."""
     heights = [bar.y for bar in bars]
     joined: list[Span] = []
     end = 0

@@ -27,7 +27,7 @@ class Rect:
 
     @property
     def x(self) -> float:
-        """Of the centre."""
+        """The horizontal centre."""
         return (self.left + self.right) / 2
 
     @property
@@ -38,7 +38,7 @@ class Rect:
         return self.top <= other.y <= self.bottom and self.left <= other.x <= self.right
 
     def shared_width(self, other: Rect) -> float:
-        """Negative by the size of the gap, where the two lie side by side."""
+        """How far the two overlap horizontally. Where they do not, it is the gap, as a negative number."""
         return min(self.right, other.right) - max(self.left, other.left)
 
     def shared_height(self, other: Rect) -> float:
@@ -50,8 +50,8 @@ def edges_around(rects: Iterable[Rect]) -> tuple[float, float, float, float]:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-class Viewpoint(NamedTuple):
-    """How to look at a page. PDF's own coordinates grow upwards, and its text may run in any direction."""
+class PageTransform(NamedTuple):
+    """Maps PDF's coordinates, which grow upwards, to ours, and turns the page until its text is upright."""
 
     crop: tuple[float, float, float, float]
     """Left, bottom, right and top, as the PDF gives them."""
@@ -59,7 +59,7 @@ class Viewpoint(NamedTuple):
     """Clockwise quarter turns that make the text upright."""
 
     def point(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """Takes numbers, or arrays of them."""
+        """The coordinates may be numbers or arrays of numbers."""
         left, bottom, right, top = self.crop
         if self.turns % 2:
             return (y - bottom, x - left) if self.turns == 1 else (top - y, right - x)

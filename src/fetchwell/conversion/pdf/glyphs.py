@@ -74,7 +74,7 @@ class Glyphs(NamedTuple):
     turns: Array
     """Clockwise quarter turns that would make it upright."""
     angles: Array
-    """Of its baseline, in radians."""
+    """The angle of its baseline, in radians."""
     font_numbers: Array
     before: Array
     """The white space before it: 0 for none, or its code."""

@@ -44,7 +44,7 @@ def mark_headings(
     pages: list[PdfPage], body: Style, bookmarks: dict[int, list[Bookmark]], page_count: int
 ) -> None:
     # A few bookmarks in a long file mark only its largest parts.
-    is_outlined = sum(map(len, bookmarks.values())) >= max(
+    is_bookmarked = sum(map(len, bookmarks.values())) >= max(
         _FEWEST_BOOKMARKS, page_count / _PAGES_PER_BOOKMARK
     )
     found = []
@@ -52,7 +52,7 @@ def mark_headings(
         place_bookmarks(page, bookmarks.get(page.number, []))
         for at, paragraph in enumerate(page.paragraphs):
             if paragraph.kind == "text" and _is_heading(
-                page, at, body, is_outlined, page.number == page_count
+                page, at, body, is_bookmarked, page.number == page_count
             ):
                 paragraph.kind = "heading"
         page.paragraphs[:] = _with_parts_joined(page.paragraphs)
@@ -65,7 +65,7 @@ def mark_headings(
         if paragraph.anchor:
             outer = paragraph.level
         elif paragraph.kind == "heading":
-            depth = 1 if is_outlined and outer else ranks[_prominence(paragraph)]
+            depth = 1 if is_bookmarked and outer else ranks[_prominence(paragraph)]
             paragraph.level = min(outer + depth, MAX_LEVEL)
 
 
@@ -96,12 +96,12 @@ def _prominence(heading: Paragraph) -> tuple[int, int]:
     return -round(heading.size), number[1].count(".") if number else 0
 
 
-def _is_heading(page: PdfPage, at: int, body: Style, is_outlined: bool, is_last_page: bool) -> bool:
+def _is_heading(page: PdfPage, at: int, body: Style, is_bookmarked: bool, is_last_page: bool) -> bool:
     paragraph = page.paragraphs[at]
     text = paragraph.text
     if len(text) > _MAX_CHARS or text.count("\n") >= _MAX_LINES or not _WORD.search(text) or text[-1] in ",;":
         return False
-    if CAPTION.match(text) or BULLET.match(text) or LEADER.search(text) or paragraph.is_spread:
+    if CAPTION.match(text) or BULLET.match(text) or LEADER.search(text) or paragraph.has_wide_gaps:
         return False
     following = page.paragraphs[at + 1] if at + 1 < len(page.paragraphs) else next(iter(page.feet), None)
     words, is_display = text.count(" ") + 1, paragraph.size >= _DISPLAY_SIZE * body.size
@@ -111,12 +111,12 @@ def _is_heading(page: PdfPage, at: int, body: Style, is_outlined: bool, is_last_
     if paragraph.size > LARGER * body.size:
         runs_on = text[0].islower() and words > 1 and not is_display
         # Large type that ends a page is a name or a slogan, unless its text had no room left under it.
-        is_stranded = not is_last_page and page.has_in_margin(paragraph, _LAST_LINES_MARGIN)
-        return not runs_on and not is_sentence and (following is not None or is_stranded)
+        is_at_foot = not is_last_page and page.has_in_margin(paragraph, _LAST_LINES_MARGIN)
+        return not runs_on and not is_sentence and (following is not None or is_at_foot)
     if paragraph.size < SMALLER * body.size or is_sentence or text[0].islower() or following is None:
         return False
     number = _SECTION_NUMBER.match(text)
-    if is_outlined and not (number and number[1]):
+    if is_bookmarked and not (number and number[1]):
         return False
     if (paragraph.bold and not body.bold) or (
         LEADER.search(following.text) and words <= _CONTENTS_TITLE_WORDS

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from fetchwell.conversion.exponents import has_operator
-from fetchwell.conversion.pdf import scripts
+from fetchwell.conversion.pdf import writing_systems
 from fetchwell.conversion.pdf.lines import SCRIPT_SCALE, Line
 from fetchwell.conversion.pdf.spans import STRUCK_OUT, WORD_GAP, Span
 
@@ -57,15 +57,17 @@ def write_text(line: Line, page_is_right_to_left: bool = False) -> Line:
         pieces.append((_visible(span) + "}" * (at + 1 == exponent_end), span.link))
         previous = span
     text = "".join(map(itemgetter(0), pieces))
-    if not text.isascii() and scripts.RIGHT_TO_LEFT.search(text):
+    if not text.isascii() and writing_systems.RIGHT_TO_LEFT.search(text):
         links = [link for piece, link in pieces for _ in piece]
-        order = scripts.reading_order(text, page_is_right_to_left or scripts.reads_right_to_left(text))
-        text = scripts.with_brackets_facing_in("".join(text[place] for place in order))
+        order = writing_systems.reading_order(
+            text, page_is_right_to_left or writing_systems.reads_right_to_left(text)
+        )
+        text = writing_systems.with_brackets_facing_in("".join(text[place] for place in order))
         pieces = list(zip(text, (links[place] for place in order), strict=True))
-    line.text = line.marked = scripts.as_typed(text).strip()
+    line.text = line.marked = writing_systems.as_typed(text).strip()
     if any(map(itemgetter(1), pieces)):
         runs = ((link, "".join(map(itemgetter(0), run))) for link, run in groupby(pieces, itemgetter(1)))
-        line.marked = "".join(_marked(scripts.as_typed(words), link) for link, words in runs).strip()
+        line.marked = "".join(_marked(writing_systems.as_typed(words), link) for link, words in runs).strip()
     return line
 
 
@@ -89,7 +91,7 @@ def _is_slanted_fraction(spans: list[Span]) -> bool:
 
 
 def _length_in_braces(spans: list[Span], start: int) -> int:
-    """How many spans the exponent has, if it is a sum or the like: 2^n+1 does not mean 2^{n+1}."""
+    """The number of spans in an exponent that needs braces, as 2^{n+1} does, or else 0."""
     base, end = spans[start - 1], start + 1
     while end < len(spans) and base.baseline - spans[end].baseline > RAISED * base.size:
         if spans[end].left - spans[end - 1].right > _EXPONENT_GAP * base.size:
@@ -106,7 +108,7 @@ def _marked(words: str, link: str) -> str:
 
 
 def printable(text: str) -> str:
-    return scripts.as_typed(_NOT_TEXT.sub("", text)).strip()
+    return writing_systems.as_typed(_NOT_TEXT.sub("", text)).strip()
 
 
 def _visible(span: Span) -> str:
@@ -153,5 +155,5 @@ def as_code(lines: list[Line]) -> str:
             spaces = min(round((span.left - edge) / advance), _MAX_SPACES)
             text += " " * max(spaces, bool(span.spaced and span is not line.spans[0])) + _visible(span)
             edge = span.right
-        written.append(line.text if scripts.RIGHT_TO_LEFT.search(text) else text)
-    return scripts.as_typed(_WRAP.sub(lambda wrap: " " * len(wrap[1]), "\n".join(written)))
+        written.append(line.text if writing_systems.RIGHT_TO_LEFT.search(text) else text)
+    return writing_systems.as_typed(_WRAP.sub(lambda wrap: " " * len(wrap[1]), "\n".join(written)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
-from fetchwell.conversion.pdf import scripts
+from fetchwell.conversion.pdf import writing_systems
 from fetchwell.conversion.pdf.geometry import Rect
 from fetchwell.conversion.pdf.glyphs import Font
 from fetchwell.conversion.pdf.spans import Span
@@ -50,23 +50,23 @@ _OPERATOR_RISE = 1.2
 @dataclass(slots=True, eq=False)
 class Line(Rect):
     spans: list[Span]
-    """From left to right."""
-    drawn: int
+    """They are ordered from left to right."""
+    draw_order: int
     """Its place in drawing order."""
     size: float
     baseline: float
     font: Font
-    """Of most of its text."""
+    """The font of most of its text."""
     bold: bool
     monospaced: bool
     marked: str = ""
-    """Its text with its links."""
+    """Its text, with the markers that `line_text` puts around links and strikeouts."""
     text: str = ""
     widest_gap: float = 0
-    """Between two of its spans, in ems."""
+    """The widest gap between two of its spans, in ems."""
 
 
-def line_of(spans: list[Span], drawn: int) -> Line:
+def line_of(spans: list[Span], draw_order: int) -> Line:
     main = first = spans[0]
     left, right, bold, monospaced = first.left, first.right, first.font.bold, first.font.monospaced
     if len(spans) > 1:
@@ -76,18 +76,19 @@ def line_of(spans: list[Span], drawn: int) -> Line:
         styled = [
             s for s in spans if s.size > _STYLED_SCALE * main.size and (len(s.text) > 1 or s.text.isalnum())
         ]
-        styled = [span for span in styled if not scripts.UNSPACED.match(span.text)] or [main]
+        styled = [span for span in styled if not writing_systems.UNSPACED.match(span.text)] or [main]
         bold = all(span.font.bold for span in styled)
         monospaced = first.font.monospaced and all(span.font.monospaced for span in styled)
         if spans[-1].text.endswith(("。", "：")) and not any("#" in span.text for span in spans):
-            monospaced = False  # It is a sentence that opens with a name, and no comment in code.
+            # A Chinese sentence that opens with a name in a monospaced font is prose.
+            monospaced = False
     return Line(
         left,
         main.top,
         right,
         main.bottom,
         spans,
-        drawn,
+        draw_order,
         main.size,
         main.baseline,
         main.font,
@@ -97,8 +98,8 @@ def line_of(spans: list[Span], drawn: int) -> Line:
 
 
 def lines_of(spans: list[Span]) -> list[Line]:
-    """In drawing order. Columns that are drawn side by side give a line each."""
-    rows = level_runs(_with_initials_joined(spans))
+    """The lines, in drawing order. A row of text that crosses several columns gives a line for each."""
+    rows = runs_on_baseline(_with_drop_caps_joined(spans))
     column_edges = Counter(round(row[at].left) for row in rows for at in _gutters(row, wide_sides=True))
     lines: list[Line] = []
     for row in rows:
@@ -106,29 +107,29 @@ def lines_of(spans: list[Span]) -> list[Line]:
         cuts = [at for at in gutters if column_edges[round(row[at].left)] >= _COLUMN_LINES]
         for start, end in pairwise([0, *cuts, len(row)]):
             lines.append(line_of(row[start:end], len(lines)))
-    return _with_strays_joined(lines)
+    return _with_fragments_joined(lines)
 
 
-def _with_initials_joined(spans: list[Span]) -> list[Span]:
+def _with_drop_caps_joined(spans: list[Span]) -> list[Span]:
     """A drop cap stands beside several lines, and is the first letter of the top one."""
-    initials = [
+    drop_caps = [
         span for span in spans if len(span.text) == 1 and span.size > _DROP_CAP_POINTS and span.text.isupper()
     ]
-    for initial in initials[:_NEIGHBOURS]:
+    for drop_cap in drop_caps[:_NEIGHBOURS]:
         beside = [
             span
             for span in spans
-            if _DROP_CAP_SCALE * span.size < initial.size and initial.shared_height(span) > span.size / 2
-            if -_DROP_CAP_OVERLAP * initial.size < span.left - initial.right < _DROP_CAP_GAP * span.size
+            if _DROP_CAP_SCALE * span.size < drop_cap.size and drop_cap.shared_height(span) > span.size / 2
+            if -_DROP_CAP_OVERLAP * drop_cap.size < span.left - drop_cap.right < _DROP_CAP_GAP * span.size
         ]
         first = min(beside, key=attrgetter("top", "left"), default=None)
-        if first and first.baseline < initial.baseline - first.size / 2:
-            first.text, first.edges = initial.text + first.text, None
-            spans = [span for span in spans if span is not initial]
+        if first and first.baseline < drop_cap.baseline - first.size / 2:
+            first.text, first.edges = drop_cap.text + first.text, None
+            spans = [span for span in spans if span is not drop_cap]
     return spans
 
 
-def level_runs(spans: list[Span]) -> list[list[Span]]:
+def runs_on_baseline(spans: list[Span]) -> list[list[Span]]:
     """Runs of spans that are drawn one after another, rightwards and at one height."""
     rows: list[list[Span]] = []
     tallest = last = None
@@ -151,13 +152,13 @@ def level_runs(spans: list[Span]) -> list[list[Span]]:
 def _is_large_operator(span: Span, before: Span) -> bool:
     """TeX hangs signs such as a sum or a root from a baseline at their top."""
     gap = (span.left - before.right) / span.size
-    is_next = len(span.text) == 1 and not span.turned and -_OPERATOR_OVERLAP < gap < _NEAR
+    is_next = len(span.text) == 1 and not span.rotated and -_OPERATOR_OVERLAP < gap < _NEAR
     return is_next and 0 < before.baseline - span.baseline < _OPERATOR_RISE * span.size
 
 
 def _same_height(one: Span, other: Span) -> bool:
     small, large = (one.size, other.size) if one.size < other.size else (other.size, one.size)
-    if one.turned or other.turned or large > _MAX_SIZE_RATIO * small:
+    if one.rotated or other.rotated or large > _MAX_SIZE_RATIO * small:
         return False
     drift = _SCRIPT_BASELINE_DRIFT if small < SCRIPT_SCALE * large else _BASELINE_DRIFT
     return abs(one.baseline - other.baseline) < drift * large
@@ -176,7 +177,7 @@ def _gutters(row: list[Span], *, wide_sides: bool) -> list[int]:
     return [at for at, sides in zip(gaps, pairwise(wide), strict=True) if all(sides)]
 
 
-def _with_strays_joined(lines: list[Line]) -> list[Line]:
+def _with_fragments_joined(lines: list[Line]) -> list[Line]:
     """Some programs draw a line's bullet, italics or superscripts long after the rest of it."""
     by_height = sorted(lines, key=attrgetter("baseline"))
     baselines = [line.baseline for line in by_height]
@@ -190,7 +191,7 @@ def _with_strays_joined(lines: list[Line]) -> list[Line]:
         )
         owners[line] = owners[before] if before else line
         parts.setdefault(owners[line], []).append(line)
-    return sorted(map(joined, parts.values()), key=attrgetter("drawn"))
+    return sorted(map(joined, parts.values()), key=attrgetter("draw_order"))
 
 
 def _adjoins(left: Line, right: Line) -> bool:
@@ -198,7 +199,7 @@ def _adjoins(left: Line, right: Line) -> bool:
     is_mark = len(left.spans) == 1 and len(left.spans[0].text) == 1 and not left.spans[0].text.isalnum()
     if right.left - left.right > (_BULLET_GAP if is_mark else _NEAR) * size:
         return False
-    if left.spans[0].turned or right.spans[0].turned or size > _MAX_SIZE_RATIO * min(left.size, right.size):
+    if left.spans[0].rotated or right.spans[0].rotated or size > _MAX_SIZE_RATIO * min(left.size, right.size):
         return False
     return left.shared_height(right) > _SHARED_HEIGHT * min(left.size, right.size)
 
@@ -212,4 +213,4 @@ def joined(lines: list[Line]) -> Line:
     spans.sort(key=attrgetter("left"))
     for span in spans:
         span.spaced = span.spaced or None
-    return line_of(spans, max(lines, key=attrgetter("width")).drawn)
+    return line_of(spans, max(lines, key=attrgetter("width")).draw_order)

@@ -7,8 +7,8 @@ from statistics import median, median_high
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from fetchwell.conversion.pdf.engine import parse_pages
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
+from fetchwell.conversion.pdf.liteparse_calls import parse_pages
 from fetchwell.conversion.pdf.ocr_data import OcrData
 from fetchwell.conversion.pdf.spans import Span, span_in
 from fetchwell.core.budget import seconds_left, spend
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _DPI = 200
 _EMS_PER_WORD_HEIGHT = 1.35
 # The confidence above which a word counts as read, and the letters that it takes to judge a page.
-_SURE = 0.8
+_CONFIDENT = 0.8
 _FEW_LETTERS = 40
 _MAX_PIXELS = 16_000_000
 # Until a page has been timed, this many seconds stand for one.
@@ -53,10 +53,10 @@ class ScanReader:
         """A page that reads as nonsense is tried again on its sides and upside down."""
         best = self._read_turned(number, area, 0)
         for turns in (1, 3, 2):
-            if best is None or not _is_nonsense(best) or not self.has_time():
+            if best is None or not _is_garbled(best) or not self.has_time():
                 break
             turned = self._read_turned(number, area, turns)
-            if turned and _sure_letters(turned) > 2 * _sure_letters(best):
+            if turned and _confident_letters(turned) > 2 * _confident_letters(best):
                 best = turned
         return best
 
@@ -76,16 +76,16 @@ class ScanReader:
         return pages.get(number)
 
 
-def _sure_letters(page: ParsedPage) -> int:
+def _confident_letters(page: ParsedPage) -> int:
     """Tesseract can read a page that lies on its side, but its words then stand on end, out of order."""
     level = (item for item in page.text_items if item.width > item.height or len(item.text) < _LONG_WORD)
-    return sum(len(item.text) for item in level if (item.confidence or 0) > _SURE)
+    return sum(len(item.text) for item in level if (item.confidence or 0) > _CONFIDENT)
 
 
-def _is_nonsense(page: ParsedPage) -> bool:
+def _is_garbled(page: ParsedPage) -> bool:
     words = [item for item in page.text_items if item.confidence is not None]
     letters = sum(len(word.text) for word in words)
-    return letters > _FEW_LETTERS and _sure_letters(page) < letters / 2
+    return letters > _FEW_LETTERS and _confident_letters(page) < letters / 2
 
 
 def recognised_spans(page: ParsedPage) -> list[Span]:
@@ -134,15 +134,15 @@ def _lines(page: ParsedPage) -> list[list[_Word]]:
 
 def _column_by_column(lines: list[list[_Word]]) -> list[list[_Word]]:
     """Puts each line after the one that it lies under, as a typesetter would have drawn them."""
-    stacks: list[tuple[Rect, list[list[_Word]]]] = []
+    blocks: list[tuple[Rect, list[list[_Word]]]] = []
     for line in sorted(lines, key=lambda line: line[0][0].y):
         rect = Rect(*edges_around(rect for rect, _ in line))
         reach = rect.top - _LINE_GAP * (rect.bottom - rect.top)
         above = (
             at
-            for at, (end, _) in enumerate(stacks)
+            for at, (end, _) in enumerate(blocks)
             if reach < end.bottom < rect.y and end.shared_width(rect) > 0
         )
-        at = next(above, len(stacks))
-        stacks[at : at + 1] = [(rect, [*stacks[at][1], line] if at < len(stacks) else [line])]
-    return [line for _, stack in stacks for line in stack]
+        at = next(above, len(blocks))
+        blocks[at : at + 1] = [(rect, [*blocks[at][1], line] if at < len(blocks) else [line])]
+    return [line for _, block in blocks for line in block]

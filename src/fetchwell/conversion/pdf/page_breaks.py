@@ -12,7 +12,7 @@ from fetchwell.conversion.pdf.footnotes import is_footnote, small_print_at_end
 from fetchwell.conversion.pdf.pages import PdfPage
 from fetchwell.conversion.pdf.paragraphs import BULLET, CAPTION, SAME_SIZE, Paragraph, continues_sentence
 from fetchwell.conversion.pdf.styles import SMALLER
-from fetchwell.conversion.pdf.tables.cells import FIGURE
+from fetchwell.conversion.pdf.tables.cells import NUMERIC
 from fetchwell.core.budget import spend
 
 # The share of a page's height, at its top and at its bottom, in which running heads and feet may lie.
@@ -33,7 +33,7 @@ class _Cut(NamedTuple):
 
 
 def join_across_pages(pages: list[PdfPage], body_size: float) -> None:
-    """Afterwards a page's `heads` and `feet` hold only repeats, and the others are among its paragraphs."""
+    """Also moves the heads and feet that are shown among the paragraphs, which leaves only the repeats."""
     margins = _left_margins(pages)
     for page in pages:
         _join_columns(page, body_size)
@@ -110,7 +110,10 @@ def _is_float(paragraph: Paragraph, body_size: float) -> bool:
 
 
 def _goes_on(last: Paragraph, first: Paragraph, passed: list[Paragraph]) -> bool:
-    """`passed` lies between the two and is no footnote. Moving it takes surer signs."""
+    """Whether `first` may continue `last`.
+
+    `passed` is what lies between them, footnotes aside. Moving it takes stronger evidence.
+    """
     if first.kind not in ("text", "code") or not first.text:
         return False
     if last.kind == "code":
@@ -127,7 +130,7 @@ def _is_notice(paragraph: Paragraph) -> bool:
 
 
 def _left_margins(pages: list[PdfPage]) -> list[float]:
-    """Of even and of odd pages, which differ in a book. Without prose to show them, they count as equal."""
+    """The left margins of even and odd pages. Without prose to show them, they count as equal."""
     lefts: list[Counter[int]] = [Counter(), Counter()]
     for page in pages:
         prose = [one.left for one in page.paragraphs if one.kind == "text" and "\n" in one.text]
@@ -159,13 +162,13 @@ def opening_table(page: PdfPage) -> Paragraph | None:
 
 
 def repeat_header(page: PdfPage, following: PdfPage) -> None:
-    """Otherwise the first row on the new page would be read as the names of the columns."""
+    """Copies a table's header to its next page, whose first row would otherwise be read as the header."""
     table = next((one for one in _up_to_body(page, page.paragraphs[::-1]) if one.rows), None)
     rest = opening_table(following)
     if not (table and rest and table.rows and rest.rows) or len(table.rows[0]) != len(rest.rows[0]):
         return
     header, first = table.rows[0], rest.rows[0]
-    is_data = table.bold or (any(map(FIGURE.fullmatch, first)) and not any(map(FIGURE.fullmatch, header)))
+    is_data = table.bold or (any(map(NUMERIC.fullmatch, first)) and not any(map(NUMERIC.fullmatch, header)))
     if (
         is_data
         and any(first)

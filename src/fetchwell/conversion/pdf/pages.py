@@ -17,18 +17,18 @@ from fetchwell.conversion.pdf.bullets import with_drawn_bullets
 from fetchwell.conversion.pdf.code_lines import set_code_fonts
 from fetchwell.conversion.pdf.drawings import has_outlined_text, read_drawings
 from fetchwell.conversion.pdf.fractions import with_fractions_joined
-from fetchwell.conversion.pdf.geometry import Rect, Viewpoint, edges_around
+from fetchwell.conversion.pdf.geometry import PageTransform, Rect, edges_around
 from fetchwell.conversion.pdf.glyphs import read_glyphs
 from fetchwell.conversion.pdf.line_text import write_text
 from fetchwell.conversion.pdf.lines import Line, lines_of
 from fetchwell.conversion.pdf.order import in_reading_order
 from fetchwell.conversion.pdf.paragraphs import Paragraph, paragraphs_of
-from fetchwell.conversion.pdf.scripts import reads_right_to_left
 from fetchwell.conversion.pdf.spans import Span, spans_of, upright_turns
 from fetchwell.conversion.pdf.strikeouts import find_strikeouts, with_strikeouts_marked
 from fetchwell.conversion.pdf.tables.find import PageTables, PdfTable
 from fetchwell.conversion.pdf.tables.pairs import with_pairs_as_tables
-from fetchwell.conversion.pdf.watermarks import split_level_watermarks, split_slanted_watermarks
+from fetchwell.conversion.pdf.watermarks import split_diagonal_watermarks, split_horizontal_watermarks
+from fetchwell.conversion.pdf.writing_systems import reads_right_to_left
 
 # A scanner may stamp a number or a date anywhere on the picture of a page. A court or an archive may
 # add a few lines, within this share of the height from the top or bottom.
@@ -42,11 +42,11 @@ _OVERFLOW_GAP = 3
 class PageText(NamedTuple):
     spans: list[Span]
     strokes: list[Rect]
-    view: Viewpoint
+    view: PageTransform
     turns: int
     """The quarter turns that the page needs beyond those that it asks for itself."""
     is_scan: bool
-    beyond_edges: list[Span]
+    off_page: list[Span]
     """Text that no viewer shows, such as the other half of a spread."""
     watermarks: list[Paragraph]
 
@@ -54,10 +54,10 @@ class PageText(NamedTuple):
 @dataclass(slots=True, eq=False)
 class PdfPage:
     number: int
-    view: Viewpoint | None
+    view: PageTransform | None
     """None for a page that is damaged."""
     paragraphs: list[Paragraph]
-    beyond_edges: Sequence[Paragraph] = ()
+    off_page: Sequence[Paragraph] = ()
     heads: list[Paragraph] = field(default_factory=list)
     """Its watermarks and running heads."""
     feet: list[Paragraph] = field(default_factory=list)
@@ -75,23 +75,25 @@ class PdfPage:
 def read_page(pdf: pdfium.PdfDocument, number: int) -> PageText:
     with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text_page:
         glyphs = read_glyphs(text_page)
-        glyphs, slanted = split_slanted_watermarks(glyphs) if glyphs else (None, [])
+        glyphs, diagonal = split_diagonal_watermarks(glyphs) if glyphs else (None, [])
         own_turns = page.get_rotation() // 90
-        view = Viewpoint(page.get_bbox(), upright_turns(glyphs) if glyphs else own_turns)
+        view = PageTransform(page.get_bbox(), upright_turns(glyphs) if glyphs else own_turns)
         annotations = read_annotations(page, view)
         spans = spans_of(glyphs, view, annotations.links) if glyphs else []
         shown = _on_page(spans, view.page)
         is_scan = _is_picture(page, spans, view.page)
         beyond = list(filterfalse(set(shown).__contains__, spans))
-        shown, level = split_level_watermarks(shown)
+        shown, horizontal = split_horizontal_watermarks(shown)
         set_code_fonts(shown)
         shown, strokes = _with_drawings_read(shown, page, view, annotations.strikeouts) if shown else ([], [])
         turns = (view.turns - own_turns) % 4
-        return PageText(shown + annotations.values, strokes, view, turns, is_scan, beyond, slanted + level)
+        return PageText(
+            shown + annotations.values, strokes, view, turns, is_scan, beyond, diagonal + horizontal
+        )
 
 
 def _with_drawings_read(
-    spans: list[Span], page: pdfium.PdfPage, view: Viewpoint, annotated_bars: list[Rect]
+    spans: list[Span], page: pdfium.PdfPage, view: PageTransform, annotated_bars: list[Rect]
 ) -> tuple[list[Span], list[Rect]]:
     """The text with its strikeouts, fractions and bullets, and the strokes that may be rules."""
     strokes, bars, dots = read_drawings(page, view)
@@ -151,13 +153,13 @@ def _as_paragraph(table: PdfTable) -> Paragraph:
 
 
 def _written(ordered: list[Line | PdfTable], right_to_left: bool) -> Iterator[Line | PdfTable]:
-    """With each line's text filled in."""
+    """Fills in the text of each line, and turns lines of names and values into tables."""
     for _, group in groupby(ordered, type):
         run = list(group)
         yield from (table for table in run if isinstance(table, PdfTable))
         lines = [line for line in run if isinstance(line, Line) and write_text(line, right_to_left).text]
         if right_to_left:
-            # In a mirror, its margins and indents are those of any other page.
+            # Once it is mirrored, the rules for margins and indents of left-to-right text apply to it.
             for line in lines:
                 line.left, line.right = -line.right, -line.left
         yield from lines if right_to_left else with_pairs_as_tables(lines)

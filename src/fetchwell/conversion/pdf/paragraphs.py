@@ -13,7 +13,7 @@ from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.glyphs import Font
 from fetchwell.conversion.pdf.line_text import RAISED, as_code, opens_with_footnote_mark, write_text
 from fetchwell.conversion.pdf.lines import Line, line_of
-from fetchwell.conversion.pdf.scripts import UNSPACED
+from fetchwell.conversion.pdf.writing_systems import UNSPACED
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶⮚✓✔❖◆◇\ue000-\uf8ff] ?(?=\S)|[-–*] (?=\S)|–(?=“)")
 NUMBER = re.compile(r"(?:\d{1,3}[.)]|\(?[a-z]\)|[a-z]\.|\(\d{1,2}\)|\[\d{1,3}\]|\(?[ivx]{2,4}[.)]) (?=\S)")
@@ -86,18 +86,19 @@ class Paragraph(Rect):
 
     kind: Literal["text", "code", "table", "heading", "watermark"]
     text: str
-    """Without links. Its lines are parted by line feeds."""
+    """Its plain text, with a line feed between lines."""
     marked: str = ""
+    """The same text, with the markers that `line_text` puts around links and strikeouts."""
     size: float = 0
     font: Font = Font()
     bold: bool = False
-    is_spread: bool = False
-    """Its words stand far apart or on their side, as in a running head, a table of contents or a chart."""
+    has_wide_gaps: bool = False
+    """Its words are far apart or rotated, as in a running head, a table of contents or a chart."""
     rows: list[list[str]] | None = None
     level: int = 0
     anchor: str = ""
     phrases: list[str] | None = None
-    """The parts of its lines, where wide gaps part them."""
+    """Its lines, split at wide gaps. None where there is no such gap."""
     may_go_on: bool = False
     """It stops within a sentence, or fills its last line."""
     is_repeat: bool = False
@@ -145,7 +146,7 @@ def _paragraph(lines: list[Line], is_code: bool) -> Paragraph:
         main.size,
         main.font,
         bold,
-        _is_spread(last),
+        _has_wide_gaps(last),
         phrases=[phrase for line in lines for phrase in _phrases(line)] if has_gaps else None,
         may_go_on=is_full or not SENTENCE_END.search(last.text),
     )
@@ -162,11 +163,11 @@ def code_phrases(code: str) -> list[str] | None:
     return _SPACES.split(code) if "\n" not in code and "  " in code else None
 
 
-def _is_spread(line: Line) -> bool:
+def _has_wide_gaps(line: Line) -> bool:
     first = line.spans[0]
     opens_with_word = first.text.isalpha() and len(first.text) > _SHORT_WORD_CHARS
     return (
-        first.turned
+        first.rotated
         or line.widest_gap > (_GAP_AFTER_WORD if opens_with_word else _WIDE_GAP)
         or (line.widest_gap > _PHRASE_GAP and line.spans[-1].text.isdigit())
     )
@@ -204,7 +205,7 @@ def _starts_paragraph(
     is_row |= line.widest_gap > (_RUNNING_HEAD_GAP if runs_on else _CELL_GAP)
     if is_row or _starts_item(paragraph, line) or _starts_footnote(paragraph, line):
         return True
-    if start.turned != above.spans[0].turned or LEADER.search(above.text):
+    if start.rotated != above.spans[0].rotated or LEADER.search(above.text):
         return True
     step = line.baseline - above.baseline
     if step < 0 or above.shared_width(line) < 0:
@@ -221,7 +222,7 @@ def _starts_paragraph(
         return _has_room(paragraph, line, after, spare=_ROOM_IN_SENTENCE)
     if _changes_style(above, line) and not (runs_on and above.bold == line.bold):
         return True
-    return _is_set_off(paragraph, line, has_ended) or _has_room(
+    return _is_indented_anew(paragraph, line, has_ended) or _has_room(
         paragraph, line, after, spare=_ROOM_AFTER_SENTENCE if has_ended else _ROOM
     )
 
@@ -270,7 +271,7 @@ def _starts_footnote(paragraph: list[Line], line: Line) -> bool:
 
 
 def _changes_style(above: Line, line: Line) -> bool:
-    """Bold words that open a sentence, or run over a line's end, change nothing."""
+    """Whether the text turns bold or plain here. Bold words within a sentence do not count."""
     if above.spans[-1].font == line.spans[0].font:
         return False
     if above.bold != line.bold:
@@ -278,7 +279,7 @@ def _changes_style(above: Line, line: Line) -> bool:
     return False
 
 
-def _is_set_off(paragraph: list[Line], line: Line, has_ended: bool) -> bool:
+def _is_indented_anew(paragraph: list[Line], line: Line, has_ended: bool) -> bool:
     """Whether the line is indented as a first line is, or sticks out as the next item of a list does."""
     above = paragraph[-1]
     shift = (line.left - above.left) / line.size

@@ -115,7 +115,7 @@ def _separate_stamps(pages: list[PdfPage]) -> None:
 
 def _is_up_the_side(paragraph: Paragraph, page: PdfPage) -> bool:
     width = page.area.width
-    is_turned = paragraph.is_spread and paragraph.height > paragraph.width
+    is_turned = paragraph.has_wide_gaps and paragraph.height > paragraph.width
     return is_turned and not _SIDE_MARGIN * width < paragraph.x < (1 - _SIDE_MARGIN) * width
 
 

@@ -10,9 +10,9 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from fetchwell.conversion.pdf.geometry import Rect, Viewpoint, edges_around
+from fetchwell.conversion.pdf.geometry import PageTransform, Rect, edges_around
 from fetchwell.conversion.pdf.glyphs import Array, Font, Glyphs
-from fetchwell.conversion.pdf.scripts import is_right_to_left, is_unspaced
+from fetchwell.conversion.pdf.writing_systems import is_right_to_left, is_unspaced
 
 # Distances are in ems, which are multiples of the font size.
 WORD_GAP = 0.2
@@ -62,11 +62,11 @@ _SIZE_CHANGE = 0.05
 # In ems: the gap below which two letters touch, and the step in baseline that starts another line.
 _LETTER_GAP = WORD_GAP / 4
 _LINE_STEP = 0.7
-# In vertical writing each character lies this many ems under the last, give or take the second number, and
-# no further aside than the third. A page needs more such steps than the fourth.
+# In ems: in vertical writing, the step down to the next character, and how far it may vary.
 _VERTICAL_STEP = 1.1
 _VERTICAL_STEP_DRIFT = 0.4
 _VERTICAL_SIDE_DRIFT = 0.3
+# A page is written vertically if most of its steps, and more than this many, are of that kind.
 _VERTICAL_CHARS = 10
 _ANTICLOCKWISE = 3
 # In ems. A font whose usual letter is narrower or wider than this has its size wrong.
@@ -78,20 +78,20 @@ _SORTING_POINT = 0.1
 @dataclass(slots=True, eq=False)
 class Span(Rect):
     text: str
-    """From left to right, whichever way it is read."""
+    """Its characters from left to right, even in a script that is read the other way."""
     size: float
     baseline: float
     font: Font
     link: str = ""
     spaced: bool | None = None
-    """Whether a space parts it from the span before. None leaves that to the gap between them."""
-    turned: bool = False
+    """Whether a space separates it from the span before. None leaves that to the gap between them."""
+    rotated: bool = False
     """It runs across the page's other text, as the label of a chart's axis does."""
     edges: Array | None = None
     """The left and right of each character of `text`."""
 
     def words(self) -> Iterator[Span]:
-        if self.edges is None or self.turned or " " not in self.text:
+        if self.edges is None or self.rotated or " " not in self.text:
             yield self
             return
         edges = self.edges.tolist()
@@ -110,7 +110,7 @@ def span_in(rect: Rect, text: str, size: float, baseline: float) -> Span:
 
 
 def upright_turns(glyphs: Glyphs) -> int:
-    """The turns for most of the text."""
+    """The clockwise quarter turns that make most of the text upright."""
     _turn_vertical_writing(glyphs)
     return int(np.bincount(glyphs.turns).argmax())
 
@@ -127,7 +127,7 @@ def _turn_vertical_writing(glyphs: Glyphs) -> None:
         glyphs.origins[:, 0] = (left + right) / 2 - MIDLINE * glyphs.sizes
 
 
-def spans_of(glyphs: Glyphs, view: Viewpoint, links: list[tuple[Rect, str]]) -> list[Span]:
+def spans_of(glyphs: Glyphs, view: PageTransform, links: list[tuple[Rect, str]]) -> list[Span]:
     left, right, baseline = _along_own_lines(glyphs, view)
     sizes = _true_sizes(glyphs, right - left)
     styles = _with_fixed_pitch_measured(glyphs, (right - left) / sizes)
@@ -175,7 +175,7 @@ def spans_of(glyphs: Glyphs, view: Viewpoint, links: list[tuple[Rect, str]]) -> 
         spans[-1].edges = edges[start:end]
     for index in np.flatnonzero(turns[starts] != view.turns):
         boxes = glyphs.boxes[order[starts[index] : starts[index + 1] if index + 1 < len(starts) else None]]
-        spans[index] = _turned(spans[index], boxes, view)
+        spans[index] = _as_rotated(spans[index], boxes, view)
     return spans
 
 
@@ -191,14 +191,14 @@ def _unmarked_word_gaps(gap: Array, spaced: Array) -> Array:
     return found
 
 
-def _turned(span: Span, boxes: Array, view: Viewpoint) -> Span:
+def _as_rotated(span: Span, boxes: Array, view: PageTransform) -> Span:
     rect = view.rect(
         *map(float, (boxes[:, 0].min(), boxes[:, 1].max(), boxes[:, 2].max(), boxes[:, 3].min()))
     )
-    return Span(*edges_around([rect]), span.text, span.size, rect.bottom, span.font, span.link, turned=True)
+    return Span(*edges_around([rect]), span.text, span.size, rect.bottom, span.font, span.link, rotated=True)
 
 
-def _along_own_lines(glyphs: Glyphs, view: Viewpoint) -> tuple[Array, Array, Array]:
+def _along_own_lines(glyphs: Glyphs, view: PageTransform) -> tuple[Array, Array, Array]:
     """Each character's left, right and baseline, with the page turned so that this character is upright."""
     left, right, baseline = np.zeros((3, len(glyphs.codes)))
     for turns in np.flatnonzero(np.bincount(glyphs.turns)).tolist():

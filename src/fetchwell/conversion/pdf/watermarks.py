@@ -23,13 +23,13 @@ _TILES = 3
 # In ems: how far the next character of a slanted line may lie along it, and to one side of it.
 _STEP_ALONG = 2.5
 _STEP_ASIDE = 0.6
-# A level watermark is this many times the usual size, and lies over at least this many other spans.
-_LEVEL_SCALE = 2.5
+# A horizontal watermark is this many times the usual size, and lies over at least this many other spans.
+_HORIZONTAL_SCALE = 2.5
 _SPANS_COVERED = 2
 _MAX_LARGE_SPANS = 20
 
 
-def split_slanted_watermarks(glyphs: Glyphs) -> tuple[Glyphs | None, list[Paragraph]]:
+def split_diagonal_watermarks(glyphs: Glyphs) -> tuple[Glyphs | None, list[Paragraph]]:
     """The other characters, if there are any, and the watermarks."""
     places = np.flatnonzero(np.abs(np.sin(2 * glyphs.angles)) > np.sin(2 * _LEAST_SLANT))
     if not len(places):
@@ -59,9 +59,9 @@ def _text_of(glyphs: Glyphs, line: Array) -> str:
     return printable("".join(" " * (before not in (0, ord("\n"))) + chr(code) for before, code in characters))
 
 
-def split_level_watermarks(spans: list[Span]) -> tuple[list[Span], list[Paragraph]]:
+def split_horizontal_watermarks(spans: list[Span]) -> tuple[list[Span], list[Paragraph]]:
     """The other spans, and the large words that are printed across them."""
-    least = _LEVEL_SCALE * median(span.size for span in spans) if spans else 0
+    least = _HORIZONTAL_SCALE * median(span.size for span in spans) if spans else 0
     large = [span for span in spans if span.size > least and sum(map(str.isalpha, span.text)) > 1]
     marks = [span for span in large[:_MAX_LARGE_SPANS] if _lies_over_text(span, spans)]
     if not marks:
@@ -72,7 +72,7 @@ def split_level_watermarks(spans: list[Span]) -> tuple[list[Span], list[Paragrap
 
 
 def _lies_over_text(mark: Span, spans: list[Span]) -> bool:
-    small = (span for span in spans if _LEVEL_SCALE * span.size < mark.size)
+    small = (span for span in spans if _HORIZONTAL_SCALE * span.size < mark.size)
     covered = (one for one in small if mark.top < one.top and one.bottom < mark.baseline)
     return sum(mark.shared_width(span) > mark.size / 2 for span in covered) >= _SPANS_COVERED
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from fetchwell.conversion.pdf.line_text import LINK_END, LINK_MIDDLE, LINK_START, MARKED_LINK
-from fetchwell.conversion.pdf.scripts import UNSPACED
+from fetchwell.conversion.pdf.writing_systems import UNSPACED
 from fetchwell.core.lazy import cached_property
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")

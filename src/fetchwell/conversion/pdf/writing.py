@@ -23,7 +23,7 @@ from fetchwell.core.markup import Slugs
 
 _DECIMAL_MARKER = re.compile(r"\d{1,3}[.)] (?=\S)")
 _PAGE_MARK = re.compile(r"\[Page \d+\]")
-_BEYOND_EDGES = "[Beyond the page's edge]"
+_OFF_PAGE_LABEL = "[Beyond the page's edge]"
 _TICKS = ("✓", "✔", "□", "■")
 _MAX_NESTING = 6
 
@@ -56,10 +56,10 @@ class PdfWriter:
                 self._write(paragraph)
             for paragraph in page.feet:
                 self._write_repeat(paragraph)
-            if page.beyond_edges:
+            if page.off_page:
                 self._open_items.clear()
-                self._add("text", _BEYOND_EDGES)
-                for paragraph in page.beyond_edges:
+                self._add("text", _OFF_PAGE_LABEL)
+                for paragraph in page.off_page:
                     self._write(paragraph)
 
     @property

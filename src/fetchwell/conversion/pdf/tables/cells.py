@@ -15,7 +15,7 @@ Grid = list[list[list[Span]]]
 """The words of each cell of each row. The places that one cell spans hold the very same list."""
 
 MAX_CELLS = 20_000
-FIGURE = re.compile(r"[-−–+(<>$€£]*\d[\d.,%)]*")
+NUMERIC = re.compile(r"[-−–+(<>$€£]*\d[\d.,%)]*")
 MARKER = re.compile(r"\W{0,2}(?:[\d.]+|[a-z]|[ivx]+|[A-Z][\d.]*)\W{0,2}|[^\x00-\x7f]|[-*]")
 """What opens an item of a list, a footnote or an entry in a table of contents."""
 
@@ -54,7 +54,7 @@ def plain_text(words: list[Span]) -> str:
 
 
 def trimmed(grid: Grid) -> Grid:
-    """Without the rows and columns that add nothing."""
+    """Removes the rows and columns that are empty, or that only continue cells of the one before."""
 
     def useful(rows: Iterable[Iterable[list[Span]]]) -> Grid:
         kept: Grid = []
@@ -67,19 +67,19 @@ def trimmed(grid: Grid) -> Grid:
 
 
 def split_row(row: list[list[Span]]) -> Grid:
-    """Between two rules, or in one stripe, there may be many rows. Each line is then a row."""
+    """Gives each line a row of its own, where several rows share one pair of rules or one stripe."""
     lines = [lines_in(cell) for cell in row]
     tallest = max(lines, key=len)
     if len(tallest) < 2:
         return [row]
-    figures = [
-        cell for cell in lines if len(cell) > 1 and all(FIGURE.fullmatch(plain_text(line)) for line in cell)
+    numbers = [
+        cell for cell in lines if len(cell) > 1 and all(NUMERIC.fullmatch(plain_text(line)) for line in cell)
     ]
-    if not figures and all(len(cell) == len(tallest) and _are_entries(cell) for cell in lines):
-        figures = lines
-    if not figures or sum(len(cell) > 1 for cell in lines) < 2 or 2 * max(map(len, figures)) <= len(tallest):
+    if not numbers and all(len(cell) == len(tallest) and _are_entries(cell) for cell in lines):
+        numbers = lines
+    if not numbers or sum(len(cell) > 1 for cell in lines) < 2 or 2 * max(map(len, numbers)) <= len(tallest):
         return [row]
-    return rows_from(row, [line[0].top for line in max(figures, key=len)][1:])
+    return rows_from(row, [line[0].top for line in max(numbers, key=len)][1:])
 
 
 def rows_from(row: list[list[Span]], tops: list[float]) -> Grid:

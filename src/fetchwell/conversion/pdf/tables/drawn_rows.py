@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
-from fetchwell.conversion.pdf.lines import Line, level_runs, line_of
+from fetchwell.conversion.pdf.lines import Line, line_of, runs_on_baseline
 from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.tables.cells import LINE_STEP
 from fetchwell.core.budget import spend
@@ -72,7 +72,7 @@ def drawn_rows(spans: list[Span]) -> list[DrawnRow]:
 
 def _phrases(spans: list[Span]) -> Iterator[Line]:
     """The stretches of each line that have no wide gap in them."""
-    for run in level_runs([span for span in spans if not span.turned]):
+    for run in runs_on_baseline([span for span in spans if not span.rotated]):
         gaps = (
             at
             for at, (left, right) in enumerate(pairwise(run), 1)

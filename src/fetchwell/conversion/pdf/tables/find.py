@@ -16,7 +16,6 @@ from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.line_text import MARKED_LINK, write_text
 from fetchwell.conversion.pdf.lines import line_of
 from fetchwell.conversion.pdf.paragraphs import LEADER
-from fetchwell.conversion.pdf.scripts import reads_right_to_left
 from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.tables.cells import (
     CELL_GAP,
@@ -27,7 +26,7 @@ from fetchwell.conversion.pdf.tables.cells import (
     trimmed,
     words_in,
 )
-from fetchwell.conversion.pdf.tables.edges import complete_last_cell, with_header
+from fetchwell.conversion.pdf.tables.missed_lines import complete_last_cell, with_header
 from fetchwell.conversion.pdf.tables.ruled import ruled_grids
 from fetchwell.conversion.pdf.tables.rulings import Rulings, rulings_of
 from fetchwell.conversion.pdf.tables.suggested import (
@@ -37,14 +36,15 @@ from fetchwell.conversion.pdf.tables.suggested import (
     with_wrapped_rows_joined,
 )
 from fetchwell.conversion.pdf.tables.unruled import unruled_grids
+from fetchwell.conversion.pdf.writing_systems import reads_right_to_left
 from fetchwell.core.budget import spend
 
 if TYPE_CHECKING:
     from liteparse import ParsedPage
 
-# Lines are grouped by their baselines in bands of this many points. Two rows of one table are fewer bands
-# apart than the second number.
+# Lines are grouped by their baselines in bands of this many points.
 _BAND_POINTS = 6
+# The two rows of a small table are fewer bands apart than this.
 _NEAR_BANDS = 12
 _SENTENCE_SPACES = 6
 # A table of one column has at least this many rows, of at most this many lines.
@@ -75,7 +75,7 @@ def may_hold_table(spans: list[Span]) -> bool:
 
 
 def _is_marker(span: Span) -> bool:
-    """A bullet, or the number of a heading."""
+    """Whether it is a bullet or the number of a heading."""
     if len(span.text) == 1:
         return not span.text.isalnum()
     return span.font.bold and bool(SECTION_NUMBER.fullmatch(span.text))
@@ -152,7 +152,7 @@ def _with_rows_split(grid: Grid) -> Grid:
 
 
 def _is_table(grid: Grid) -> bool:
-    """Code, a table of contents and the labels of a chart all line up too."""
+    """Rejects code and tables of contents, whose text lines up in columns too."""
     if len(grid) < 2 or (len(grid[0]) < 2 and not _is_ruled_list(grid)):
         return False
     words = [word for row in grid for cell in row for word in cell]

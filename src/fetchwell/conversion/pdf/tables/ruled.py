@@ -59,7 +59,7 @@ def _with_unruled_rows_cut(grid: Grid, area: Rect, spans: list[Span]) -> Grid:
 
 
 def _has_columns(line: list[Span]) -> bool:
-    """A bullet or a currency sign may stand far from its text without being a column."""
+    """Whether the line has a column's gap in it. One after a bullet or a currency sign does not count."""
     return any(
         b.left - a.right > _COLUMN_GAP * b.size and any(map(str.isalnum, a.text)) for a, b in pairwise(line)
     )

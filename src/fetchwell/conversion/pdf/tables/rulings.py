@@ -18,7 +18,7 @@ _OVERHANG = 3 * THIN
 
 class Ruling(NamedTuple):
     at: float
-    """The height of a level rule, or how far across an upright one stands."""
+    """The y of a horizontal rule, or the x of a vertical one."""
     start: float
     end: float
 
@@ -29,27 +29,27 @@ class Ruling(NamedTuple):
 
 
 class Rulings(NamedTuple):
-    level: list[Ruling]
-    upright: list[Ruling]
+    horizontal: list[Ruling]
+    vertical: list[Ruling]
 
 
 def rulings_of(strokes: list[Rect]) -> Rulings:
-    level = [Ruling(box.y, box.left, box.right) for box in strokes if box.height < THIN < box.width]
-    upright = [Ruling(box.x, box.top, box.bottom) for box in strokes if box.width < THIN < box.height]
-    return Rulings(_merged(level)[:_MAX_RULES], _merged(upright)[:_MAX_RULES])
+    horizontal = [Ruling(box.y, box.left, box.right) for box in strokes if box.height < THIN < box.width]
+    vertical = [Ruling(box.x, box.top, box.bottom) for box in strokes if box.width < THIN < box.height]
+    return Rulings(_merged(horizontal)[:_MAX_RULES], _merged(vertical)[:_MAX_RULES])
 
 
-def _merged(pieces: list[Ruling]) -> list[Ruling]:
+def _merged(segments: list[Ruling]) -> list[Ruling]:
     aligned: list[Ruling] = []
-    for piece in sorted(pieces):
-        is_near = aligned and piece.at - aligned[-1].at < THIN
-        aligned.append(piece._replace(at=aligned[-1].at) if is_near else piece)
+    for segment in sorted(segments):
+        is_near = aligned and segment.at - aligned[-1].at < THIN
+        aligned.append(segment._replace(at=aligned[-1].at) if is_near else segment)
     rules: list[Ruling] = []
-    for piece in sorted(aligned):
-        if rules and piece.at == rules[-1].at and piece.start < rules[-1].end + THIN:
-            rules[-1] = rules[-1]._replace(end=max(piece.end, rules[-1].end))
+    for segment in sorted(aligned):
+        if rules and segment.at == rules[-1].at and segment.start < rules[-1].end + THIN:
+            rules[-1] = rules[-1]._replace(end=max(segment.end, rules[-1].end))
         else:
-            rules.append(piece)
+            rules.append(segment)
     return rules
 
 
@@ -57,12 +57,12 @@ class Lattice:
     """A grid of rules that touch one another."""
 
     def __init__(self, rulings: Rulings) -> None:
-        level, upright = rulings
-        self.xs, self.ys = _edges(upright, level), _edges(level, upright)
+        horizontal, vertical = rulings
+        self.xs, self.ys = _edges(vertical, horizontal), _edges(horizontal, vertical)
         self.rect = Rect(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
-        self._level: dict[float, list[Ruling]] = {}
-        self._upright: dict[float, list[Ruling]] = {}
-        for rules, by_place in ((level, self._level), (upright, self._upright)):
+        self._horizontal: dict[float, list[Ruling]] = {}
+        self._vertical: dict[float, list[Ruling]] = {}
+        for rules, by_place in ((horizontal, self._horizontal), (vertical, self._vertical)):
             for rule in rules:
                 by_place.setdefault(rule.at, []).append(rule)
 
@@ -71,10 +71,10 @@ class Lattice:
         return min(row, len(self.ys) - 2), min(column, len(self.xs) - 2)
 
     def is_open_above(self, row: int, column: int) -> bool:
-        return row > 0 and not _drawn(self._level.get(self.ys[row], []), *self.xs[column : column + 2])
+        return row > 0 and not _drawn(self._horizontal.get(self.ys[row], []), *self.xs[column : column + 2])
 
     def is_open_at_left(self, row: int, column: int) -> bool:
-        return column > 0 and not _drawn(self._upright.get(self.xs[column], []), *self.ys[row : row + 2])
+        return column > 0 and not _drawn(self._vertical.get(self.xs[column], []), *self.ys[row : row + 2])
 
 
 def _drawn(rules: list[Ruling], start: float, end: float) -> bool:
@@ -90,16 +90,16 @@ def _edges(rules: list[Ruling], across: list[Ruling]) -> list[float]:
 
 def lattices_of(rulings: Rulings) -> Iterator[Lattice]:
     seen: set[Ruling] = set()
-    for first in rulings.upright:
+    for first in rulings.vertical:
         if first in seen:
             continue
         spend()
-        level: set[Ruling] = set()
-        upright = found = {first}
+        horizontal: set[Ruling] = set()
+        vertical = found = {first}
         while found:
-            crossing = {r for r in rulings.level if r not in level and any(map(r.crosses, found))}
-            found = {r for r in rulings.upright if r not in upright and any(map(r.crosses, crossing))}
-            level, upright = level | crossing, upright | found
-        seen |= upright
-        if len(level) > 1:
-            yield Lattice(Rulings(list(level), list(upright)))
+            crossing = {r for r in rulings.horizontal if r not in horizontal and any(map(r.crosses, found))}
+            found = {r for r in rulings.vertical if r not in vertical and any(map(r.crosses, crossing))}
+            horizontal, vertical = horizontal | crossing, vertical | found
+        seen |= vertical
+        if len(horizontal) > 1:
+            yield Lattice(Rulings(list(horizontal), list(vertical)))

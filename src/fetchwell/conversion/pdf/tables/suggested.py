@@ -15,9 +15,9 @@ from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.tables.cells import (
     CELL_GAP,
-    FIGURE,
     HEADING_SCALE,
     MAX_CELLS,
+    NUMERIC,
     TIGHT_CELL_GAP,
     Grid,
     plain_text,
@@ -52,7 +52,7 @@ _FEWEST_COLUMNS = 3
 
 
 def suggested_grid(cells: list[list[LayoutCell]], area: Rect, rulings: Rulings, spans: list[Span]) -> Grid:
-    """Empty where the area holds prose."""
+    """The grid for a table that liteparse suggests. It is empty if the area turns out to hold prose."""
     grid = with_wrapped_rows_joined(_filled(cells, _under_title(words_in(area, spans), area)), area, rulings)
     if _is_prose(grid, area, rulings):
         return []
@@ -129,7 +129,7 @@ def _box_by_neighbours(cells: list[list[LayoutCell]], row: int, column: int) -> 
 
 
 def with_wrapped_rows_joined(grid: Grid, area: Rect, rulings: Rulings) -> Grid:
-    """Each line of a cell that wraps may have been taken for a row."""
+    """Joins the rows that are only further lines of a wrapped cell."""
     grid = [row for row in grid if any(row)]
     rules = [rule.at for rule in _rules_across(area, rulings)]
     middles = [median(word.y for cell in row for word in cell) for row in grid]
@@ -149,7 +149,7 @@ def with_wrapped_rows_joined(grid: Grid, area: Rect, rulings: Rulings) -> Grid:
 
 def _continues(above: list[list[Span]], row: list[list[Span]], is_ruled: bool) -> bool:
     pairs = [(upper, cell) for upper, cell in zip(above, row, strict=True) if cell]
-    if any(FIGURE.fullmatch(plain_text(cell)) for _, cell in pairs) or len(pairs) == len(row):
+    if any(NUMERIC.fullmatch(plain_text(cell)) for _, cell in pairs) or len(pairs) == len(row):
         return False
     if len({id(cell) for cell in above}) < len(above):
         return False
@@ -190,5 +190,7 @@ def _is_one_phrase(cells: list[list[Span]]) -> bool:
 
 
 def _rules_across(area: Rect, rulings: Rulings) -> list[Ruling]:
-    level = rulings.level
-    return [rule for rule in level if min(rule.end, area.right) - max(rule.start, area.left) > area.width / 2]
+    horizontal = rulings.horizontal
+    return [
+        rule for rule in horizontal if min(rule.end, area.right) - max(rule.start, area.left) > area.width / 2
+    ]

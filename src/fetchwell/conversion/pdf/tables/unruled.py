@@ -11,10 +11,10 @@ from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.paragraphs import CAPTION
 from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.tables.cells import (
-    FIGURE,
     HEADING_SCALE,
     MARKER,
     MAX_CELLS,
+    NUMERIC,
     TIGHT_CELL_GAP,
     Grid,
     plain_text,
@@ -77,7 +77,7 @@ def _runs(rows: list[DrawnRow]) -> Iterator[list[DrawnRow]]:
 
 
 def _is_last_row(run: list[DrawnRow], cell: DrawnCell) -> bool:
-    """A row with one cell filled keeps the table's step and margin exactly, and a note does not."""
+    """Tells a last row with one cell from a note under the table. Only a row keeps the step and margin."""
     if len(run) < 2 or len(cell.lines) > 1:
         return False
     before, last = run[-2][0], run[-1][0]
@@ -114,7 +114,7 @@ def _follows(run: list[DrawnRow], lone: list[DrawnRow], row: DrawnRow) -> bool:
     if not lone:
         return row[0].left < above[-1].right
     # After a line of text, only a row with the same columns goes on with the same table.
-    is_new_header = _is_bold(row) and not _is_bold(run[-1]) and not any(map(_is_figure, row))
+    is_new_header = _is_bold(row) and not _is_bold(run[-1]) and not any(map(_is_numeric, row))
     pairs = ((row, fullest), (fullest, row))
     return not is_new_header and not any(_covers_two(cell, other) for one, other in pairs for cell in one)
 
@@ -131,8 +131,8 @@ def _is_bold(row: DrawnRow) -> bool:
     return all(cell.lines[0].bold for cell in row)
 
 
-def _is_figure(cell: DrawnCell) -> bool:
-    return bool(FIGURE.fullmatch(plain_text(cell.spans)))
+def _is_numeric(cell: DrawnCell) -> bool:
+    return bool(NUMERIC.fullmatch(plain_text(cell.spans)))
 
 
 def _covers_two(cell: DrawnCell, row: DrawnRow) -> bool:
@@ -150,8 +150,8 @@ def _columns(rows: list[DrawnRow]) -> list[list[DrawnCell]]:
     # A short cell can reach into two columns without covering a cell of either. The fullest rows show
     # that, and so do all the rows under the header taken together.
     most = max(map(len, rows))
-    for witnesses in ([row for row in rows if len(row) == most], rows[1:]):
-        cells = {cell for row in witnesses for cell in row}.intersection(single)
+    for reference_rows in ([row for row in rows if len(row) == most], rows[1:]):
+        cells = {cell for row in reference_rows for cell in row}.intersection(single)
         extents = [DrawnCell(*edges_around(column), []) for column in _overlapping(cells)]
         single = [cell for cell in single if not _covers_two(cell, extents)]
     return _without_stray_headings(_with_false_columns_joined(_overlapping(single), rows), rows)
@@ -184,7 +184,7 @@ def _overlapping(cells: Iterable[DrawnCell]) -> list[list[DrawnCell]]:
 
 
 def _without_stray_headings(columns: list[list[DrawnCell]], rows: list[DrawnRow]) -> list[list[DrawnCell]]:
-    """A heading that stands clear of its figures, or between the two columns that it spans, is no column."""
+    """Removes columns that hold only a heading, which belongs to the column or the two columns beside it."""
     header = set(rows[0])
     is_headed = [not header.isdisjoint(column) for column in columns]
     return [
@@ -240,7 +240,7 @@ def _grid(rows: list[DrawnRow], columns: list[list[DrawnCell]]) -> Grid:
         for cell in sorted(row, key=lambda cell: cell not in own_column):
             places = [own_column[cell]] if cell in own_column else _spanned(cell, extents, grid[at])
             words = [word for span in cell.spans for word in span.words()]
-            if len(places) > 1 and (parts := _parted(words, [extents[place] for place in places])):
+            if len(places) > 1 and (parts := _split_by_column(words, [extents[place] for place in places])):
                 for place, part in zip(places, parts, strict=True):
                     grid[at][place] += part
                 continue
@@ -258,16 +258,16 @@ def _grid(rows: list[DrawnRow], columns: list[list[DrawnCell]]) -> Grid:
     return grid
 
 
-def _parted(words: list[Span], extents: list[Rect]) -> list[list[Span]]:
-    """Long values in narrow columns may stand so close that they pass for one cell. Empty if they are one."""
+def _split_by_column(words: list[Span], extents: list[Rect]) -> list[list[Span]]:
+    """Splits values that stand so close that they were taken for one cell. It is empty if they are one."""
     parts: list[list[Span]] = [[] for _ in extents]
     for word in words:
         parts[max(range(len(extents)), key=lambda at: extents[at].shared_width(word))].append(word)
     if not all(parts):
         return []
-    are_figures = all(len(part) == 1 and FIGURE.match(part[0].text) for part in parts)
+    are_numbers = all(len(part) == 1 and NUMERIC.match(part[0].text) for part in parts)
     gaps = (min(w.left for w in right) - max(w.right for w in left) for left, right in pairwise(parts))
-    return parts if are_figures or min(gaps) > TIGHT_CELL_GAP * words[0].size else []
+    return parts if are_numbers or min(gaps) > TIGHT_CELL_GAP * words[0].size else []
 
 
 def _spanned(cell: DrawnCell, extents: list[Rect], row: list[list[Span]]) -> list[int]:

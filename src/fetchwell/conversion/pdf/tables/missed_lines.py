@@ -7,7 +7,7 @@ from itertools import pairwise
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.paragraphs import CAPTION, SENTENCE_END
 from fetchwell.conversion.pdf.spans import Span
-from fetchwell.conversion.pdf.tables.cells import FIGURE, LINE_STEP, Grid, lines_in, plain_text
+from fetchwell.conversion.pdf.tables.cells import LINE_STEP, NUMERIC, Grid, lines_in, plain_text
 
 # In ems: how far above the first row a header may lie, how far its cells may be out of line with their
 # columns, the least gap between them where they are not bold, and by what share it may be larger.
@@ -58,7 +58,7 @@ def _is_header(cells: list[list[Span]], columns: list[Rect], size: float) -> boo
         or any(abs(w.size - size) > _SIZE_DRIFT * size for w in words)
     ):
         return False
-    if any(FIGURE.fullmatch(plain_text(cell)) for cell in cells[:1]):
+    if any(NUMERIC.fullmatch(plain_text(cell)) for cell in cells[:1]):
         return False
     if all(right.left - left.right > _CELL_GAP * size for (left, _), (right, _) in pairwise(named)):
         return all(name.shared_width(column) > 0 for name, column in named)
