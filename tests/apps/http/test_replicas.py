@@ -9,14 +9,14 @@ import pytest
 
 from tests.apps.http.cache_server import cache_server
 from tests.apps.http.serving import ARTICLE, PROSE, Caller, Held, serve_command
+from tests.rig.nginx import nginx_command
 from tests.rig.pages import PNG
-from tests.rig.programs import free_port, require_program, running, wait_until
+from tests.rig.programs import free_port, running, wait_until
 
 EXAMPLE = Path(__file__).parents[3] / "deploy" / "nginx.conf"
-TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
-def nginx_command(folder, port, replicas):
+def example_site(folder, port, replicas):
     site = (
         EXAMPLE.read_text()
         .replace("listen 8080", f"listen 127.0.0.1:{port}")
@@ -24,12 +24,7 @@ def nginx_command(folder, port, replicas):
     )
     for number, replica in enumerate(replicas, 1):
         site = site.replace(f"replica{number}:8000", f"127.0.0.1:{replica.port}")
-    paths = "".join(f"{name}_temp_path {folder}/{name};" for name in TEMPORARY)
-    process = f"daemon off; master_process off; pid {folder}/pid; error_log stderr;"
-    (folder / "nginx.conf").write_text(
-        f"{process} events {{ worker_connections 1024; }} http {{ {paths}\n{site} }}"
-    )
-    return [require_program("nginx"), "-c", folder / "nginx.conf"]
+    return site
 
 
 @pytest.fixture
@@ -41,7 +36,7 @@ def fleet(tmp_path):
             for name in ("one", "two")
         ]
         port = free_port()
-        stack.enter_context(running(nginx_command(tmp_path, port, replicas), port))
+        stack.enter_context(running(nginx_command(tmp_path, example_site(tmp_path, port, replicas)), port))
         yield SimpleNamespace(front=stack.enter_context(Caller(port)), replicas=replicas, cache=cache)
 
 
