@@ -1,3 +1,5 @@
+import struct
+
 import pytest
 
 from fetchwell.conversion.convert import convert
@@ -56,6 +58,7 @@ RUBY = f"<w:ruby><w:rt>{run('みなと')}</w:rt><w:rubyBase>{run('港')}</w:ruby
         ),
         (["2", run("n+1", RAISED), " x", run("2", RAISED), "y"], "2^{n+1} x^{2}y"),
         (["CO", run("2", LOWERED), " 101", run("2", LOWERED), " V", run("max", LOWERED)], "CO2 101_2 V_max"),
+        (["10", run("6", '<w:position w:val="6"/>')], "10^6"),
         ([run("1", RAISED), " A note"], "1 A note"),
         ([run("Fee: ", "<w:b/>"), "1", run("2", "<w:b/>"), " *x*"], "**Fee:** 12 \\*x\\*"),
         ([run("40 ", "<w:strike/>"), "50 ", run("60", "<w:dstrike/>")], "~~40~~ 50 ~~60~~"),
@@ -235,6 +238,23 @@ def test_tables_with_merged_and_wrapped_cells():
         "| North | 4 | a\\|b |",
         "| North | 5 | 6 |",
     ]
+
+
+def emf_text(y, text):
+    return struct.pack("<II32xiIII", 84, 56 + 2 * len(text), y, len(text), 56, 0) + text.encode("utf-16-le")
+
+
+def wmf_text(y, text):
+    return struct.pack("<IHhhHH", 7 + len(text) // 2, 0xA32, y, 0, len(text), 0) + text.encode()
+
+
+@pytest.mark.parametrize(
+    ("header", "record"), [(struct.pack("<II32x", 1, 44) + b" EMF", emf_text), (bytes(18), wmf_text)]
+)
+def test_the_text_of_a_pasted_table_is_read_from_its_picture(header, record):
+    picture = header + record(1, "Tern") + record(1, "40") + record(2, "Gull")
+    body = paragraph(run('<w:pict><v:shape><v:imagedata r:id="image"/></v:shape></w:pict>'))
+    assert read(body, image=picture) == "[Text in a picture: Tern 40  \nGull]"
 
 
 def test_a_drop_cap_is_part_of_its_word():

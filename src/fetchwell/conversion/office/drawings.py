@@ -9,14 +9,16 @@ from xml.etree.ElementTree import Element
 from fetchwell.conversion.office.blocks import Block, Paragraph, aside, lines_of
 from fetchwell.conversion.office.charts import chart_blocks
 from fetchwell.conversion.office.inline import write_text
+from fetchwell.conversion.office.metafiles import metafile_lines
 from fetchwell.conversion.office.package import Part, integer, is_true, text_of
 from fetchwell.conversion.office.shape_text import table_blocks, text_blocks
+from fetchwell.conversion.writing.escape import SLOT
 from fetchwell.core.budget import spend
 
 _UNREAD = {"OLEObject": "embedded object", "oleObj": "embedded object", "contentPart": "handwriting"}
 _UNREAD |= {"control": "ActiveX control", "videoFile": "video", "audioFile": "sound"}
 # Pasted tables, diagrams and formulas are stored in these forms, so they usually have text.
-_DRAWN_PICTURES = (".emf", ".wmf", ".emz", ".wmz", ".svg")
+_VECTOR_PICTURES = (".emf", ".wmf", ".emz", ".wmz", ".svg")
 _SHAPES = ("drawing", "sp", "grpSp", "graphicFrame", "pic", "cxnSp")
 TextBoxReader = Callable[[Element], list[Block]]
 
@@ -46,22 +48,27 @@ def drawing_blocks(part: Part, element: Element, read_text_box: TextBoxReader | 
         return list(_diagram(diagram))
     if tag == "textpath" and (word_art := write_text(element.get("string", ""))):
         return [Paragraph(word_art)]
-    _report_unread(part, element)
+    if tag in ("blip", "svgBlip", "imagedata") and (text := _text_in_picture(part, element)):
+        return [Paragraph(aside("Text in a picture", text))]
+    if tag in _SHAPES and is_hidden(part, element):
+        return []
+    inside = [block for child in element for block in drawing_blocks(part, child, read_text_box)]
+    if tag in _UNREAD:
+        part.omissions.not_shown[_UNREAD[tag]] += 1
     if tag in ("OLEObject", "oleObj"):
         name = element.get("name") or element.get("ProgID") or element.get("progId")
-        return [Paragraph(aside("Embedded object", write_text(name or "unnamed")))]
-    if tag in _UNREAD or (tag in _SHAPES and is_hidden(part, element)):
-        return []
-    return [block for child in element for block in drawing_blocks(part, child, read_text_box)]
+        return [Paragraph(aside("Embedded object", write_text(name or "unnamed"))), *inside]
+    return inside
 
 
-def _report_unread(part: Part, element: Element) -> None:
-    if element.tag in _UNREAD:
-        part.omissions.not_shown[_UNREAD[element.tag]] += 1
-    elif element.tag in ("blip", "svgBlip", "imagedata"):
-        picture = part.related(element.get("r:embed") or element.get("r:id"))
-        if picture and picture.name.endswith(_DRAWN_PICTURES):
-            part.omissions.not_shown["vector picture, which may have text"] += 1
+def _text_in_picture(part: Part, element: Element) -> str:
+    stored = part.related(element.get("r:embed") or element.get("r:id"))
+    if not stored or not stored.member or not stored.name.endswith(_VECTOR_PICTURES):
+        return ""
+    part.omissions.not_shown["vector picture, whose text may be partly read"] += 1
+    lines = metafile_lines(b"".join(stored.content())) if stored.name.endswith("mf") else []
+    part.package.count_text(sum(map(len, lines)))
+    return write_text("\n".join(lines).replace(SLOT, ""))
 
 
 def picture(part: Part, shape: Element) -> str:

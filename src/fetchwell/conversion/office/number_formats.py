@@ -106,9 +106,9 @@ def _writer(tokens: list[str], from_1904: bool) -> _Writer:
         at = lowered.index("general")
         before, after = _literals(tokens[:at]), _literals(tokens[at + 1 :])
         return lambda value: "-" * (value < 0) + before + general(abs(value)) + after
-    if any(
-        (token[0] in "ymdhs[" and DATE_CODE.fullmatch(token)) or token in ("aaa", "aaaa") for token in lowered
-    ):
+    # The first code decides, since programs write `0.00 USD` without quoting its letters.
+    codes = (token for token in tokens if token in _PLACEHOLDERS or DATE_CODE.fullmatch(token))
+    if next(codes, "0") not in _PLACEHOLDERS and "#" not in tokens:
         return date_writer(tokens, _literal, from_1904)
     if not any(token in _PLACEHOLDERS for token in tokens):
         return lambda _: _literals(tokens)
@@ -119,7 +119,13 @@ def _writer(tokens: list[str], from_1904: bool) -> _Writer:
         write = _fraction(tokens)
     else:
         write = _Digits(tokens).write
-    return lambda value: "-" * (value < 0) + write(Decimal(f"{abs(value):.15g}"))
+    zero = write(Decimal(0))
+
+    def write_signed(value: float) -> str:
+        text = write(Decimal(f"{abs(value):.15g}"))
+        return f"-{text}" if value < 0 and text != zero else text
+
+    return write_signed
 
 
 class _Digits:

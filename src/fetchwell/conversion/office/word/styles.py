@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from xml.etree.ElementTree import Element
 
+from fetchwell.conversion.office.inline import LOWERED, RAISED
 from fetchwell.conversion.office.package import integer, is_true, value_of
 from fetchwell.core.budget import spend
 
@@ -15,6 +16,8 @@ Properties = dict[str, str]
 _TOGGLES = ("b", "i", "strike", "vanish")
 _SWITCHES = (*_TOGGLES, "dstrike")
 _VALUES = ("vertAlign", "outlineLvl", "numId", "ilvl", "rStyle", "pStyle")
+_LEAST_SHIFT = 4
+"""In half points. Text that is moved up or down by less is only being lined up."""
 _HEADING = re.compile(r"heading ([1-9])|title")
 _MONOSPACED = re.compile(r"Courier|Consolas|Menlo|Monaco|Lucida Console| Mono\b| Code\b")
 _KINDS = dict.fromkeys(("quote", "intense quote", "block text", "quotations"), "quote")
@@ -86,6 +89,8 @@ def _stated(properties: Element | None) -> Properties:
             stated[tag] = "on" if is_true(element.get("val", "1")) else ""
         elif tag in _VALUES:
             stated[tag] = element.get("val", "").replace("baseline", "")
+        elif tag == "position" and abs(shift := integer(element.get("val"))) >= _LEAST_SHIFT:
+            stated.setdefault("vertAlign", RAISED if shift > 0 else LOWERED)
         elif tag == "numPr":
             stated |= _stated(element)
         elif tag == "rFonts" and (
