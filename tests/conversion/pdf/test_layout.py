@@ -353,3 +353,8 @@ def test_a_line_of_code_that_sphinx_wrapped_is_one_line_again():
     page = text(72, 700, "tar -xf example_1.0.", font="F3") + text(72, 688, ",", 5)
     page += text(73.5, 688, "\\256", 5, "F4") + text(79, 688, "tar.gz", font="F3")
     assert markdown(page) == "```\ntar -xf example_1.0.tar.gz\n```"
+
+
+def test_a_thick_line_strikes_out_large_text_and_a_highlight_strikes_out_nothing():
+    assert markdown(text(72, 700, "100", 40), "2.5 w 72 712 m 139 712 l S") == "~~100~~"
+    assert markdown(text(72, 700, "100 euros"), "72 700 44 6 re f") == "100 euros"

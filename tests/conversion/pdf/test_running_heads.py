@@ -203,3 +203,32 @@ def test_the_main_content_lacks_only_what_it_has_shown_and_page_numbers(seed):
     words = [word for page in drawn for _, word in page]
     main, whole = (re.findall(r"\w+\dx", " ".join(blocks(*pages, scope=one))) for one in ("main", "full"))
     assert sorted(whole) == sorted(words) and set(main) == set(words)
+
+
+def test_the_number_at_the_foot_of_a_chapters_first_page_cuts_nothing():
+    pages = [prose(NAMES[at]) + text(500, 760, at) for at in range(2, 5)]
+    found = blocks(prose("alfa") + text(300, 60, "1"), *pages)
+    assert not [block for block in found if block.isdigit()]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rows_of_numbers_that_reach_into_the_margins_are_all_kept(seed):
+    chance = random.Random(seed)
+
+    def page(_):
+        places = [760 - 20 * y for y in range(3)] + [70 - 20 * y for y in range(3)]
+        return "".join(
+            text(72, y, "Pier", 8 if y == 760 else 10) + text(200, y, chance.randint(1, 4)) for y in places
+        )
+
+    assert convert(pdf(*map(page, range(4)))).markdown.count("Pier") >= 24
+
+
+def test_a_heading_that_opens_several_pages_by_chance_is_kept():
+    titles = ["Usage", "See also", "See also", "Value", "See also", "See also"]
+    pages = [
+        text(72, 760, "Port guide", 8) + text(72, 730, title, font="F2") + text(72, 700, f"Ask {name}.")
+        for title, name in zip(titles, NAMES, strict=True)
+    ]
+    found = convert(pdf(*pages)).markdown
+    assert (found.count("See also"), found.count("Port guide")) == (4, 1)

@@ -19,7 +19,9 @@ from fetchwell.core.budget import spend
 THIN = 3.0
 """In points. A rule is thinner than this, and two rules that are closer are one."""
 
+# In points.
 _LARGEST_DOT = 8.0
+_THICKEST_BAR = 8.0
 # A map or a plot can have millions of strokes, and a table never needs that many.
 _MAX_PATHS = 6_000
 _MAX_SEGMENTS = 12_000
@@ -58,11 +60,12 @@ def read_drawings(page: pdfium.PdfPage, view: PageTransform) -> Drawings:
         corners = *placement.on_point(left.value, bottom.value), *placement.on_point(right.value, top.value)
         box = view.rect(*corners)
         shorter, longer = sorted((box.width, box.height))
+        if box.height < min(box.width, _THICKEST_BAR):
+            drawings.bars.append(box)
         if longer < _LARGEST_DOT and shorter > max(_ROUNDNESS * longer, _SMALLEST_DOT):
             drawings.dots.append(box)
         elif shorter < THIN:
             drawings.strokes.append(box)
-            drawings.bars.extend([box] if box.width > box.height else [])
         elif (count := raw.FPDFPath_CountSegments(path)) <= segments_left and _is_stroked(path):
             segments_left -= count
             lines = _straight_lines(path, count, _matrix_of(path).multiply(placement))

@@ -11,18 +11,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, starmap
+from operator import attrgetter
 
 from fetchwell.conversion.pdf.footnotes import is_footnote, references_on
+from fetchwell.conversion.pdf.page_numbers import page_number_in, phrases_of, without_page_number
 from fetchwell.conversion.pdf.pages import PdfPage
 from fetchwell.conversion.pdf.paragraphs import Paragraph, code_phrases, continues_sentence
 from fetchwell.conversion.pdf.styles import LARGER, SMALLER, TITLE_POINTS
 from fetchwell.core.budget import spend
 
-# As shares of the page: how far in from the top or bottom a head may lie, and how far in from a side.
-_MARGIN = 0.2
+# As shares of the page: how far in from a side a notice may lie, and how far from the top or bottom a head.
 _SIDE_MARGIN = 0.1
-# The same for one that has no page number and is not small, and for one that could also be a table's header.
+_MARGIN = 0.2
+# A head lies further out if it is in the body's type and has no page number, or could be a table's header.
 _MARGIN_IN_BODY_TYPE = 0.125
 _MARGIN_OVER_COLUMNS = 0.085
 _MAX_LINES = 4
@@ -30,23 +32,22 @@ _MAX_LINES = 4
 _MAX_IN_MARGIN = 12
 _NEIGHBOURING_PAGES = 4
 _FACING_PAGES = 2
+# The line under a head is usually the body's first, which may be the same for some pages by chance.
+_ODDS_FOR_INNER_LINE = 4
+# A head may have two lines in columns. This many are a table.
+_TABLE_ROWS = 3
 # In ems: how far a head's height or size may vary between pages, the least gap between it and the body, and
 # the widest gap between a table's header and its first row.
 _DRIFT = 0.3
 _SIZE_DRIFT = 0.1
 _BODY_GAP = 0.5
 _ROW_GAP = 2.5
+# In ems. Lines with the same columns that are this close are rows, whatever their type and numbers.
+_TIGHT_ROW_GAP = 1.5
+# At least this share of the numbers at one height have to count pages. Prefaces are numbered apart.
+_COUNTING_SHARE = 1 / 3
 
 _DIGITS = re.compile(r"\d+")
-_ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50}
-_PAGE_WORD = r"(?:\b(?:page|seite|p[aá]gina|p[aá]g|pg|p|sida|side|strona|стр|страница)\b|第)"
-_TOTAL = r"(?:/|of|von|de|sur|di|van|из)\s*\d{1,5}"
-# A number with a name before it, as in "Invoice 1001", is no page number even if it rises by one a page.
-_PAGE_NUMBER = re.compile(
-    rf"(?:^\W*|\s[-–—|•·]\s|{_PAGE_WORD}\W*)(\d{{1,5}}|[ivxl]{{1,7}})(?:\s*{_TOTAL})?"
-    r"(?:\W*$|\s[-–—|•·]\s|\s*[页頁])",
-    re.IGNORECASE,
-)
 
 
 @dataclass(slots=True, eq=False)
@@ -57,7 +58,7 @@ class _Candidate:
     """The distances of its two sides from the page's edge."""
     page_height: float
     pattern: str
-    """Its text without digits."""
+    """Its text with every number made 0. It is empty for a paragraph that cannot be a head."""
     numbering: int | None
     """How far the page number that it seems to hold lies from the page's place in the file."""
     recurs: bool = False
@@ -73,6 +74,7 @@ def separate_running_heads(pages: list[PdfPage], body_size: float) -> None:
     """Fills in each page's `heads` and `feet`, and flags those that repeat an earlier one."""
     _separate_stamps(pages)
     numbered: set[Paragraph] = set()
+    numberings: dict[int, int] = {}
     for at_top in (False, True):
         _part_from_code(pages, at_top)
         margins = [_margin(page, at_top) for page in pages]
@@ -84,9 +86,26 @@ def separate_running_heads(pages: list[PdfPage], body_size: float) -> None:
             sure = [
                 one for one in running if one.pattern in cutting or not _may_be_title(one, page, body_size)
             ]
-            numbered.update(one.paragraph for one in sure if one.is_numbered)
+            for one in sure:
+                if one.is_numbered and one.numbering is not None:
+                    numbered.add(one.paragraph)
+                    numberings[page.number] = one.numbering
             _move({one.paragraph for one in sure}, page, page.heads if at_top else page.feet)
+    for page in pages:
+        numbered |= _separate_lone_number(page, numberings)
     _flag_repeats(pages, numbered)
+
+
+def _separate_lone_number(page: PdfPage, numberings: dict[int, int]) -> set[Paragraph]:
+    """The first page of a chapter may have its number at the foot, where the others have it in the head."""
+    last = max(page.paragraphs, key=attrgetter("bottom"), default=None)
+    if page.number in numberings or not last or last.top < (1 - _MARGIN) * page.area.height:
+        return set()
+    near = (page.number - 1, page.number + 1)
+    if last.text not in {str(page.number + numberings[number]) for number in near if number in numberings}:
+        return set()
+    _move({last}, page, page.feet)
+    return {last}
 
 
 def _move(chosen: set[Paragraph], page: PdfPage, to: list[Paragraph]) -> None:
@@ -95,7 +114,7 @@ def _move(chosen: set[Paragraph], page: PdfPage, to: list[Paragraph]) -> None:
 
 
 def _separate_stamps(pages: list[PdfPage]) -> None:
-    """A notice may run up the side of each page. A watermark is missed where no text lies under it."""
+    """Finds notices that run up the side of each page, and known watermarks that have no text under them."""
     watermarks = {(one.text, round(one.size)) for page in pages for one in page.heads}
     sideways = [{one.text for one in page.paragraphs if _is_up_the_side(one, page)} for page in pages]
     for at, page in enumerate(pages):
@@ -122,10 +141,10 @@ def _is_up_the_side(paragraph: Paragraph, page: PdfPage) -> bool:
 def _part_from_code(pages: list[PdfPage], at_top: bool) -> None:
     """Where a text file is printed, its head is in the same font, and has become a line of a code block."""
     end = 0 if at_top else -1
+    outermost = {page: page.paragraphs[end] for page in pages if page.paragraphs}
     lines = {
         page: (code.text.split("\n\n")[end], code)
-        for page in pages
-        for code in page.paragraphs[:1] * at_top + page.paragraphs[-1:] * (not at_top)
+        for page, code in outermost.items()
         if code.kind == "code" and "\n\n" in code.text
     }
     counts = Counter(_pattern(line) for line, _ in lines.values())
@@ -159,25 +178,11 @@ def _margin(page: PdfPage, at_top: bool) -> list[_Candidate]:
         # With one footnote to a page, their numbers rise as page numbers do.
         may_run = may_run and (at_top or not is_footnote(paragraph, references_on(page)))
         pattern = _pattern(paragraph.text) if may_run else ""
-        number = _page_number(paragraph) if may_run else None
+        number = page_number_in(paragraph) if may_run else None
         margin.append(_Candidate(paragraph, outer, inner, height, pattern, number and number - page.number))
         if outer > _MARGIN * height:
             break
     return margin
-
-
-def _page_number(paragraph: Paragraph) -> int | None:
-    found = next(filter(None, map(_PAGE_NUMBER.search, _phrases(paragraph)[::-1])), None)
-    if not found:
-        return None
-    if found[1].isdecimal():
-        return int(found[1]) or None
-    values = [_ROMAN_VALUES.get(letter, 1) for letter in found[1].lower()]
-    return sum(-value if value < following else value for value, following in pairwise([*values, 0]))
-
-
-def _phrases(paragraph: Paragraph) -> list[str]:
-    return paragraph.phrases or paragraph.text.split("\n")
 
 
 def _with_neighbours(
@@ -192,8 +197,10 @@ def _with_neighbours(
 def _compare(margin: list[_Candidate], neighbours: list[list[_Candidate]]) -> None:
     others = [other for neighbour in neighbours for other in neighbour if other.pattern]
     for one in (one for one in margin if one.pattern):
-        one.is_numbered = one.numbering is not None and any(one.numbering == o.numbering for o in others)
-        one.recurs = one.is_numbered or any(one.pattern == o.pattern and one.is_level_with(o) for o in others)
+        level = [other for other in others if one.is_level_with(other)]
+        counting = [other.numbering == one.numbering for other in level if other.numbering is not None]
+        one.is_numbered = sum(counting) >= max(_COUNTING_SHARE * len(counting), 1)
+        one.recurs = one.is_numbered or any(other.pattern == one.pattern for other in level)
 
 
 def _running(
@@ -201,8 +208,12 @@ def _running(
 ) -> list[_Candidate]:
     """The outermost candidates, as far as the body."""
     running = []
-    for one in margin:
-        if not (one.pattern and _is_at_running_height(one, [margin, *neighbours])):
+    for at, one in enumerate(margin):
+        odds = _ODDS_FOR_INNER_LINE if at else 1
+        if not (one.pattern and _is_at_running_height(one, [margin, *neighbours], odds)):
+            break
+        rows = margin[at : at + _TABLE_ROWS]
+        if len(rows) == _TABLE_ROWS and all(starmap(_are_rows, pairwise(rows))):
             break
         running.append(one)
     if len(running) == len(margin) > 1:
@@ -212,8 +223,8 @@ def _running(
     return running
 
 
-def _is_at_running_height(one: _Candidate, margins: list[list[_Candidate]]) -> bool:
-    """Whether most pages that have text at this height repeat it. A chapter's first page may differ."""
+def _is_at_running_height(one: _Candidate, margins: list[list[_Candidate]], odds: int) -> bool:
+    """Whether the pages that repeat their text at this height outnumber the others by these odds."""
     middle = (one.outer + one.inner) / 2
     repeating = others = 0
     for margin in margins:
@@ -222,12 +233,14 @@ def _is_at_running_height(one: _Candidate, margins: list[list[_Candidate]]) -> b
             repeating += 1
         elif level:
             others += 1
-    return repeating > max(others, 1) or (one.is_numbered and not others)
+    return repeating > max(odds * others, 1)
 
 
 def _is_of_body(one: _Candidate, body: _Candidate, body_size: float) -> bool:
-    """A table's header recurs too, but in the type of the body, and close to its rows."""
+    """A table's header and rows recur too, but lie close to the next row, or are in the body's type."""
     paragraph = one.paragraph
+    if _are_rows(one, body):
+        return True
     if one.is_numbered or paragraph.size < SMALLER * min(body.paragraph.size, body_size):
         return False
     is_over_rows = paragraph.phrases and (body.paragraph.rows or body.paragraph.phrases)
@@ -237,10 +250,21 @@ def _is_of_body(one: _Candidate, body: _Candidate, body_size: float) -> bool:
     return body.outer - one.inner < (_ROW_GAP if is_over_rows else _BODY_GAP) * paragraph.size
 
 
+def _are_rows(outer: _Candidate, inner: _Candidate) -> bool:
+    one, other = outer.paragraph, inner.paragraph
+    columns = other.rows[0] if other.rows else other.phrases
+    if not (one.phrases and columns) or len(one.phrases) != len(columns) or one.size > LARGER * other.size:
+        return False
+    return (
+        abs(one.left - other.left) < other.size / 2
+        and inner.outer - outer.inner < _TIGHT_ROW_GAP * other.size
+    )
+
+
 def _may_be_title(one: _Candidate, page: PdfPage, body_size: float) -> bool:
     """Slides and forms repeat their titles, in type that stands out or where the body could start."""
     paragraph = one.paragraph
-    if one.is_numbered and not (_is_landscape(page) and _without_page_number(paragraph)):
+    if one.is_numbered and not (_is_landscape(page) and without_page_number(paragraph)):
         return False
     is_large = paragraph.size >= TITLE_POINTS or paragraph.size > LARGER * body_size
     if paragraph.y < page.area.y and (is_large or (paragraph.bold and _is_landscape(page))):
@@ -269,17 +293,10 @@ def _cuts_sentence(before: PdfPage, page: PdfPage, running: list[_Candidate]) ->
     return bool(first and before.paragraphs and continues_sentence(before.paragraphs[-1], first))
 
 
-def _without_page_number(paragraph: Paragraph) -> set[str]:
-    phrases = _phrases(paragraph)[::-1]
-    at = next(at for at, phrase in enumerate(phrases) if _PAGE_NUMBER.search(phrase))
-    phrases[at] = _PAGE_NUMBER.sub(" ", phrases[at], count=1)
-    return {phrase.strip() for phrase in phrases if any(map(str.isalnum, phrase))}
-
-
 def _flag_repeats(pages: list[PdfPage], numbered: set[Paragraph]) -> None:
     """A page number alone counts as a repeat, since the page mark stands for it."""
     shown: set[frozenset[str]] = {frozenset()}
     for paragraph in (paragraph for page in pages for paragraph in (*page.heads, *page.feet)):
-        words = frozenset(_without_page_number(paragraph) if paragraph in numbered else _phrases(paragraph))
+        words = frozenset(without_page_number(paragraph) if paragraph in numbered else phrases_of(paragraph))
         paragraph.is_repeat = words in shown
         shown.add(words)

@@ -19,6 +19,8 @@ _LOWEST, _HIGHEST = 0.15, 0.5
 _OVERHANG = 0.7
 # A line is at least this many times as long as it is thick. Anything shorter is a speck of some drawing.
 _LEAST_ASPECT = 4
+# In ems. Anything thicker is a highlight or a background.
+_THICKEST = 0.3
 
 
 def find_strikeouts(spans: list[Span], bars: list[Rect]) -> dict[Rect, list[Span]]:
@@ -29,7 +31,8 @@ def find_strikeouts(spans: list[Span], bars: list[Rect]) -> dict[Rect, list[Span
         first = bisect_left(heights, span.baseline - _HIGHEST * span.size)
         for bar in bars[first : bisect_left(heights, span.baseline - _LOWEST * span.size, first)]:
             spend()
-            if bar.shared_width(span) > 0 and bar.width > _LEAST_ASPECT * bar.height:
+            is_line = bar.height < min(bar.width / _LEAST_ASPECT, _THICKEST * span.size)
+            if is_line and bar.shared_width(span) > 0:
                 crossed.setdefault(bar, []).append(span)
     return {bar: under for bar, under in crossed.items() if _ends_with_text(bar, under)}
 
