@@ -37,7 +37,7 @@ _LINE_END = re.compile(r"[\n\ue000-\uf8ff]")
 _FOR_OLD_PROGRAMS = re.compile(r"\[Threaded comment\].*?Comment:|Reply:", re.DOTALL)
 _NOT_COMPARED = re.compile(r"[\xad\u200b-\u200f\u202a-\u202e\ufeff]|[._]{4,}")
 _AXIS = re.compile(r"[-$€£\d.,% ]+")
-_OUR_MARKS = re.compile(r"\^\{([^{}]*)\}|_\{([^{}]*)\}|\[\^(\d+)\]:?")
+_OUR_MARKS = re.compile(r"\^\{([^{}]*)\}|_\{([^{}]*)\}|\[\^(\w+)\]:?")
 
 
 class Comparison(NamedTuple):

@@ -134,7 +134,7 @@ def test_a_formula_without_a_value_is_shown():
 
 def test_comments_controls_text_boxes_and_headers():
     comment = '<comment ref="B1" authorId="0"><text><t>Legal:\nToo low</t></text></comment>'
-    box = "<x:Anchor>0, 0, 1, 0</x:Anchor><x:Checked>1</x:Checked>"
+    box = "<x:Anchor>0, 0, 0, 17, 1, 0, 1, 19</x:Anchor><x:Checked>1</x:Checked>"
     box = f'<x:ClientData ObjectType="Checkbox">{box}</x:ClientData>'
     related = {
         "comments": Part(

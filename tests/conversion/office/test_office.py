@@ -1,13 +1,18 @@
+import html
+import random
 import sys
 
 import pytest
+import turbohtml
+from markdown_it import MarkdownIt
 
 from fetchwell.config.options import ReadOptions
 from fetchwell.conversion.convert import convert
 from fetchwell.conversion.media import file_suffix
+from fetchwell.conversion.office.archive import unpack
 from fetchwell.view.excerpt import excerpt
 from tests.conversion import files
-from tests.conversion.office.build import Part, docx, package, paragraph, sheet, xlsx
+from tests.conversion.office.build import Part, docx, package, paragraph, run, sheet, xlsx
 
 
 @pytest.mark.parametrize(
@@ -125,3 +130,27 @@ def test_a_file_past_a_limit_is_refused(monkeypatch, content):
     monkeypatch.setattr("fetchwell.conversion.office.package.MAX_ELEMENTS", 4000)
     monkeypatch.setattr("fetchwell.conversion.office.package.MAX_CHARS", 50_000)
     assert [note.code for note in convert(content).notes] == ["too_large"]
+
+
+def test_what_an_open_document_loses_is_reported():
+    body = "<text:p>50 \uf06dg<office:annotation><text:p>Check</text:p></office:annotation></text:p>"
+    parts = unpack(files.open_document("text", body))
+    parts["styles.xml"] = (
+        b"<a><style:header><text:p>DRAFT</text:p></style:header>"
+        b"<style:footer><text:p>Page <text:page-number>1</text:page-number></text:p></style:footer></a>"
+    )
+    document = convert(files.archive(parts))
+    assert document.markdown.strip() == "50 \ufffdg (Comment: Check)"
+    assert [note.quote for note in document.notes] == ["page header: 1; symbol of an unknown font: 1"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_text_is_lost_or_read_as_markup(seed):
+    chance = random.Random(seed)
+    pieces = [*"ab1 *_`[]()#-.!|~\\", "&lt;b>", "&amp;amp;"]
+    looks = ["", "", "<w:b/>", "<w:i/>", "<w:b/><w:i/>"]
+    for _ in range(200):
+        texts = ["".join(chance.choices(pieces, k=chance.randrange(1, 5))) for _ in range(4)]
+        markdown = convert(docx(paragraph(*(run(text, chance.choice(looks)) for text in texts)))).markdown
+        shown = turbohtml.parse(MarkdownIt("commonmark").enable("strikethrough").render(markdown)).text
+        assert shown.split() == html.unescape("".join(texts)).split()

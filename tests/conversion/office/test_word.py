@@ -186,6 +186,14 @@ def test_labels(definition, second):
     assert read(item("A") + item("B"), numbering=numbering(definition)).split("\n")[1] == second
 
 
+def test_a_style_is_numbered_at_the_level_that_names_it():
+    levels = numbering(level(0, "decimal", "%1."), level(1, "decimal", "%1.%2", '<w:pStyle w:val="Sub"/>'))
+    styles = style("Top", '<w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="1"/></w:numPr></w:pPr>')
+    styles += style("Sub", '<w:basedOn w:val="Top"/>')
+    body = "".join(paragraph(name, properties=f'<w:pStyle w:val="{name}"/>') for name in ("Top", "Sub"))
+    assert read(body, numbering=levels, styles=Part("w:styles", styles)) == "1. Top\n   - 1.1 Sub"
+
+
 def test_a_link_leads_to_its_numbered_heading():
     link = paragraph(f'<w:hyperlink w:anchor="_Toc1">{run("See")}</w:hyperlink>')
     heading = item('<w:bookmarkStart w:name="_Toc1"/>' + run("Fees"), more='<w:outlineLvl w:val="1"/>')
@@ -204,6 +212,15 @@ def test_notes_and_comments():
     assert read(body, footnotes=Part("w:footnotes", notes), comments=Part("w:comments", comment)) == (
         "Due in July[^1]\n\n[Comment by Legal on “July”: Move it]\n\n[^1]: Note 5"
     )
+
+
+def test_endnotes_do_not_shift_the_numbers_of_footnotes():
+    notes = {
+        f"{kind}s": Part(f"w:{kind}s", f'<w:{kind} w:id="2">{paragraph(kind)}</w:{kind}>')
+        for kind in ("endnote", "footnote")
+    }
+    body = paragraph("A", run('<w:endnoteReference w:id="2"/>'), " B", run('<w:footnoteReference w:id="2"/>'))
+    assert read(body, **notes) == "A[^i] B[^1]\n\n[^i]: endnote\n\n[^1]: footnote"
 
 
 def test_each_header_that_is_used_is_read_once():

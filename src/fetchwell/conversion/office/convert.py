@@ -14,10 +14,13 @@ from fetchwell.conversion.markdown import read_markdown
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.office.archive import ZIP_ERRORS, inflated_size, pack, unpack
 from fetchwell.conversion.office.excel.sheets import read_workbook
+from fetchwell.conversion.office.omissions import Omissions
+from fetchwell.conversion.office.open_documents import label_comments, omissions_of
 from fetchwell.conversion.office.open_sheets import prepare_open_spreadsheet
 from fetchwell.conversion.office.package import Package, Part, PastLimitError
 from fetchwell.conversion.office.powerpoint.slides import read_presentation, with_page_blocks
 from fetchwell.conversion.office.raised_text import mark_exponents
+from fetchwell.conversion.office.symbols import as_drawn
 from fetchwell.conversion.office.word.document import read_document
 from fetchwell.conversion.unread import unread_file
 from fetchwell.conversion.writing.urls import Links
@@ -35,7 +38,7 @@ def convert_office(payload: Payload, conversion: ConversionOptions) -> Document:
     content, url = payload.content, payload.url or ""
     try:
         if not content.startswith(b"PK"):
-            return _by_anydoc(content, [], conversion)
+            return _by_anydoc(content, Omissions(), conversion)
         if inflated_size(content) > MAX_INFLATED_BYTES:
             raise PastLimitError(f"It inflates to more than {MAX_INFLATED_BYTES // 2**20} MiB.")
         links = Links(url, url, targets=conversion.links, compact=conversion.compact_links, images=True)
@@ -44,8 +47,9 @@ def convert_office(payload: Payload, conversion: ConversionOptions) -> Document:
                 return _read(main)
         parts = unpack(content)
         mark_exponents(parts)
+        label_comments(parts)
         notes = prepare_open_spreadsheet(parts)
-        return _by_anydoc(pack(parts), notes, conversion)
+        return _by_anydoc(pack(parts), omissions_of(parts), conversion, *notes)
     except PastLimitError as error:
         return unread_file("office", "too_large", f"The file was not read. {error}")
     except RecursionError:
@@ -67,7 +71,7 @@ def _read(main: Part) -> Document:
     return with_page_blocks(document) if read is read_presentation else document
 
 
-def _by_anydoc(content: bytes, notes: list[Note], conversion: ConversionOptions) -> Document:
+def _by_anydoc(content: bytes, omissions: Omissions, conversion: ConversionOptions, *notes: Note) -> Document:
     try:
         import anydoc
     except ImportError:
@@ -82,7 +86,9 @@ def _by_anydoc(content: bytes, notes: list[Note], conversion: ConversionOptions)
         return unread_file("office", "too_large", "The file is past a limit of the parser:", str(error)[:200])
     except anydoc.ConvertError as error:
         return unread_file("office", "broken_file", _BROKEN, str(error)[:200])
-    return _document(markdown, notes, links=conversion.links)
+    # anydoc does not say which font a symbol is in, so it can only be reported.
+    markdown = as_drawn(markdown, "", omissions)
+    return _document(markdown, [*notes, *omissions.notes()], links=conversion.links)
 
 
 def _document(markdown: str, notes: list[Note], *, links: bool = True) -> Document:

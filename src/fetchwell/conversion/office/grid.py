@@ -94,18 +94,16 @@ class Grid:
     def _repeat_merged(self, rows: list[int], columns: list[int]) -> None:
         """A merged cell holds for each place that it covers.
 
-        A long text is repeated only downwards, and one that has a row to itself is not repeated.
+        A long text is repeated only downwards, and one that has a row of the body to itself is not repeated.
         """
-        alone = {down[0] for down, _ in self.merges if len(down) == 1 and len(self.rows[down[0]]) == 1} - {
-            rows[0]
-        }
+        alone = {row for row in rows[1:] if len(self.rows[row]) == 1}
         for down, across in self.merges:
             if not (text := self.rows[down[0]].get(across[0])):
                 continue
             covered_rows = rows[bisect_left(rows, down.start) : bisect_left(rows, down.stop)]
             covered = columns[bisect_left(columns, across.start) : bisect_left(columns, across.stop)]
             self._package.count_text(len(covered_rows) * len(covered))
-            if len(text) > _MAX_REPEATED_CHARS or down[0] in alone:
+            if len(text) > _MAX_REPEATED_CHARS or (len(down) == 1 and down[0] in alone):
                 covered = covered[:1]
             for row in covered_rows:
                 self.rows[row].update(dict.fromkeys(covered, text))

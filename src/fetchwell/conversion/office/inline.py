@@ -12,8 +12,7 @@ from fetchwell.conversion.exponents import exponent_marks
 from fetchwell.conversion.writing.escape import SLOT, escape_text, one_line, without_invisible
 
 RAISED, LOWERED = "superscript", "subscript"
-_MARKS = {"struck": "~~", "bold": "**", "italic": "*"}
-_NESTING = ("link", *_MARKS)
+_NESTING = ("link", "struck", "emphasis")
 # With only a space between them, 12 and 500 in two tabbed columns would read as one number.
 _TAB_BETWEEN_NUMBERS = re.compile(r"(?<=\d) *\t[ \t]*(?=\d)")
 # Chinese and Japanese have no spaces, so emphasis there always touches a letter.
@@ -26,6 +25,10 @@ class Style(NamedTuple):
     bold: bool = False
     italic: bool = False
     position: str = ""
+
+    @property
+    def emphasis(self) -> str:
+        return "**" * self.bold + "*" * self.italic
 
 
 PLAIN = Style()
@@ -93,21 +96,22 @@ def _nested(spans: list[Span], depth: int, before: str, after: str) -> str:
         return "".join(span.text for span in spans)
     feature = _NESTING[depth]
     groups = [(value, list(group)) for value, group in groupby(spans, attrgetter(f"style.{feature}"))]
-    written = []
+    written = [""]
     for index, (value, group) in enumerate(groups):
         left = groups[index - 1][1][-1].text[-1] if index else before
         right = groups[index + 1][1][0].text[0] if index + 1 < len(groups) else after
         text = _nested(group, depth + 1, left, right)
         if value and (words := text.strip()):
-            start = text.index(words)
-            leading, trailing = text[:start], text[start + len(words) :]
+            leading, _, trailing = text.partition(words)
+            left, right = leading or left, trailing or right
             if feature == "link":
                 # An exclamation mark before the bracket would make the link an image.
-                opening = " [" if (leading or left) == "!" else "["
-                words = markup(opening) + words + markup(f"]({value})")
-            # Emphasis within a word or a number would split it, and says too little to be worth that.
-            elif feature == "struck" or not _PART_OF_WORD.search((leading or left) + (trailing or right)):
-                words = markup(_MARKS[feature]) + words + markup(_MARKS[feature])
+                words = markup(" [" if left == "!" else "[") + words + markup(f"]({value})")
+            elif feature == "struck":
+                words = markup("~~") + words + markup("~~")
+            # Emphasis would split a word or a number, and two that touch cannot be told apart.
+            elif not _PART_OF_WORD.search(left + right) and (leading or not written[-1].endswith(f"*{SLOT}")):
+                words = markup(value) + words + markup(value)
             text = leading + words + trailing
         written.append(text)
     return "".join(written)

@@ -122,15 +122,20 @@ class Part:
                 spend()
                 yield chunk
 
+    def markup(self) -> Iterator[bytes]:
+        """The content, for a parser. Its elements count towards the limit."""
+        for chunk in self.content():
+            self.package.elements += chunk.count(b"<") - chunk.count(b"</")
+            if self.package.elements > MAX_ELEMENTS:
+                raise PastLimitError(f"It has over {MAX_ELEMENTS:,} XML elements.")
+            yield chunk
+
     def _parse(self, parser: XMLParser) -> Iterator[bool]:
         """Pauses after each chunk, and says whether it was the last."""
         prolog = _Prolog()
         try:
-            for chunk in self.content():
+            for chunk in self.markup():
                 prolog.feed(chunk)
-                self.package.elements += chunk.count(b"<") - chunk.count(b"</")
-                if self.package.elements > MAX_ELEMENTS:
-                    raise PastLimitError(f"It has over {MAX_ELEMENTS:,} XML elements.")
                 parser.feed(chunk)
                 yield False
             parser.close()

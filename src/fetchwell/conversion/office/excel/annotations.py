@@ -13,6 +13,7 @@ from fetchwell.conversion.office.excel.cells import Cells
 from fetchwell.conversion.office.inline import write_text
 from fetchwell.conversion.office.package import Part, integer, is_true
 
+_ROW_PIXELS = 20
 # In a header, an ampersand starts a code: a font, a size, a colour, or one letter.
 _CODE = re.compile(r'&("[^"]*"|\d+|K[\dA-Fa-f+-]{6}|.)')
 _CODE_TEXTS = {"&": "&", "L": "\n", "C": "\n", "R": "\n", "P": PAGE_NUMBER, "N": PAGE_NUMBER}
@@ -36,27 +37,28 @@ def comments(sheet: Part, cells: Cells, people: dict[str | None, str]) -> Iterat
 
 
 def controls(sheet: Part) -> Iterator[tuple[int, int, str]]:
-    """The row, column and text of each check box, button and the like.
-
-    They are stored as VML, which Excel often writes as no XML parser would accept it.
-    """
+    """The row, column and text of each check box, button and the like."""
     for part in sheet.all_related("vmlDrawing"):
-        for data in (
-            parse(b"".join(part.content()).decode(errors="replace")).select("[objecttype]")
-            if part.member
-            else ()
-        ):
-            kind = data.attr("objecttype")
-            if kind in ("Note", "Pict"):
+        # Excel often writes this part as no XML parser would accept it.
+        drawing = parse(b"".join(part.markup()).decode(errors="replace") if part.member else "")
+        for shape in drawing.select(r"v\:shape:not([style*='visibility:hidden'])"):
+            data = shape.select_one("[objecttype]")
+            if not data or (kind := data.attr("objecttype")) in ("Note", "Pict"):
                 continue
             facts = {each.tag.rpartition(":")[2]: each.text.strip() for each in data.select("*")}
-            place = dict(enumerate(integer(number.strip()) for number in facts.get("anchor", "").split(",")))
-            shape = data.closest(r"v\:shape")
-            text = " ".join(line.text for line in shape.select(r"v\:textbox")) if shape else ""
+            text = " ".join(box.text for box in shape.select(r"v\:textbox"))
             if kind in ("Checkbox", "Radio"):
                 text = f"{'☒' if facts.get('checked') == '1' else '☐'} {text}"
             sheet.omissions.not_shown["choice in a list control"] += kind in ("Drop", "List")
-            yield place.get(2, 0) + 1, place.get(0, 0) + 1, write_text(" ".join(text.split()))
+            yield *_cell_under(facts.get("anchor", "")), write_text(" ".join(text.split()))
+
+
+def _cell_under(anchor: str) -> tuple[int, int]:
+    """A control often reaches into the rows above and below its own, so its middle counts."""
+    numbers = [integer(number.strip()) for number in anchor.split(",")] + [0] * 8
+    left, _, top, top_pixels, _, _, bottom, bottom_pixels = numbers[:8]
+    fractions = sum(min(pixels / _ROW_PIXELS, 0.99) for pixels in (top_pixels, bottom_pixels))
+    return int((top + bottom + fractions) / 2) + 1, left + 1
 
 
 def page_margins(sheet: Element, kind: str) -> list[str]:

@@ -49,12 +49,7 @@ class Numbering:
         """The paragraph's level in its list, and its label. None if it shows no number or bullet."""
         if not (current := self._lists.get(paragraph.get("numId", ""))):
             return None
-        styled = (
-            depth
-            for depth, level in current.levels.items()
-            if value_of(level, "pStyle") == paragraph.get("numberedStyle")
-        )
-        depth = integer(paragraph["ilvl"]) if "ilvl" in paragraph else next(styled, 0)
+        depth = _depth(current, paragraph)
         if depth not in _LEVELS or (level := current.levels.get(depth)) is None:
             return min(max(depth, 0), _LEVELS[-1]), ""
         _count(current, depth)
@@ -72,6 +67,14 @@ class Numbering:
 
         label = re.sub("%([1-9])", number, pattern).strip()
         return (depth, label) if label else None
+
+
+def _depth(current: _List, paragraph: Properties) -> int:
+    if "ilvl" in paragraph:
+        return integer(paragraph["ilvl"])
+    by_style = {value_of(level, "pStyle"): depth for depth, level in current.levels.items()}
+    styles = filter(None, (paragraph.get("pStyle"), paragraph.get("numberedStyle")))
+    return next((by_style[id] for id in styles if id in by_style), integer(paragraph.get("levelOfStyle")))
 
 
 def _count(current: _List, depth: int) -> None:

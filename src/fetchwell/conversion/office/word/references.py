@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import count
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from fetchwell.conversion.office.blocks import Block, Paragraph, comment, lines_of
-from fetchwell.conversion.office.package import Part
+from fetchwell.conversion.office.numerals import numeral
+from fetchwell.conversion.office.package import Part, find, integer, is_true, value_of
 from fetchwell.conversion.writing.escape import SLOT
 from fetchwell.core.markup import Slugs, without_link_targets
 
@@ -29,8 +31,17 @@ class References:
             for part in main.all_related(f"{kind}s")
             for entry in part.root.findall(kind)
         }
-        self._numbers: dict[tuple[str, str], int] = {}
-        self._cited: list[tuple[Part, Element]] = []
+        section = find(main.root, "body/sectPr")
+        self._counts = {
+            kind: count(integer(value_of(section, f"{kind}Pr/numStart"), 1))
+            for kind in ("footnote", "endnote")
+        }
+        # Two notes must not share a mark, so endnotes get figures only where there are no footnotes.
+        has_footnotes = main.root.find(".//footnoteReference") is not None
+        has_figures = value_of(section, "endnotePr/numFmt") == "decimal" and not has_footnotes
+        self._systems = {"footnote": "decimal", "endnote": "decimal" if has_figures else "lowerRoman"}
+        self._marks: dict[tuple[str, str], str] = {}
+        self._cited: list[tuple[str, Part, Element]] = []
         self._subjects: dict[str, list[int]] = {}
         self._slugs = Slugs()
         self._headings: dict[str, str] = {}
@@ -38,16 +49,23 @@ class References:
         self._linked = {link.get("anchor") for link in main.root.iter("hyperlink")}
         self._linked.update(_BOOKMARK_IN_CODE.findall(codes))
 
-    def note_mark(self, kind: str, id: str) -> str:
-        if note := self._unread.pop((kind, id), None):
-            self._cited.append(note)
-            self._numbers[kind, id] = len(self._cited)
-        return f"[^{self._numbers[kind, id]}]" if (kind, id) in self._numbers else ""
+    def note_mark(self, reference: Element) -> str:
+        kind = reference.tag.removesuffix("Reference")
+        key = kind, reference.get("id", "")
+        if note := self._unread.pop(key, None):
+            # A note with a mark of the author's own, such as an asterisk, takes no number from the others.
+            if is_true(reference.get("customMarkFollows")):
+                label = f"note{len(self._cited) + 1}"
+            else:
+                label = numeral(next(self._counts[kind]), self._systems[kind])
+            self._marks[key] = f"[^{label}]"
+            self._cited.append((self._marks[key], *note))
+        return self._marks.get(key, "")
 
     def notes(self) -> Iterator[Block]:
         """Those that the text has cited."""
-        for number, note in enumerate(self._cited, 1):
-            yield Paragraph(f"[^{number}]: {lines_of(self._read(*note))}".rstrip())
+        for mark, part, note in self._cited:
+            yield Paragraph(f"{mark}: {lines_of(self._read(part, note))}".rstrip())
 
     def mark_subject(self, id: str) -> None:
         """The text that a comment is about starts or ends here."""

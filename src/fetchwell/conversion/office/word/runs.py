@@ -128,8 +128,7 @@ class Runs:
     def _other_content(self, element: Element, properties: Properties, style: Style) -> None:
         tag, references = element.tag, self._story.references
         if tag in ("footnoteReference", "endnoteReference"):
-            mark = references.note_mark(tag.removesuffix("Reference"), element.get("id", ""))
-            self._add(markup(mark), style._replace(position=""))
+            self._add(markup(references.note_mark(element)), style._replace(position=""))
         elif tag == "commentReference":
             self.comments += references.comment(element.get("id", ""))
         elif tag == "ruby":

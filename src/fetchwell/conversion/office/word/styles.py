@@ -64,6 +64,9 @@ class Styles:
             if (style := self._styles.get(id)) is not None:
                 inherited = self.named(value_of(style, "basedOn"))
                 own = _stated(style.find("pPr")) | _stated(style.find("rPr")) | _implied_by_name(style)
+                # A level that a style names counts only if no level of the list names that style.
+                if "ilvl" in own:
+                    own["levelOfStyle"] = own.pop("ilvl")
                 self._resolved[id] = inherited | own | ({"numberedStyle": id} if "numId" in own else {})
         return self._resolved[id]
 

@@ -1,0 +1,39 @@
+"""Makes up for what anydoc does to an OpenDocument file, and reports what it silently leaves out."""
+
+from __future__ import annotations
+
+import re
+
+from fetchwell.conversion.office.archive import Parts
+from fetchwell.conversion.office.omissions import Omissions
+
+_PASSED_OVER = {
+    "comment": re.compile(rb"<office(?:ooo)?:annotation[ >]"),
+    "form control": re.compile(rb"<draw:control |<field:fieldmark "),
+    "tracked deletion": re.compile(rb"<text:deletion[ >]"),
+}
+_MARGIN = re.compile(rb"<style:(header|footer)(?:-left|-first)?>(.*?)(?:</style:\1|\Z)", re.DOTALL)
+# A field, such as the page's number or the sheet's name, holds a sample of its value.
+_TYPED_TEXT = re.compile(rb"(?:<text:(?:p|h|span)(?: [^<>]*)?>|<text:(?:s|tab)/>)(?!Page )[^<]*?[^\s<(),/-]")
+_COMMENT = re.compile(rb"<office:annotation(?: [^<>]*)?(?<!/)>(.*?)(?:</office:annotation>|\Z)", re.DOTALL)
+_AUTHOR_OR_TAG = re.compile(rb"<(?:dc|meta):[^<>]*>[^<]*|<[^<>]*>")
+
+
+def label_comments(parts: Parts) -> None:
+    """In a text document, anydoc would run a comment into the sentence that it is about."""
+    if b"opendocument.text" in parts.get("mimetype", b"") and "content.xml" in parts:
+        parts["content.xml"] = _COMMENT.sub(_labelled, parts["content.xml"])
+
+
+def _labelled(comment: re.Match[bytes]) -> bytes:
+    words = _AUTHOR_OR_TAG.sub(b"", comment[1].replace(b"</text:p>", b" "))
+    return b" (Comment: %b) " % words.strip()
+
+
+def omissions_of(parts: Parts) -> Omissions:
+    omissions = Omissions()
+    for kind, pattern in _PASSED_OVER.items():
+        omissions.not_shown[kind] = len(pattern.findall(parts.get("content.xml", b"")))
+    for kind, content in _MARGIN.findall(parts.get("styles.xml", b"")):
+        omissions.not_shown[f"page {kind.decode()}"] += bool(_TYPED_TEXT.search(content))
+    return omissions
