@@ -6,9 +6,9 @@ import pytest
 
 from fetchwell import convert
 from fetchwell.policy.urls import parse_url
-from fetchwell.sites.asking.standing import COPY, standing_of
 from fetchwell.sites.discovery.links import mentions_in, targets_in
 from fetchwell.sites.scope import Scope
+from fetchwell.sites.search.url_prior import COPY, url_prior_of
 from tests.rig.interfaces import local_client, note_codes
 from tests.sites.pages import ask, changes, crawl, html, note, page_requests, paths, serve, sitemap
 
@@ -61,7 +61,7 @@ async def test_pages_named_like_files_are_read_and_files_are_counted(origin, rea
         "/docs/1.1-setup /docs/1.2-usage /docs/next /docs/es /docs/install",
     ],
 )
-async def test_chapters_are_no_editions(origin, read_all, names):
+async def test_chapters_are_no_versions(origin, read_all, names):
     serve(origin, pages := site_of(*names.split()))
     assert (await read_all())[1] == sorted(pages)
 
@@ -72,7 +72,7 @@ async def test_a_start_on_a_chapter_widens_to_its_book(origin):
     assert paths(origin, (await ask(origin.url("/book/1.1/"))).pages) == menu
 
 
-async def test_editions_that_only_their_front_pages_reveal_are_passed_over(origin, read_all):
+async def test_versions_that_only_their_front_pages_reveal_are_passed_over(origin, read_all):
     pages = {"/": html("Front", links=["/1.0/", "/2.0/", "/fr/"])}
     for version in ("1.0", "2.0"):
         pages |= site_of(f"/{version}/a", f"/{version}/b", front=f"/{version}/")
@@ -304,5 +304,5 @@ async def test_a_credential_goes_only_with_a_call_that_began_under_its_prefix(or
 def test_an_index_is_worth_more_than_a_page_and_a_changelog_or_a_copy_less():
     scope = Scope(parse_url("https://example.com/"))
     names = ["genindex.html", "reference.html", "otters.html", "changelog.html", "print.html"]
-    standings = [standing_of(scope.root.join(name), scope, "") for name in names]
-    assert standings == sorted(set(standings), reverse=True) and standings[-1] == COPY
+    url_priors = [url_prior_of(scope.root.join(name), scope, "") for name in names]
+    assert url_priors == sorted(set(url_priors), reverse=True) and url_priors[-1] == COPY

@@ -7,8 +7,8 @@ import pytest
 
 from fetchwell import convert
 from fetchwell.policy.urls import parse_url
+from fetchwell.sites.crawling.chunks import chunk_spans
 from fetchwell.sites.crawling.file_names import names_for
-from fetchwell.sites.crawling.pieces import pieces_of
 from tests.rig.interfaces import failure, local_client, note_codes
 from tests.sites.pages import changes, crawl, files, html, page_requests, paths, serve, sitemap, zoo
 
@@ -179,7 +179,7 @@ def test_file_names_stay_inside_the_folder():
                 assert not set(segment) & set('\\:?*"<>|\0') and segment.split(".")[0] != "CON"
 
 
-def test_pieces_cover_a_page_exactly_and_keep_code_whole():
+def test_chunks_cover_a_page_exactly_and_keep_code_whole():
     chance = random.Random(2)
     code = "<pre>" + "x = 1\n" * 500 + "</pre>"
     blocks = [
@@ -191,9 +191,9 @@ def test_pieces_cover_a_page_exactly_and_keep_code_whole():
     ]
     for _ in range(20):
         document = convert("<main><h1>T</h1>" + "".join(chance.choices(blocks, k=12)) + "<p>End.</p></main>")
-        texts = [document.markdown[piece.start : piece.end] for piece in pieces_of(document)]
+        texts = [document.markdown[span.start : span.end] for span in chunk_spans(document)]
         assert "".join(texts) == document.markdown
         assert all(0 < len(text) <= 6000 and text.count("```") % 2 == 0 for text in texts)
         assert not any(text.strip().rpartition("\n")[2].startswith("#") for text in texts)
     document = convert('<main><h1>T</h1><p>One.</p><h2 id="b">B</h2><h3 id="c">C</h3><p>Two.</p></main>')
-    assert [piece[2:] for piece in pieces_of(document)] == [("t", ("T",)), ("c", ("T", "B", "C"))]
+    assert [span[2:] for span in chunk_spans(document)] == [("t", ("T",)), ("c", ("T", "B", "C"))]

@@ -7,23 +7,23 @@ import pytest
 
 from fetchwell import FetchwellError, convert
 from fetchwell.policy.urls import parse_url
-from fetchwell.sites.asking.clues import words_of_documents
 from fetchwell.sites.discovery.generators import generator_of
 from fetchwell.sites.discovery.links import mentions_in
 from fetchwell.sites.discovery.roots import documentation_root, on_host, own_folder
 from fetchwell.sites.discovery.search_indexes import read_inventory, read_records, read_sphinx_index
 from fetchwell.sites.discovery.targets import Targets
-from fetchwell.sites.known import KnownPages
+from fetchwell.sites.frontier import Frontier
 from fetchwell.sites.scope import Scope
+from fetchwell.sites.search.anchor_text import words_of_documents
 from tests.sites.pages import sphinx
 
 HOST = "https://example.com"
 
 
 async def admitted(root, paths, source=None, **globs):
-    known = KnownPages(Scope(parse_url(HOST + root), **globs), "en", lambda url: None)
-    await known.add([urljoin(HOST, path) for path in paths.split()], source and parse_url(HOST + source))
-    return " ".join(str(url).removeprefix(HOST) for url in known.urls)
+    frontier = Frontier(Scope(parse_url(HOST + root), **globs), "en", lambda url: None)
+    await frontier.add([urljoin(HOST, path) for path in paths.split()], source and parse_url(HOST + source))
+    return " ".join(str(url).removeprefix(HOST) for url in frontier.urls)
 
 
 @pytest.mark.anyio
@@ -46,7 +46,7 @@ async def test_which_urls_are_pages_of_the_site(root, given, kept):
 
 
 @pytest.mark.anyio
-async def test_include_can_name_another_edition():
+async def test_include_can_name_another_version():
     assert await admitted("/", "/en/a /fr/a", include=["fr/*"]) == "/fr/a"
 
 
@@ -69,11 +69,11 @@ async def test_only_endless_series_are_cut(source, pattern, is_bounded):
 @pytest.mark.anyio
 @pytest.mark.parametrize(("name", "reached"), [("m", 51), ("page", 100)])
 async def test_a_chain_of_numbered_queries_ends_unless_it_is_a_listings_pages(name, reached):
-    known = KnownPages(Scope(parse_url(f"{HOST}/")), "en", lambda url: None)
-    known.add_start(parse_url(f"{HOST}/list?{name}=0"))
+    frontier = Frontier(Scope(parse_url(f"{HOST}/")), "en", lambda url: None)
+    frontier.add_start(parse_url(f"{HOST}/list?{name}=0"))
     for _ in range(99):
-        await known.add([f"{HOST}/list?{name}={len(known)}"], known.urls[-1])
-    assert len(known) == reached
+        await frontier.add([f"{HOST}/list?{name}={len(frontier)}"], frontier.urls[-1])
+    assert len(frontier) == reached
 
 
 @pytest.mark.parametrize(

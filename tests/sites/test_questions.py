@@ -201,7 +201,7 @@ async def test_requests_wait_for_crawl_delay(origin):
 
 
 async def test_a_long_crawl_delay_is_not_spent_on_guessing_at_indexes(origin, monkeypatch):
-    monkeypatch.setattr("fetchwell.sites.asking.surveys._DELAYS_TO_SPARE", 10_000)
+    monkeypatch.setattr("fetchwell.sites.search.index_loader._DELAYS_TO_SPARE", 10_000)
     pages = {"/": html("Front", links=["a"]), "/a": html("A", "Otters eat trout.")}
     serve(origin, pages | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.05"})
     assert "trout" in (await ask(origin.url("/"), "otters")).content
@@ -217,7 +217,7 @@ async def test_a_long_retry_after_ends_the_reading(origin):
 
 
 async def test_at_the_deadline_it_returns_what_it_has(origin, monkeypatch):
-    monkeypatch.setattr("fetchwell.sites.asking.reading._PATIENCE_SECONDS", 10_000)
+    monkeypatch.setattr("fetchwell.sites.search.reading._PATIENCE_SECONDS", 10_000)
     serve(origin, {"/": html("Front", "Otters eat trout.", ["/slow"])})
     origin.route("/slow", lambda exchange: exchange.pause(600))
     asking = asyncio.create_task(ask(origin.url("/"), "trout", {"timeout": 600}))

@@ -172,7 +172,7 @@ async def test_placeholders_that_a_first_crawl_saved_give_way_to_the_pages(origi
 async def test_no_page_that_the_site_still_has_is_lost_or_replaced(origin, out, seed, monkeypatch):
     # With one request at a time, the seed alone decides which pages an outage meets.
     monkeypatch.setattr("fetchwell.sites.crawling.crawl._AT_ONCE", 1)
-    monkeypatch.setattr("fetchwell.sites.crawling.second_look._AT_ONCE", 1)
+    monkeypatch.setattr("fetchwell.sites.crawling.recheck._AT_ONCE", 1)
     site = Site(origin, [3, 5, 8, 12][seed % 4], seed, validators=seed % 3 > 0)
     chance = site.chance
     await crawl(site.url, NO_CACHE, out=out)

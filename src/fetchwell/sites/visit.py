@@ -39,7 +39,7 @@ _READ = ReadOptions()
 
 
 class SkippedError(Exception):
-    """A page is passed over, for one of the reasons in known.py."""
+    """A page is passed over, for one of the reasons in frontier.py."""
 
     def __init__(self, reason: str, target: Url | None = None) -> None:
         super().__init__(reason)
@@ -53,7 +53,7 @@ class OutOfRequestsError(Exception):
 
 @dataclass
 class Trail:
-    """The way that one request for a page went, whether or not it ended well."""
+    """Where the redirects of one request led, whether or not it succeeded."""
 
     last: Url | None = None
     has_temporary_redirect: bool = False
@@ -72,7 +72,7 @@ class Pace:
 
 @dataclass
 class Stages:
-    """What sites are read with."""
+    """The client's components that reading a site needs."""
 
     settings: Settings
     policy: Policy
@@ -118,7 +118,7 @@ class Visit:
         self._page_call = Call(
             began_at=str(start),
             robots=stages.settings.site_robots,
-            after_response=self._heed,
+            after_response=self._obey_retry_after,
             before_request=self._before_page,
         )
 
@@ -177,7 +177,7 @@ class Visit:
 
         def after_response(status: int, headers: dict[str, str]) -> None:
             way.has_temporary_redirect |= status in _TEMPORARY_REDIRECTS
-            self._heed(status, headers)
+            self._obey_retry_after(status, headers)
 
         call = replace(
             self._page_call,
@@ -248,7 +248,7 @@ class Visit:
         return [Note("slowed", words)]
 
     def _check_hops(self, download: Download) -> None:
-        """A cached copy may have come by a way that this call would not take."""
+        """A cached copy may have come through redirects that this call would not follow."""
         for hop in download.hops[1:]:
             if not hop.for_source:
                 self._check_page(reparse_url(hop.url))
@@ -291,7 +291,7 @@ class Visit:
             await asyncio.sleep(wait)
         self._pace.next_at = time.monotonic() + self.delay
 
-    def _heed(self, status: int, headers: dict[str, str]) -> None:
+    def _obey_retry_after(self, status: int, headers: dict[str, str]) -> None:
         """One page's Retry-After holds back every request to the host."""
         retry_after = headers.get("retry-after", "").strip()
         if self.stages.settings.site_robots and (status == 429 or (status >= 400 and retry_after)):

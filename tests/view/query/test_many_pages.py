@@ -1,8 +1,8 @@
 import math
 
+from fetchwell.view.query.bm25 import Bm25
 from fetchwell.view.query.collection import Collection
 from fetchwell.view.query.index import PageIndex, index_of, index_of_texts
-from fetchwell.view.query.keywords import Keywords
 from fetchwell.view.query.passages import best_passages
 from fetchwell.view.query.question import Question
 from fetchwell.view.query.ranking import page_scores
@@ -42,7 +42,7 @@ def test_naming_a_page_takes_room():
 
 def test_short_texts_are_scored_by_the_same_keywords():
     texts = Collection([index_of_texts(["Tides", "", "Directories"])])
-    tides, nothing, folders = Keywords(texts, Question("folder of tides", texts.languages)).topic_scores()
+    tides, nothing, folders = Bm25(texts, Question("folder of tides", texts.languages)).topic_scores()
     assert tides > folders > nothing == 0
 
 

@@ -38,7 +38,7 @@ def test_another_phrasing_finds_what_the_first_does_not():
     assert read(document, query="zorkmid | quuxer").passages[0].anchor == "b"
 
 
-def test_a_paraphrase_is_found_by_its_gist():
+def test_a_paraphrase_is_found_by_static_embeddings():
     parts = ["Invoices are sent to the customer monthly.", "The cat and the dog must be fed by their owner."]
     document = markdown("".join(f"# {n}\n\nHere is a rule. {part}\n\n" for n, part in enumerate(parts)))
     assert read(document, query="rule on pets").passages[0].anchor == "1"

@@ -15,12 +15,12 @@ from fetchwell.config.site_options import CrawlOptions
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.site_results import CrawledPage
 from fetchwell.policy.urls import parse_url
-from fetchwell.sites.crawling.ledger import Ledger
 from fetchwell.sites.crawling.pages import CrawlPages
 from fetchwell.sites.crawling.queues import START
-from fetchwell.sites.crawling.setting_out import describe, listed_pages, set_out
+from fetchwell.sites.crawling.seeds import describe, listed_pages, start_page_of
+from fetchwell.sites.crawling.state import CrawlState
 from fetchwell.sites.discovery.indexes import Indexes, full_text_in
-from fetchwell.sites.entrance import Entrance, LeavesSiteError
+from fetchwell.sites.start_page import LeavesSiteError, StartPage
 from fetchwell.sites.visit import Limits, Stages, Visit
 
 _AT_ONCE = 12
@@ -60,33 +60,33 @@ class Crawl:
             await self._iterator.aclose()
 
     async def _run(self) -> AsyncGenerator[CrawledPage]:
-        ledger = Ledger(self._options)
-        self.gone, self.failed = ledger.gone, ledger.failed
+        state = CrawlState(self._options)
+        self.gone, self.failed = state.gone, state.failed
         try:
-            if self._options.max_pages > _AT_ONCE and not ledger.entries:
+            if self._options.max_pages > _AT_ONCE and not state.entries:
                 self._visit.stages.scheduler.start_processes()
-            entrance = await set_out(self._visit, self._options, ledger.folder)
-            self.root = str(entrance.scope.root)
-            if ledger.folder:
-                ledger.folder.describe(describe(self._visit.start, entrance))
-            async with aclosing(self._pages(entrance, ledger)) as pages:
+            start_page = await start_page_of(self._visit, self._options, state.folder)
+            self.root = str(start_page.scope.root)
+            if state.folder:
+                state.folder.describe(describe(self._visit.start, start_page))
+            async with aclosing(self._pages(start_page, state)) as pages:
                 async for page in pages:
                     yield page
         except LeavesSiteError as leaves:
             self.redirect_to = leaves.target.with_fragment
         finally:
-            if ledger.folder:
-                ledger.folder.close()
+            if state.folder:
+                state.folder.close()
 
-    async def _pages(self, entrance: Entrance, ledger: Ledger) -> AsyncGenerator[CrawledPage]:
-        pages = CrawlPages(self._visit, entrance, self._options, ledger)
-        indexes = Indexes(self._visit, fresh=ledger.is_rerun)
+    async def _pages(self, start_page: StartPage, state: CrawlState) -> AsyncGenerator[CrawledPage]:
+        pages = CrawlPages(self._visit, start_page, self._options, state)
+        indexes = Indexes(self._visit, fresh=state.is_rerun)
 
         async def queue_listed() -> None:
-            listed = await listed_pages(entrance, indexes)
-            if str(entrance.url) in self.failed and (full_text := full_text_in(listed, entrance.scope)):
-                pages.known.add_start(full_text)
-            await pages.queues.add([self.root] * entrance.lacks_front + [each.target for each in listed])
+            listed = await listed_pages(start_page, indexes)
+            if str(start_page.url) in self.failed and (full_text := full_text_in(listed, start_page.scope)):
+                pages.frontier.add_start(full_text)
+            await pages.queues.add([self.root] * start_page.lacks_front + [each.target for each in listed])
 
         await pages.queues.add_remembered()
         ready = [await pages.read(START)]
@@ -94,7 +94,7 @@ class Crawl:
         try:
             while True:
                 self.pages_read += sum(map(bool, ready))
-                self.pages_known = len(pages.known) - ledger.dropped.total()
+                self.pages_known = len(pages.frontier) - state.dropped.total()
                 self._start_more(pages, running)
                 for page in filter(None, ready):
                     yield page
@@ -112,7 +112,7 @@ class Crawl:
         for page in held:
             self.pages_read += 1
             yield page
-        self._finish(pages, indexes, ledger)
+        self._finish(pages, indexes, state)
 
     def _start_more(self, pages: CrawlPages, running: set[asyncio.Task[CrawledPage | None]]) -> None:
         # Cached pages cost no request, so the pages are counted as well.
@@ -123,22 +123,26 @@ class Crawl:
                 return
             running.add(asyncio.create_task(pages.read(number)))
 
-    def _finish(self, pages: CrawlPages, indexes: Indexes, ledger: Ledger) -> None:
+    def _finish(self, pages: CrawlPages, indexes: Indexes, state: CrawlState) -> None:
         if not (self.pages_read or self.gone) and self.failed:
             raise next(iter(self.failed.values()))
-        self.pages_known = len(pages.known) - ledger.dropped.total()
-        pages.known.skipped += ledger.dropped
-        self.notes = [*self._visit.notes(), *indexes.notes(), *pages.known.notes(pages.passed_over_earlier)]
+        self.pages_known = len(pages.frontier) - state.dropped.total()
+        pages.frontier.skipped += state.dropped
+        self.notes = [
+            *self._visit.notes(),
+            *indexes.notes(),
+            *pages.frontier.notes(pages.passed_over_earlier),
+        ]
         if kept := pages.saved_but_passed_over():
             words = f"Saved pages now passed over: {len(kept):,}. Their files were left as they are:"
             self.notes.append(Note("pages_skipped", words, _some_of(kept)))
-        if ledger.unfinished:
+        if state.unfinished:
             words = (
-                f"Pages that lack part of their text, as unread scans do: {len(ledger.unfinished):,}. "
+                f"Pages that lack part of their text, as unread scans do: {len(state.unfinished):,}. "
                 "The next crawl reads them again, and a longer timeout lets OCR get further:"
             )
-            self.notes.insert(0, Note("partial", words, _some_of(ledger.unfinished)))
-        if left := len(pages.known) - len(pages.done):
+            self.notes.insert(0, Note("partial", words, _some_of(state.unfinished)))
+        if left := len(pages.frontier) - len(pages.done):
             how = (
                 "Run it again on the same folder to go on"
                 if self._options.out

@@ -1,4 +1,4 @@
-"""All that a crawl works out from one page's body. It is one piece of CPU work, so it can go to a thread."""
+"""All that a crawl works out from one page's body. It is one job, so it can go to a thread."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fetchwell.core.download import Download
 from fetchwell.load.documents import Converted
 from fetchwell.policy.urls import reparse_url
-from fetchwell.sites.crawling.pieces import PagePiece, pieces_of
+from fetchwell.sites.crawling.chunks import ChunkSpan, chunk_spans
 from fetchwell.sites.crawling.similarity import Shingle, is_revision
 from fetchwell.sites.directives import Directives, directives_in
 from fetchwell.sites.discovery.links import targets_in
@@ -21,7 +21,7 @@ class Findings(NamedTuple):
     fingerprint: str
     canonical: str
     sketch: list[int]
-    pieces: list[PagePiece]
+    chunks: list[ChunkSpan]
     is_revision: bool
 
 
@@ -32,7 +32,7 @@ def findings_of(
     saved: str | None,
     boilerplate: frozenset[Shingle],
     *,
-    with_pieces: bool,
+    with_chunks: bool,
 ) -> Findings:
     main = converted.main
     return Findings(
@@ -41,6 +41,6 @@ def findings_of(
         fingerprint_of(main),
         canonical_of(main, reparse_url(download.url)),
         sketch_of(main.markdown),
-        pieces_of(main) if with_pieces else [],
+        chunk_spans(main) if with_chunks else [],
         saved is not None and is_revision(saved, main.markdown, boilerplate),
     )

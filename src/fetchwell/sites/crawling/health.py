@@ -16,8 +16,8 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from fetchwell.sites.crawling.ledger import Change
 from fetchwell.sites.crawling.similarity import placeholders_among
+from fetchwell.sites.crawling.state import Change
 from fetchwell.sites.failures import is_not_found_title
 
 _SHORT_PAGE_CHARS = 300

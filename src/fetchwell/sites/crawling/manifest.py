@@ -42,6 +42,7 @@ class Entry:
     reason: str = ""
     """Why it failed or was skipped."""
     pieces: list[Any] = field(default_factory=list)
+    """The spans of its chunks. The name is part of the stored format."""
     followed: bool = False
     """An index, or a link that does not act, led here. Versions up to 0.2.1 followed every link."""
     unfinished: bool = False

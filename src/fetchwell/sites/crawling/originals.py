@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from fetchwell.sites.crawling.ledger import Change
 from fetchwell.sites.crawling.manifest import Entry
+from fetchwell.sites.crawling.state import Change
 from fetchwell.sites.duplicates import CanonicalPages
 
 

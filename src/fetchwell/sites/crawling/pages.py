@@ -17,50 +17,50 @@ from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sites.actions import is_wiki_page_list
 from fetchwell.sites.crawling.findings import Findings, findings_of
 from fetchwell.sites.crawling.folder import FolderError
-from fetchwell.sites.crawling.ledger import Change, Ledger
 from fetchwell.sites.crawling.manifest import Entry
 from fetchwell.sites.crawling.originals import Originals
 from fetchwell.sites.crawling.queues import START, Queues
 from fetchwell.sites.crawling.review import Review
+from fetchwell.sites.crawling.state import Change, CrawlState
 from fetchwell.sites.crawling.transient import TEMPORARY_REDIRECT, transient_error, transient_problem
 from fetchwell.sites.duplicates import sketch_of
-from fetchwell.sites.entrance import Entrance, LeavesSiteError
 from fetchwell.sites.failures import failure_in, is_missing, is_no_page
-from fetchwell.sites.known import MOST_KNOWN, NOT_A_PAGE, KnownPages
+from fetchwell.sites.frontier import MOST_KNOWN, NOT_A_PAGE, Frontier
+from fetchwell.sites.start_page import LeavesSiteError, StartPage
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Trail, Visit
 
 _CALLERS_REASONS = ("excluded", "approval")
 
 
 class CrawlPages:
-    """Pages go by their numbers in `known`."""
+    """Pages go by their numbers in `frontier`."""
 
-    def __init__(self, visit: Visit, entrance: Entrance, options: CrawlOptions, ledger: Ledger) -> None:
+    def __init__(self, visit: Visit, start_page: StartPage, options: CrawlOptions, state: CrawlState) -> None:
         most = max(MOST_KNOWN, 2 * options.max_pages)
-        self.known = KnownPages(entrance.scope, entrance.language, visit.obstacle, most)
-        self.known.add_start(entrance.url)
+        self.frontier = Frontier(start_page.scope, start_page.language, visit.obstacle, most)
+        self.frontier.add_start(start_page.url)
         self.done: set[int] = set()
-        self.queues = Queues(self.known, ledger, self.done)
-        self.review = Review(visit, options, ledger)
-        self.originals = Originals(ledger.entries.values())
+        self.queues = Queues(self.frontier, state, self.done)
+        self.review = Review(visit, options, state)
+        self.originals = Originals(state.entries.values())
         self.passed_over_earlier: dict[str, str] = {}
         """What the pages that answered 304 had led to, since their links are not seen again."""
         self._visit = visit
-        self._entrance = entrance
+        self._start_page = start_page
         self._options = options
-        self._ledger = ledger
+        self._state = state
         self._retried: set[int] = set()
-        self._was_put_off: dict[int, dict[str, str]] = {}
+        self._was_deferred: dict[int, dict[str, str]] = {}
         """With the addresses that each was the first to name and that were passed over."""
-        self._start_is_noindex = ledger.entry(entrance.url).noindex
+        self._start_is_noindex = state.entry(start_page.url).noindex
 
     async def read(self, number: int) -> CrawledPage | None:
-        url, trail = self.known.urls[number], Trail()
-        entry = self._ledger.entry(url)
+        url, trail = self.frontier.urls[number], Trail()
+        entry = self._state.entry(url)
         try:
             if number in self.done:
                 return None
-            if number != START and self.known.editions.is_other(url):
+            if number != START and self.frontier.versions.is_other(url):
                 return self._pass_over(number, entry, "edition")
             return await self._read(number, entry, trail)
         except OutOfRequestsError:
@@ -76,32 +76,32 @@ class CrawlPages:
     def saved_but_passed_over(self) -> list[str]:
         return [
             entry.address
-            for entry in self._ledger.entries.values()
+            for entry in self._state.entries.values()
             if entry.path
-            and (entry.state == "skipped" or self.known.number_of(reparse_url(entry.url)) == NOT_A_PAGE)
+            and (entry.state == "skipped" or self.frontier.number_of(reparse_url(entry.url)) == NOT_A_PAGE)
         ]
 
     async def _read(self, number: int, entry: Entry, trail: Trail) -> CrawledPage | None:
-        entrance = self._entrance
-        if number == START and entrance.failure:
-            raise entrance.failure
-        if number == START and entrance.page and not (entry.checked and entrance.page.cached):
-            return await self._take(number, entrance.page, trail)
-        is_again = number in self._was_put_off
+        start_page = self._start_page
+        if number == START and start_page.failure:
+            raise start_page.failure
+        if number == START and start_page.page and not (entry.checked and start_page.page.cached):
+            return await self._take(number, start_page.page, trail)
+        is_again = number in self._was_deferred
         if (
             is_again
             and not entry.path
             and entry.fingerprint in self.originals.fingerprints
-            and self._ledger.copy_of(entry)
+            and self._state.copy_of(entry)
         ):
             return self._drop(number, entry, "duplicate")
         is_now_wanted = entry.reason == "noindex" and self._start_is_noindex
-        copy = None if is_again or is_now_wanted else self._ledger.copy_of(entry)
+        copy = None if is_again or is_now_wanted else self._state.copy_of(entry)
         page = await self._visit.page(
-            self.known.urls[number],
+            self.frontier.urls[number],
             self._options.links,
             # The cache may still hold what the site said during an outage.
-            fresh=self._ledger.is_rerun and (not is_again or bool(entry.path)),
+            fresh=self._state.is_rerun and (not is_again or bool(entry.path)),
             validators=copy.validators if copy else None,
             stops_at=partial(self._is_had_already, number),
             trail=trail,
@@ -113,21 +113,21 @@ class CrawlPages:
             self.done.add(number)
             self.originals.add(number, entry, sketch_of(copy.content))
             self.review.note_unchanged(entry, copy.content)
-            return self._ledger.unchanged(entry, copy.content)
+            return self._state.unchanged(entry, copy.content)
         if entry.reason == "duplicate":
-            return self._put_off(number, entry)
+            return self._defer(number, entry)
         return None if entry.path else self._drop(number, entry, entry.reason)
 
     def _entry(self, number: int) -> Entry:
-        return self._ledger.entry(self.known.urls[number])
+        return self._state.entry(self.frontier.urls[number])
 
     def _is_had_already(self, number: int, url: Url) -> bool:
         """Whether a redirect leads to another page, which need not be downloaded for it."""
-        target = self.known.number_of(url)
+        target = self.frontier.number_of(url)
         if target in (number, NOT_A_PAGE):
             return False
         entry = self._entry(target)
-        return entry.url not in self._ledger.failed and (target in self.done or bool(entry.path))
+        return entry.url not in self._state.failed and (target in self.done or bool(entry.path))
 
     async def _take(self, number: int, page: Loaded, trail: Trail) -> CrawledPage | None:
         if not page.converted:
@@ -136,7 +136,7 @@ class CrawlPages:
         if failure and is_missing(failure):
             raise failure
         before = self._entry(number)
-        saved = self._ledger.saved_text(before)
+        saved = self._state.saved_text(before)
         found = await self._findings(page, saved)
         if number == START and not failure:
             self._start_is_noindex = found.directives.noindex
@@ -146,12 +146,12 @@ class CrawlPages:
         change = self._change(number, page, found, saved)
         if problem := transient_problem(change, page, trail, heeds_noindex=not self._start_is_noindex):
             raise transient_error(problem)
-        if (target := self.known.moved(number, url)) != number:
+        if (target := self.frontier.moved(number, url)) != number:
             self._drop(number, Entry(before.url), "redirect")
             if target == NOT_A_PAGE or target in self.done or self._entry(target).path:
                 return None
             number, change = target, self._change(target, page, found._replace(is_revision=False), None)
-        change.entry.passed_over = self._was_put_off.get(number, {}) | passed_over
+        change.entry.passed_over = self._was_deferred.get(number, {}) | passed_over
         return None if number in self.done else self._settle(number, change, found, page)
 
     async def _findings(self, page: Loaded, saved: str | None) -> Findings:
@@ -166,7 +166,7 @@ class CrawlPages:
             page.download,
             saved,
             boilerplate,
-            with_pieces=self._options.chunks,
+            with_chunks=self._options.chunks,
         )
         return await stages.scheduler.look_up(work, len(content) // 4, page.deadline)
 
@@ -177,41 +177,41 @@ class CrawlPages:
         targets = [target for target in found.targets if not (is_copy and "?" in target)]
         nofollow = found.directives.nofollow and not (self._start_is_noindex or is_wiki_page_list(url))
         acting = {target for target in targets if nofollow or found.targets[target]}
-        passed_over, count = self.known.passed_over, len(self.known.passed_over)
+        passed_over, count = self.frontier.passed_over, len(self.frontier.passed_over)
         await self.queues.add(targets, url, acting)
         return dict(islice(reversed(passed_over.items()), max(len(passed_over) - count, 0)))
 
     def _change(self, number: int, page: Loaded, found: Findings, saved: str | None) -> Change:
         assert page.converted
-        url, main = self.known.urls[number], page.converted.main
-        entry = self._ledger.entry_for(url, page)
-        entry.fingerprint, entry.pieces = found.fingerprint, found.pieces
+        url, main = self.frontier.urls[number], page.converted.main
+        entry = self._state.entry_for(url, page)
+        entry.fingerprint, entry.pieces = found.fingerprint, found.chunks
         entry.canonical, entry.noindex = found.canonical, found.directives.noindex
         notes = [*page.notes, *main.notes]
-        return Change(self._ledger.entry(url), entry, saved, main.markdown, found.is_revision, notes=notes)
+        return Change(self._state.entry(url), entry, saved, main.markdown, found.is_revision, notes=notes)
 
     def _settle(self, number: int, change: Change, found: Findings, page: Loaded) -> CrawledPage | None:
         """Keeps the page, unless it turns out not to be one of the site's own."""
         assert page.converted
-        entry, main, known = change.entry, page.converted.main, self.known
+        entry, main, frontier = change.entry, page.converted.main, self.frontier
         url = reparse_url(entry.address)
-        known.editions.note_language(url, main.metadata.get("language", ""))
-        if not known.scope.wants(url):
+        frontier.versions.note_language(url, main.metadata.get("language", ""))
+        if not frontier.scope.wants(url):
             if change.before.path:
                 self.queues.record()
                 return self._pass_over(number, change.before, "excluded")
             return self._drop(number, entry, "excluded")
-        if is_no_page(page.converted.whole, known.urls[number]) and not change.is_same:
+        if is_no_page(page.converted.whole, frontier.urls[number]) and not change.is_same:
             return self._drop(number, entry, "file", change)
-        if number != START and known.editions.is_other(url) and not change.before.path:
+        if number != START and frontier.versions.is_other(url) and not change.before.path:
             return self._drop(number, entry, "edition")
         if entry.noindex and not self._start_is_noindex:
             return self._drop(number, entry, "noindex", change)
         if entry.fingerprint in self.originals.fingerprints:
             return self._drop(number, entry, "duplicate", change)
-        rivals = known.numbers_of(self.originals.candidates_for(change)) - {number}
-        if number not in self._was_put_off and not rivals <= self.done:
-            return self._put_off(number, entry)
+        rivals = frontier.numbers_of(self.originals.candidates_for(change)) - {number}
+        if number not in self._was_deferred and not rivals <= self.done:
+            return self._defer(number, entry)
         if original := self.originals.add(number, entry, found.sketch):
             return self._drop(number, replace(entry, fingerprint=original), "duplicate", change)
         self.done.add(number)
@@ -222,14 +222,14 @@ class CrawlPages:
             self.queues.record()
         return self.review.submit(change)
 
-    def _put_off(self, number: int, entry: Entry) -> CrawledPage | None:
-        self._was_put_off[number] = entry.passed_over
-        self.queues.put_off.append(number)
+    def _defer(self, number: int, entry: Entry) -> CrawledPage | None:
+        self._was_deferred[number] = entry.passed_over
+        self.queues.deferred.append(number)
         return None
 
     def _pass_over(self, number: int, entry: Entry, reason: str) -> CrawledPage | None:
         self.done.add(number)
-        self._ledger.pass_over(entry, reason)
+        self._state.pass_over(entry, reason)
         return None
 
     def _drop(
@@ -240,7 +240,7 @@ class CrawlPages:
             self.done.add(number)
             entry = replace(entry, state="skipped", reason=reason, pieces=[])
             before = self._entry(number)
-            change = change or Change(before, entry, self._ledger.saved_text(before))
+            change = change or Change(before, entry, self._state.saved_text(before))
             self._submit(replace(change, entry=entry))
         return None
 
@@ -255,7 +255,7 @@ class CrawlPages:
         elif skipped.reason in _CALLERS_REASONS:
             self._pass_over(number, entry, skipped.reason)
         else:
-            if trail.last and (target := self.known.number_of(trail.last)) not in (NOT_A_PAGE, number):
+            if trail.last and (target := self.frontier.number_of(trail.last)) not in (NOT_A_PAGE, number):
                 self.review.note_destination(self._entry(target))
             self._drop(number, Entry(entry.url), skipped.reason)
 
@@ -270,6 +270,6 @@ class CrawlPages:
         was_known = entry.path or entry.state == "gone"
         if was_known and is_missing(error) and not trail.is_detour_from(entry.address):
             gone = Entry(entry.url, "gone")
-            self._submit(Change(entry, gone, self._ledger.saved_text(entry), status=error.status))
+            self._submit(Change(entry, gone, self._state.saved_text(entry), status=error.status))
         else:
             self.review.note_failure(entry, error)

@@ -23,10 +23,10 @@ from fetchwell.core.errors import FetchwellError
 from fetchwell.core.lazy import cached_property
 from fetchwell.core.site_results import CrawledPage
 from fetchwell.sites.crawling.health import Run, Verdict, judge
-from fetchwell.sites.crawling.ledger import Change, Ledger
 from fetchwell.sites.crawling.manifest import Entry
-from fetchwell.sites.crawling.second_look import SecondLook
+from fetchwell.sites.crawling.recheck import Recheck
 from fetchwell.sites.crawling.similarity import Shingle, boilerplate_of
+from fetchwell.sites.crawling.state import Change, CrawlState
 from fetchwell.sites.visit import Visit
 
 _BOILERPLATE_SAMPLE = 5
@@ -39,12 +39,12 @@ _MAY_HAVE_MOVED = "It is gone, but may have moved to a page that this run could 
 
 
 class Review:
-    def __init__(self, visit: Visit, options: CrawlOptions, ledger: Ledger) -> None:
+    def __init__(self, visit: Visit, options: CrawlOptions, state: CrawlState) -> None:
         self.pages_held = 0
         self._visit = visit
         self._options = options
-        self._ledger = ledger
-        self._saved = [entry for entry in ledger.entries.values() if entry.path]
+        self._state = state
+        self._saved = [entry for entry in state.entries.values() if entry.path]
         self._held: list[Change] = []
         self._unchanged = self._revised = 0
         self._has_doubtful_change = False
@@ -52,7 +52,7 @@ class Review:
         self._added_titles: set[str] = set()
         self._destinations: list[Entry] = []
         """Addresses to which a page may have moved unnoticed: new or failed ones, and redirects' targets."""
-        self._witness: tuple[Entry, str] | None = None
+        self._last_intact: tuple[Entry, str] | None = None
         """The last saved page that was intact, and its text."""
 
     @property
@@ -63,17 +63,17 @@ class Review:
     @cached_property
     def boilerplate(self) -> frozenset[Shingle]:
         sample = self._saved[:: max(len(self._saved) // _BOILERPLATE_SAMPLE, 1)]
-        return boilerplate_of(self._ledger.saved_text(entry) or "" for entry in sample)
+        return boilerplate_of(self._state.saved_text(entry) or "" for entry in sample)
 
     def note_unchanged(self, entry: Entry, text: str) -> None:
         self._unchanged += 1
-        self._witness = entry, text
+        self._last_intact = entry, text
 
     def note_failure(self, entry: Entry, error: FetchwellError) -> None:
-        if self._ledger.saved_text(entry) is not None:
+        if self._state.saved_text(entry) is not None:
             self._failed.append(entry.url)
         self._destinations.append(Entry(entry.url))
-        self._ledger.fail(entry, error)
+        self._state.fail(entry, error)
 
     def note_destination(self, entry: Entry) -> None:
         self._destinations.append(entry)
@@ -93,11 +93,11 @@ class Review:
             self.note_unchanged(change.entry, change.saved)
         elif change.is_revision:
             self._revised += 1
-            self._witness = change.entry, change.text or ""
+            self._last_intact = change.entry, change.text or ""
         else:
             self._has_doubtful_change = True
         if not is_held:
-            return self._ledger.apply(change)
+            return self._state.apply(change)
         self.pages_held += not change.removes
         self._held.append(change)
         return None
@@ -115,26 +115,26 @@ class Review:
         # If no page at all is left, a placeholder is no new content, whatever the caller accepts.
         refused = dict.fromkeys([] if accepts and verdict.intact else verdict.placeholders, _PLACEHOLDER)
         if verdict.to_confirm:
-            refused |= await self._look_again(verdict.to_confirm, is_incomplete=has_unread or bool(refused))
+            refused |= await self._recheck(verdict.to_confirm, is_incomplete=has_unread or bool(refused))
         for change, problem in refused.items():
             hint = "Run the crawl again later. If the change is meant, give accept_changes."
-            self._ledger.fail(
+            self._state.fail(
                 change.before, FetchwellError("unreadable", f"{problem} Its file was kept.", hint)
             )
-        return filter(None, (self._ledger.apply(change) for change in self._held if change not in refused))
+        return filter(None, (self._state.apply(change) for change in self._held if change not in refused))
 
-    async def _look_again(self, changes: list[Change], *, is_incomplete: bool) -> dict[Change, str]:
+    async def _recheck(self, changes: list[Change], *, is_incomplete: bool) -> dict[Change, str]:
         """Gives the changes that are not to be made, and why."""
-        look = SecondLook(self._visit, self._options.links, self.boilerplate)
-        if self._witness and not await look.still_says(*self._witness):
+        recheck = Recheck(self._visit, self._options.links, self.boilerplate)
+        if self._last_intact and not await recheck.still_says(*self._last_intact):
             problem = "The site stopped answering properly during the crawl, so no saved file was changed."
             raise FetchwellError("unreadable", problem, "Run the crawl again when the site is back.")
-        unsteady = dict.fromkeys(await look.unconfirmed(changes), _UNSTEADY)
+        unsteady = dict.fromkeys(await recheck.unconfirmed(changes), _UNSTEADY)
         removals = [change for change in changes if change.removes]
         if self._options.accept_changes or not removals:
             return unsteady
         if not (is_incomplete or unsteady):
-            titles = await look.titles_at(self._destinations[-_MOST_DESTINATIONS:])
+            titles = await recheck.titles_at(self._destinations[-_MOST_DESTINATIONS:])
             removals = [change for change in removals if change.before.title in titles]
         return dict.fromkeys(removals, _MAY_HAVE_MOVED) | unsteady
 
@@ -148,7 +148,7 @@ class Review:
         }
         checked = verdict.intact + verdict.failed + len(verdict.lost)
         said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        examples = [f"{url} ({self._ledger.failed[url].own_words})" for url in self._failed[:1]]
+        examples = [f"{url} ({self._state.failed[url].own_words})" for url in self._failed[:1]]
         examples += [change.before.url for change in (*verdict.placeholders, *verdict.lost)]
         return FetchwellError(
             "unreadable",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fetchwell.core.errors import FetchwellError
 from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import reparse_url
-from fetchwell.sites.crawling.ledger import Change
+from fetchwell.sites.crawling.state import Change
 from fetchwell.sites.failures import is_no_page
 from fetchwell.sites.visit import Trail
 

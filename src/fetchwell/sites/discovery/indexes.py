@@ -27,7 +27,7 @@ from fetchwell.sites.discovery.search_indexes import (
     read_sphinx_index,
 )
 from fetchwell.sites.discovery.targets import Targets
-from fetchwell.sites.known import MOST_KNOWN
+from fetchwell.sites.frontier import MOST_KNOWN
 from fetchwell.sites.scope import Scope
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Visit
 

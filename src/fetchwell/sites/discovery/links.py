@@ -1,4 +1,4 @@
-"""A page's links, and what the page says about each: the clues by which unread pages are chosen."""
+"""A page's links, and what the page says about each: the anchor text by which unread pages are chosen."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def targets_in(document: Document, content: bytes, content_type: str, url: str) 
 
 
 def mentions_in(document: Document, content: bytes, content_type: str, url: str) -> list[Mention]:
-    """The Markdown has the words around each link. The HTML adds frames and links in code or in folded
+    """The Markdown has the words around each link. The HTML adds frames and links in code or in collapsed
     menus, and shows which links act."""
     mentions = dict.fromkeys(_in_markdown(document, url))
     if document.format != "html":
@@ -72,7 +72,7 @@ def mentions_in(document: Document, content: bytes, content_type: str, url: str)
         if target not in seen:
             # A reader may never see this text, so it is no title.
             words = (element.text or str(element.attrs.get("title") or ""))[:_LABEL_CHARS] if element else ""
-            mentions[Mention(target, "", _telling(anchor), words, acts)] = None
+            mentions[Mention(target, "", _anchor_words(anchor), words, acts)] = None
     # The Markdown may spell an address with more escapes than the HTML does.
     refused = {unquote(target) for target in acting - plain}
     return [
@@ -157,7 +157,7 @@ def _in_line(line: str, parent: str, following: str, targets: Targets) -> Iterat
         if parent:
             context = f"{without_link_targets(parent[:1000])[:_LABEL_CHARS]} {context.lstrip(' -')}"
         label = _MARKUP.sub("", text[start:stop][:_LABEL_CHARS]).strip()
-        yield Mention(target, label, _telling(anchor), context.strip(" -"), signs_out(address, label))
+        yield Mention(target, label, _anchor_words(anchor), context.strip(" -"), signs_out(address, label))
 
 
 def _describes(line: str) -> bool:
@@ -165,6 +165,6 @@ def _describes(line: str) -> bool:
     return "](" not in line and not line.startswith(("#", "- ", "```"))
 
 
-def _telling(anchor: str) -> str:
+def _anchor_words(anchor: str) -> str:
     """An anchor often names its subject. A generated one is kept only as a mark that there was one."""
     return "#" if _GENERATED_ANCHOR.fullmatch(anchor) else unquote(anchor[:_LABEL_CHARS])

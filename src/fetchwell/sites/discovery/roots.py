@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.urls import Url, parse_url
-from fetchwell.sites.editions import DOCUMENTATION, is_edition
 from fetchwell.sites.file_types import is_file
 from fetchwell.sites.scope import INDEX_FILE, Scope, folder_of, page_key
+from fetchwell.sites.versions import DOCUMENTATION, is_version
 
 _TOP_LINK = re.compile(
     r"""<link\s(?=[^<>]{0,300}rel=["']?(?:home|top|start|contents)\b)[^<>]{0,300}?href=["']([^"'<>]+)""",
@@ -79,6 +79,6 @@ def on_host(start: Url, targets: Iterable[str]) -> list[Url]:
 
 def _marks_documentation(folder: Url, linked: Sequence[Url]) -> bool:
     name = folder.path.rstrip("/").rpartition("/")[2]
-    if is_edition(name):  # A chapter such as `1.2/` links only to the chapters beside it.
+    if is_version(name):  # A chapter such as `1.2/` links only to the chapters beside it.
         return any(map(Scope(folder).holds, linked))
     return name != "guide" and bool(DOCUMENTATION.fullmatch(name))

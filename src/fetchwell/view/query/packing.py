@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from fetchwell.core.budget import spend
 from fetchwell.core.results import Passage
-from fetchwell.view.query.companions import companions
+from fetchwell.view.query.context import context_of
+from fetchwell.view.query.corpus import Corpus
 from fetchwell.view.query.repeats import Repeats
-from fetchwell.view.query.sources import Sources
 from fetchwell.view.results import label, passage_at, shown
 
 # How many chunks may fail to fit before the space counts as full.
@@ -31,10 +31,10 @@ def _says_something(text: str) -> bool:
 class Packing:
     """The chunks that fit. Neighbours make one passage, and the passages of a topic share a label."""
 
-    def __init__(self, sources: Sources, question: str, room: int, page_chars: Sequence[int]) -> None:
-        self._sources = sources
+    def __init__(self, corpus: Corpus, question: str, room: int, page_chars: Sequence[int]) -> None:
+        self._corpus = corpus
         self._room = self._left = room
-        self._page_chars = page_chars or [0] * len(sources.each)
+        self._page_chars = page_chars or [0] * len(corpus.each)
         self._groups: dict[int, list[int]] = {}
         self._group_of: dict[int, int] = {}
         self._quoted: set[int] = set()
@@ -46,7 +46,7 @@ class Packing:
         """By page, the best first."""
         self._fill(ranked)
         pages = self._passages()
-        # Room is reckoned chunk by chunk, and a label can turn out longer once they are joined.
+        # Room is counted chunk by chunk, and a label can turn out longer once they are joined.
         while sum(map(len, pages.values())) > 1 and self._chars(pages) > self._room:
             last = next(reversed(pages))
             pages[last].pop()
@@ -60,7 +60,7 @@ class Packing:
 
     def _cut(self, passage: Passage, chars: int) -> Passage:
         """Code and logs are cut to start at the line that has most of the question's words."""
-        document = self._sources.source(next(iter(self._group_of))).document
+        document = self._corpus.indexed_text(next(iter(self._group_of))).document
         lines = passage.text.splitlines(keepends=True)
         scores = [self._seen.asked_words_in(line) for line in lines]
         before = "".join(lines[: scores.index(max(scores, default=0))] if lines else [])
@@ -80,41 +80,43 @@ class Packing:
     def _fill(self, ranked: list[int]) -> None:
         # The likeliest answers come with the sentences around them, which often qualify them.
         best = ranked[:_BEST]
-        paragraphs = self._sources.paragraphs[ranked].tolist()
+        paragraphs = self._corpus.paragraphs[ranked].tolist()
         around = [chunk for chunk, each in zip(ranked, paragraphs, strict=True) if each in paragraphs[:_BEST]]
         misfits = 0
         for chunk in dict.fromkeys(best + around + ranked):
             spend()
-            text = self._sources.text(chunk)
-            is_next_to_chosen = chunk - 1 in self._group_of and self._sources.joins(chunk)
+            text = self._corpus.text(chunk)
+            is_next_to_chosen = chunk - 1 in self._group_of and self._corpus.joins(chunk)
             if chunk in self._group_of or not (_says_something(text) or is_next_to_chosen):
                 continue
             if not is_next_to_chosen and self._is_repeat(chunk, text):
-                self.repeats += not self._sources.is_title(chunk)
+                self.repeats += not self._corpus.is_title(chunk)
             elif not self._take(chunk, _BEST_REACH if chunk in best or chunk in around else _REACH):
                 misfits += 1
             if misfits == _MISFITS or self.repeats == _MOST_REPEATS:
                 return
 
     def _is_repeat(self, chunk: int, text: str) -> bool:
-        block = self._sources.block(chunk)
+        block = self._corpus.block(chunk)
         if (
-            self._sources.is_title(chunk)
+            self._corpus.is_title(chunk)
             and not self._seen.asked_words_in(text)
-            and self._sources.follows(chunk + 1)
+            and self._corpus.follows(chunk + 1)
         ):
             # A title has nothing to say but its first sentence.
-            text = self._sources.text(chunk + 1)
+            text = self._corpus.text(chunk + 1)
         # Rows that differ in one cell are different facts.
-        is_row = self._sources.source(chunk).document.format == "csv" or bool(block and block.kind == "table")
+        is_row = self._corpus.indexed_text(chunk).document.format == "csv" or bool(
+            block and block.kind == "table"
+        )
         return not is_row and text in self._seen
 
     def _take(self, chunk: int, reach: int) -> bool:
         """Adds the chunk with what it needs, if that fits."""
-        needed = companions(self._sources, chunk, min(reach, self._room // 4))
+        needed = context_of(self._corpus, chunk, min(reach, self._room // 4))
         # It goes under its header or lead-in, even where a long table or list spans several topics.
         first = min([chunk, *needed])
-        group = self._group_of.get(first, int(self._sources.topics[first]))
+        group = self._group_of.get(first, int(self._corpus.topics[first]))
         added = sorted({chunk, *needed}.difference(self._group_of))
         if (cost := self._cost(added, group)) > self._left:
             if self._groups:
@@ -123,19 +125,19 @@ class Packing:
         self._left -= cost
         self._groups.setdefault(group, []).extend(added)
         self._group_of.update(dict.fromkeys(added, group))
-        self._quoted.add(self._sources.source(chunk).page)
+        self._quoted.add(self._corpus.indexed_text(chunk).page)
         for each in added:
-            self._seen.add(self._sources.text(each))
+            self._seen.add(self._corpus.text(each))
         return True
 
     def _cost(self, added: list[int], group: int) -> int:
-        page = self._sources.source(added[0]).page
+        page = self._corpus.indexed_text(added[0]).page
         cost = 0 if page in self._quoted else self._page_chars[page]
         for chunk in added:
-            cost += len(self._sources.text(chunk))
+            cost += len(self._corpus.text(chunk))
             continues = chunk - 1 in added or self._group_of.get(chunk - 1) == group
             if labels := 1 - continues - (self._group_of.get(chunk + 1) == group):
-                passage = self._sources.passage(chunk, chunk)
+                passage = self._corpus.passage(chunk, chunk)
                 # A line number or pointer is another for each passage, so its label is never brief.
                 is_brief = bool(passage.headings) and (group in self._groups or chunk != added[0])
                 cost += labels * (len(label(passage, brief=is_brief)) + len("\n\n"))
@@ -145,13 +147,13 @@ class Packing:
         """The best topic first; within a topic, in the page's order. The rows of a CSV file go by rank."""
         pages: dict[int, list[Passage]] = {}
         for chunks in self._groups.values():
-            source = self._sources.source(chunks[0])
-            is_csv = source.document.format == "csv"
+            indexed_text = self._corpus.indexed_text(chunks[0])
+            is_csv = indexed_text.document.format == "csv"
             runs: list[list[int]] = []
             for chunk in chunks if is_csv else sorted(chunks):
-                if runs and runs[-1][1] == chunk - 1 and self._sources.follows(chunk):
+                if runs and runs[-1][1] == chunk - 1 and self._corpus.follows(chunk):
                     runs[-1][1] = chunk
                 else:
                     runs.append([chunk, chunk])
-            pages.setdefault(source.page, []).extend(self._sources.passage(*run) for run in runs)
+            pages.setdefault(indexed_text.page, []).extend(self._corpus.passage(*run) for run in runs)
         return pages

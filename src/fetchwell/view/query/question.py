@@ -30,7 +30,7 @@ class Question:
         ]
         """Of each phrasing."""
         counts = Counter(term for terms in self.terms for term in terms)
-        # What several phrasings share is the subject, and counts for more, though not as much as each anew.
+        # A term that several phrasings share is the subject, so it weighs the square root of their number.
         self.weights = {term: _weight(term) * count**0.5 for term, count in counts.most_common(_MAX_TERMS)}
         self.known_share = sum(map(is_known, counts)) / max(len(counts), 1)
         """The share of its terms that have a word vector."""

@@ -1,8 +1,9 @@
 """Orders the chunks of one page or of many for a question.
 
-Topics are scored by keywords first, and the best of them make a shortlist. Each chunk on it then gets a
-weighted sum of signals: its keywords, its gist, its place, and its meaning where there is a model. The
-weights are rounded from a fit to the questions of benchmarks/lookups.py, other than the `fresh` ones.
+Topics are scored by BM25 first, and the best of them make a shortlist. Each chunk on it then gets a
+weighted sum of signals: BM25, static embeddings, its place in the page, and dense ranking where there is a
+model. The weights are rounded from a fit to the questions of benchmarks/lookups.py, other than the `fresh`
+ones.
 """
 
 from __future__ import annotations
@@ -13,26 +14,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fetchwell.view.query.bm25 import Bm25
 from fetchwell.view.query.collection import Collection, Numbers, Scores, run_starts, spans
-from fetchwell.view.query.gist import gist_scores
 from fetchwell.view.query.index import PageIndex
-from fetchwell.view.query.keywords import Keywords
 from fetchwell.view.query.question import Question
+from fetchwell.view.query.static_embeddings import embedding_scores
 
 SHORTLIST_CHUNKS = 1_000
 
-# The keywords of a chunk, its paragraph, its titles and its topic; the gist of a chunk, its paragraph and its
-# topic; and then, with a model, the meaning of a chunk and the best of its topic.
+# In order: BM25 for a chunk, its paragraph, its titles and its topic; static embeddings for a chunk, its
+# paragraph and its topic; and, with a model, dense ranking for a chunk and for the best chunk of its topic.
 _WEIGHTS = (0.2, 0.35, 0.2, 0.5, 0.3, 0.2, 0.55)
 _WEIGHTS_WITH_MODEL = (0.2, 0.35, 0.15, 0.35, 0.0, 0.05, 0.35, 0.55, 0.5)
-# A topic is about something else if it scores less than this share of the best, and has no chunk this close.
+# A topic is left out if its BM25 is below this share of the best, and no chunk of it reaches this cosine.
 _LEAST_SHARE = 0.3
 _LEAST_COSINE = 0.25
 _ENOUGH_KNOWN = 0.6
 _LEAST_DEVIATION = 0.05
 """Where all scores are about the same, their differences are noise and must not be magnified."""
 
-Meanings = Callable[[Numbers, list[str]], Scores]
+DenseScorer = Callable[[Numbers, list[str]], Scores]
 """Gives the cosine of each of these chunks with the question's phrasings."""
 
 
@@ -57,32 +58,32 @@ def rank(
     collection: Collection,
     question: str,
     priors: Sequence[float] = (),
-    meanings: Meanings | None = None,
+    dense: DenseScorer | None = None,
     shortlist: int = SHORTLIST_CHUNKS,
 ) -> Ranking:
     """`priors` are added to the scores of each page's chunks. Their unit is about a standard deviation."""
     asked = Question(question, collection.languages)
-    keywords = Keywords(collection, asked)
-    has_match = keywords.has_match()
-    if not len(collection) or not (has_match or meanings):
+    bm25 = Bm25(collection, asked)
+    has_match = bm25.has_match()
+    if not len(collection) or not (has_match or dense):
         return Ranking(np.zeros(0, np.intp), np.zeros(0))
-    by_topic = keywords.topic_scores()
+    by_topic = bm25.topic_scores()
     by_page = np.array(priors)[collection.pages] if len(priors) else np.zeros(len(collection))
     chunks = _shortlist(collection, by_topic, by_page, shortlist)
     topics = collection.topics[chunks]
     is_relevant = by_topic[topics] >= (_LEAST_SHARE * by_topic.max() if has_match else math.inf)
-    signals = [_scaled(scores) for scores in (*keywords.chunk_scores(chunks), by_topic[topics])]
+    signals = [_scaled(scores) for scores in (*bm25.chunk_scores(chunks), by_topic[topics])]
     # The vectors are English, and a few words that happen to be known say little of a text that is not.
     trust = min(1.0, asked.known_share / _ENOUGH_KNOWN) if "en" in collection.languages else 0.0
-    signals += [trust * _scaled(scores) for scores in gist_scores(collection, chunks, asked)]
-    if meanings:
-        cosines = meanings(chunks, asked.phrasings)
+    signals += [trust * _scaled(scores) for scores in embedding_scores(collection, chunks, asked)]
+    if dense:
+        cosines = dense(chunks, asked.phrasings)
         closest = np.full(len(by_topic), -1.0)
         np.maximum.at(closest, topics, cosines)
         signals += [_scaled(cosines), _scaled(closest[topics])]
         is_relevant |= closest[topics] >= _LEAST_COSINE
     totals = collection.priors[chunks] + by_page[chunks]
-    totals += np.dot(_WEIGHTS_WITH_MODEL if meanings else _WEIGHTS, signals)
+    totals += np.dot(_WEIGHTS_WITH_MODEL if dense else _WEIGHTS, signals)
     order = np.argsort(-totals, kind="stable")
     order = order[is_relevant[order]]
     return Ranking(chunks[order], totals[order])

@@ -17,9 +17,9 @@ from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
 from fetchwell.core.results import Passage
 from fetchwell.core.site_results import SitePage, SitePassage
-from fetchwell.sites.asking.atlas import Atlas
-from fetchwell.sites.asking.profiles import checksum_of
-from fetchwell.sites.asking.reading import SiteReading
+from fetchwell.sites.search.profiles import checksum_of
+from fetchwell.sites.search.reading import SiteReading
+from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.visit import Visit
 from fetchwell.view.locate import locate
 from fetchwell.view.query.index import adopt_index
@@ -36,7 +36,7 @@ _LEAST_LIST_CHARS = 600
 _ENTRY_SHARE = 0.6
 _USUAL_LISTING_SHARE = 0.3
 _LISTING_WEIGHT = -8.0
-_STANDING_WEIGHT = 2.0
+_URL_PRIOR_WEIGHT = 2.0
 _LINK_WEIGHT = 0.5
 _CARRIED = 0.7
 _WIDEST_GAP = 6.0
@@ -55,7 +55,7 @@ class Quotation(NamedTuple):
 
 
 class Quoting(NamedTuple):
-    atlas: Atlas
+    site: SiteIndex
     visit: Visit
     reading: SiteReading
     options: SiteOptions
@@ -64,13 +64,13 @@ class Quoting(NamedTuple):
 
     async def quotation(self, entries: list[tuple[int, str]]) -> Quotation:
         """`entries` are the page and anchor of each API entry that comes first."""
-        atlas, question = self.atlas, self.options.query or ""
+        site, question = self.site, self.options.query or ""
         best = await self._best_pages(question)
         documents = await self._documents(list(dict.fromkeys([*dict(entries), *best])))
-        stale = [number for number in best if number not in documents and number in atlas.read]
+        stale = [number for number in best if number not in documents and number in site.read]
         unread = [] if entries else await self.reading.likely_unread()
         listed, tail = _listing(
-            [atlas.page(at) for at in [*stale, *unread][:_LISTED_PAGES]], self.options.max_chars
+            [site.page(at) for at in [*stale, *unread][:_LISTED_PAGES]], self.options.max_chars
         )
         room = self.options.max_chars - len(tail)
         quoted: dict[int, list[Passage]] = {}
@@ -102,7 +102,7 @@ class Quoting(NamedTuple):
             words = f"Cached pages that match, but have expired and could not be checked: {len(stale)}."
             notes.append(Note("not_checked", words))
         passages = [
-            SitePassage(**asdict(passage), **asdict(atlas.page(number)))
+            SitePassage(**asdict(passage), **asdict(site.page(number)))
             for number, each in quoted.items()
             for passage in each
         ]
@@ -111,17 +111,17 @@ class Quoting(NamedTuple):
 
     async def _best_pages(self, question: str) -> dict[int, float]:
         """The pages with the best passages, each with what is added to the scores of its passages."""
-        numbers = list(self.atlas.read)
-        indexes = [self.atlas.read[number].words for number in numbers]
+        numbers = list(self.site.read)
+        indexes = [self.site.read[number].words for number in numbers]
         own = np.array(list(map(self._prior, numbers)))
-        links = await self.reading.weigh(lambda prospects: prospects.link_scores(question, with_gist=False))
+        links = await self.reading.score(lambda signals: signals.link_scores(question, with_embeddings=False))
         priors = (own + _LINK_WEIGHT * (links.best + links.together)[numbers]).tolist()
         size = sum(len(index.terms) for index in indexes)
         work = partial(page_scores, indexes, question, priors)
         scores = await self.visit.stages.scheduler.look_up(work, size, self.deadline)
         best = sorted(range(len(numbers)), key=lambda at: (-scores[at], -priors[at]))[:QUOTED_PAGES]
         matching = [at for at in best if scores[at] > scores[best[0]] - _WIDEST_GAP]
-        # Only the whole site shows which words are rare, so some of each page's score there is carried on.
+        # Only the whole site shows which words are rare, so part of a page's score there joins its prior.
         chosen = {numbers[at]: priors[at] + _CARRIED * (scores[at] - scores[best[0]]) for at in matching}
         if self.embedder_for:  # A model can find an answer that shares no word with the question.
             least = min(chosen.values(), default=0.0)
@@ -130,9 +130,9 @@ class Quoting(NamedTuple):
 
     def _prior(self, number: int) -> float:
         """An index names every subject and explains none. Release notes mention most of them in passing."""
-        listing = max(self.atlas.read[number].listing_share - _USUAL_LISTING_SHARE, 0.0)
-        return _LISTING_WEIGHT * listing + _STANDING_WEIGHT * min(
-            max(self.atlas.standings[number], -2.0), 0.0
+        listing = max(self.site.read[number].listing_share - _USUAL_LISTING_SHARE, 0.0)
+        return _LISTING_WEIGHT * listing + _URL_PRIOR_WEIGHT * min(
+            max(self.site.url_priors[number], -2.0), 0.0
         )
 
     async def _documents(self, numbers: list[int]) -> dict[int, Document]:
@@ -154,18 +154,18 @@ class Quoting(NamedTuple):
             await asyncio.gather(*tasks, return_exceptions=True)
         documents = {}
         for number in numbers:
-            if (page := held.get(number)) and number in self.atlas.read:
+            if (page := held.get(number)) and number in self.site.read:
                 if self.options.links == "none":
                     page = page._replace(deadline=self.deadline)
                     page = await stages.loader.converted_again(page, stages.conversion("none"))
                 assert page.converted
                 documents[number] = document = page.converted.main
-                if checksum_of(document) == self.atlas.read[number].checksum:
-                    adopt_index(document, self.atlas.read[number].words)
+                if checksum_of(document) == self.site.read[number].checksum:
+                    adopt_index(document, self.site.read[number].words)
         return documents
 
     def _heading(self, number: int) -> str:
-        page = self.atlas.page(number)
+        page = self.site.page(number)
         return f"## {page.title}\n{page.url}\n" if page.title else f"## {page.url}\n"
 
     def _content(self, quoted: dict[int, list[Passage]]) -> str:

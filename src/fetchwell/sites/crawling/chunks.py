@@ -1,4 +1,4 @@
-"""Cuts a document into pieces for a retrieval index: at its headings, else between its blocks."""
+"""Cuts a document into chunks for a retrieval index: at its headings, else between its blocks."""
 
 from __future__ import annotations
 
@@ -16,33 +16,31 @@ _MOST_CHARS_UNCUT = 6_000
 """A table or a code block is worth more whole, so up to this size it is not cut."""
 
 
-class PagePiece(NamedTuple):
+class ChunkSpan(NamedTuple):
     start: int
     end: int
     anchor: str
     headings: tuple[str, ...]
 
 
-def pieces_of(document: Document) -> list[PagePiece]:
+def chunk_spans(document: Document) -> list[ChunkSpan]:
     """They follow each other with no gap or overlap."""
     blocks, length = document.blocks, len(document.markdown)
     # A title stays with what follows it, even where that is another title.
     sections = [block.start for before, block in pairwise(blocks) if block.title and not before.title]
     cuts = [0, *(block.start for before, block in pairwise(blocks) if not before.title), length]
     bodies = [block.start for block in blocks if not block.title]
-    pieces = []
+    spans = []
     for start, stop in pairwise([0, *sections, length]):
         while start < stop:
             spend()
             end = stop if stop - start <= MOST_CHARS else _end(document, cuts, start)
-            # The titles that open a piece all belong among its headings.
+            # The titles that open a chunk all belong among its headings.
             first_body = bodies[min(bisect_right(bodies, start - 1), len(bodies) - 1)] if bodies else start
             place = first_body if start <= first_body < end and _opens_block(cuts, start) else start
-            pieces.append(
-                PagePiece(start, end, anchor_at(document, place, end), headings_at(document, place))
-            )
+            spans.append(ChunkSpan(start, end, anchor_at(document, place, end), headings_at(document, place)))
             start = end
-    return pieces
+    return spans
 
 
 def _opens_block(cuts: list[int], offset: int) -> bool:

@@ -10,9 +10,9 @@ from typing import TypeVar
 from fetchwell.core.errors import FetchwellError
 from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import Url, reparse_url
-from fetchwell.sites.crawling.ledger import Change
 from fetchwell.sites.crawling.manifest import Entry
 from fetchwell.sites.crawling.similarity import Shingle, is_revision
+from fetchwell.sites.crawling.state import Change
 from fetchwell.sites.failures import failure_in, is_missing
 from fetchwell.sites.scope import page_key
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Trail, Visit
@@ -25,7 +25,7 @@ _REQUESTS_A_PAGE = 4
 """A request may be redirected or retried."""
 
 
-class SecondLook:
+class Recheck:
     """Its requests are conditional where they can be, and do not count against `max_pages`."""
 
     def __init__(self, visit: Visit, links: str, boilerplate: frozenset[Shingle]) -> None:

@@ -1,4 +1,4 @@
-"""Scores chunks by BM25, in which a word of like meaning may stand in for one of the question's."""
+"""Scores chunks by BM25, with each term of the question expanded to words of like meaning."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from fetchwell.view.query.question import Question, function_words
 from fetchwell.view.query.terms import FIRST_KNOWN, known_numbers
 from fetchwell.view.query.word_vectors import word_vectors
 
-_SATURATION = 1.0
-_LENGTH_WEIGHT = 0.5
+_K1 = 1.0
+_B = 0.5
 
-# A stand-in's weight rises with its cosine, up to that of a synonym.
+# An expansion's weight rises with its cosine, up to that of a synonym.
 _UNRELATED_COSINE = 0.15
 _WEIGHT_PER_COSINE = 2.0
 _SYNONYM_WEIGHT = 0.9
-_STAND_INS = 24
+_MOST_EXPANSIONS = 24
 
 
 class Hits(NamedTuple):
@@ -31,30 +31,30 @@ class Hits(NamedTuple):
     """Positions in the list of sought terms."""
 
 
-class Keywords:
-    """Where a question's terms occur, and the words that may stand in for them."""
+class Bm25:
+    """Where a question's terms occur, and their expansions."""
 
     def __init__(self, collection: Collection, question: Question) -> None:
         self._collection = collection
-        stand_ins = _stand_ins(collection, list(question.weights))
-        sought = sorted({term for each in stand_ins.values() for term in each})
+        expansions = _expansions(collection, list(question.weights))
+        sought = sorted({term for each in expansions.values() for term in each})
         places = {term: place for place, term in enumerate(sought)}
-        self._weights = np.zeros((len(stand_ins), len(sought)))
-        for row, (term, each) in zip(self._weights, stand_ins.items(), strict=True):
+        self._weights = np.zeros((len(expansions), len(sought)))
+        for row, (term, each) in zip(self._weights, expansions.items(), strict=True):
             row[[places[other] for other in each]] = np.array([*each.values()]) * question.weights[term]
         self._in_text = _hits(collection.terms, collection.term_counts, sought)
         self._in_titles = _hits(collection.title_terms, collection.title_counts, sought)
         # Neither a function word nor a lone Chinese character says much, unless there is nothing else.
-        telling = [term for term in stand_ins if term not in function_words() and term >= FIRST_KNOWN]
-        self._is_telling = np.zeros(len(sought), bool)
-        for term in telling or stand_ins:
-            self._is_telling[
-                [places[each] for each, weight in stand_ins[term].items() if weight >= _SYNONYM_WEIGHT]
+        distinctive = [term for term in expansions if term not in function_words() and term >= FIRST_KNOWN]
+        self._is_distinctive = np.zeros(len(sought), bool)
+        for term in distinctive or expansions:
+            self._is_distinctive[
+                [places[each] for each, weight in expansions[term].items() if weight >= _SYNONYM_WEIGHT]
             ] = True
 
     def has_match(self) -> bool:
         """Whether a word of the question that says something occurs, or a synonym of one."""
-        return any(self._is_telling[hits.terms].any() for hits in (self._in_text, self._in_titles))
+        return any(self._is_distinctive[hits.terms].any() for hits in (self._in_text, self._in_titles))
 
     def topic_scores(self, groups: Numbers | None = None) -> Scores:
         """`groups` numbers the chunks that count as one text, where that is not their topic."""
@@ -84,16 +84,16 @@ class Keywords:
     def _scores(self, groups: Numbers, term_counts: NDArray[np.int32], hits: Hits) -> Scores:
         """The score of each group of chunks, taken as one text."""
         sizes = np.bincount(groups, term_counts)
-        damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * sizes / (sizes.mean() or 1))
+        damping = _K1 * (1 - _B + _B * sizes / (sizes.mean() or 1))
         pairs, counts = np.unique(hits.terms * len(sizes) + groups[hits.chunks], return_counts=True)
         terms, places = np.divmod(pairs, len(sizes))
-        spread = np.bincount(terms, minlength=len(self._is_telling))
+        spread = np.bincount(terms, minlength=len(self._is_distinctive))
         earned = np.log(1 + (len(sizes) - spread + 0.5) / (spread + 0.5))[terms]
         earned *= counts / (counts + damping[places])
         totals = np.zeros(len(sizes))
         for weights in self._weights:
             spend()
-            # However many words stand in for one term, only the best counts.
+            # Of a term and all its expansions, only the best match counts.
             best = np.zeros(len(sizes))
             own = spans(spread, np.flatnonzero(weights))
             np.maximum.at(best, places[own], earned[own] * weights[terms[own]])
@@ -117,13 +117,13 @@ def _hits(terms: NDArray[np.uint32], counts: NDArray[np.int32], sought: list[int
     return Hits(np.cumsum(counts).searchsorted(places[is_hit], "right"), which[is_hit])
 
 
-def _stand_ins(collection: Collection, terms: list[int]) -> dict[int, dict[int, float]]:
+def _expansions(collection: Collection, terms: list[int]) -> dict[int, dict[int, float]]:
     """For each term, itself and the closest words of the collection, each with its weight."""
-    stand_ins = {term: {term: 1.0} for term in terms}
+    expansions = {term: {term: 1.0} for term in terms}
     asked = known_numbers(np.array([term for term in terms if term not in function_words()], np.uint32))
     asked = asked[asked >= 0]
     if "en" not in collection.languages or not len(asked):
-        return stand_ins
+        return expansions
     # A known stem's number is the low half of its term.
     may_occur = np.zeros(1 << 16, bool)
     may_occur[_low_halves(collection.terms)] = True
@@ -134,8 +134,8 @@ def _stand_ins(collection: Collection, terms: list[int]) -> dict[int, dict[int, 
         _WEIGHT_PER_COSINE * (cosines - _UNRELATED_COSINE), _SYNONYM_WEIGHT, dtype=np.float64
     )
     for term, row in zip((FIRST_KNOWN + asked).tolist(), weights, strict=True):
-        closest = np.argsort(-row)[:_STAND_INS]
+        closest = np.argsort(-row)[:_MOST_EXPANSIONS]
         closest = closest[row[closest] > 0]
         found = zip((FIRST_KNOWN + others[closest]).tolist(), row[closest].tolist(), strict=True)
-        stand_ins[term] = dict(found) | stand_ins[term]
-    return stand_ins
+        expansions[term] = dict(found) | expansions[term]
+    return expansions

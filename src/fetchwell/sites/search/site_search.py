@@ -1,11 +1,11 @@
 """One call of `site`, from the start page to the result.
 
-    enter     read the start page, and decide which folder is the site       sites/entrance.py
-    survey    read the site's own indexes                                    surveys.py
-    read      take in the cached pages, then request the most promising      reading.py
+    start     read the start page, and decide which folder is the site       sites/start_page.py
+    load      read the site's own indexes                                    index_loader.py
+    read      add the cached pages, then request others by priority          reading.py
     quote     rank passages over all that was read, or list the pages        quoting.py, site_map.py
 
-What the first three learn is kept in an atlas, with which the next call starts.
+What the first three learn is kept in a site index, with which the next call starts.
 """
 
 from __future__ import annotations
@@ -22,57 +22,57 @@ from fetchwell.core.markup import clip
 from fetchwell.core.site_results import SiteResult
 from fetchwell.policy.rules import Rules
 from fetchwell.policy.urls import parse_url
-from fetchwell.sites.asking.atlas import Atlas
-from fetchwell.sites.asking.quoting import QUOTED_PAGES, EmbedderFor, Quoting
-from fetchwell.sites.asking.reading import MOST_ATLAS_BYTES, SiteReading
-from fetchwell.sites.asking.site_map import map_window
-from fetchwell.sites.asking.surveys import IndexSurvey
 from fetchwell.sites.discovery.links import Mention
-from fetchwell.sites.entrance import Entrance, LeavesSiteError, enter
 from fetchwell.sites.failures import is_missing
+from fetchwell.sites.search.index_loader import IndexLoader
+from fetchwell.sites.search.quoting import QUOTED_PAGES, EmbedderFor, Quoting
+from fetchwell.sites.search.reading import MOST_INDEX_BYTES, SiteReading
+from fetchwell.sites.search.site_index import SiteIndex
+from fetchwell.sites.search.site_map import map_window
+from fetchwell.sites.start_page import LeavesSiteError, StartPage, read_start_page
 from fetchwell.sites.visit import Limits, Stages, Visit
 
 _SHARE_FOR_READING = 0.8
 """Of the timeout. The rest is for quoting what was read."""
 _LEAST_SECONDS_TO_QUOTE = 2.0
-_MOST_ATLASES = 32
+_MOST_SITES = 32
 _FAILURES_NAMED = 8
 _PAGES_WITH_INDEX = 20
 """A search index knows every page's words, so only this many, or half the budget, are requested."""
 
 
-class Atlases:
-    """The atlases of one client. Each lasts as long as a cached page does."""
+class SiteIndexes:
+    """The site indexes of one client. Each lasts as long as a cached page does."""
 
     def __init__(self, stages: Stages) -> None:
         self.stages = stages
-        least = MOST_ATLAS_BYTES // _MOST_ATLASES
-        self._kept: Lru[Hashable, Atlas] = Lru(
-            MOST_ATLAS_BYTES, lambda atlas: max(atlas.nbytes, least), at_least=1
+        least = MOST_INDEX_BYTES // _MOST_SITES
+        self._kept: Lru[Hashable, SiteIndex] = Lru(
+            MOST_INDEX_BYTES, lambda site: max(site.nbytes, least), at_least=1
         )
 
-    def get(self, key: Hashable) -> Atlas | None:
-        atlas = self._kept.get(key)
-        return atlas if atlas and time.monotonic() - atlas.made_at < self.stages.cache.ttl else None
+    def get(self, key: Hashable) -> SiteIndex | None:
+        site = self._kept.get(key)
+        return site if site and time.monotonic() - site.made_at < self.stages.cache.ttl else None
 
-    def keep(self, key: Hashable, atlas: Atlas) -> None:
-        self._kept.put(key, atlas)
+    def keep(self, key: Hashable, site: SiteIndex) -> None:
+        self._kept.put(key, site)
 
     def clear(self) -> None:
         self._kept.clear()
 
 
-class Inquiry:
+class SiteSearch:
     def __init__(
-        self, atlases: Atlases, url: str, options: SiteOptions, needs_approval: Rules | None
+        self, indexes: SiteIndexes, url: str, options: SiteOptions, needs_approval: Rules | None
     ) -> None:
-        settings, start = atlases.stages.settings, parse_url(url)._replace(fragment="")
-        self._atlases = atlases
+        settings, start = indexes.stages.settings, parse_url(url)._replace(fragment="")
+        self._indexes = indexes
         self._url = url
         self._options = options
         self._deadline = Deadline(settings.timeout)
         self._budget = min(options.max_pages, settings.site_max_pages)
-        self._visit = Visit(atlases.stages, start, Limits(self._budget, settings.timeout / 2, needs_approval))
+        self._visit = Visit(indexes.stages, start, Limits(self._budget, settings.timeout / 2, needs_approval))
         self._key = (start, options.include, options.exclude, needs_approval and tuple(needs_approval.texts))
         self._notes: list[Note] = []
         if options.max_pages > self._budget:
@@ -81,7 +81,7 @@ class Inquiry:
 
     async def result(self, embedder_for: EmbedderFor | None) -> SiteResult:
         try:
-            atlas, reading = await self._open()
+            site, reading = await self._open()
         except LeavesSiteError as leaves:
             content = f"REDIRECT_TO: {leaves.target.with_fragment}\nThat address was not contacted."
             return SiteResult(url=self._url, kind="redirect", content=content, requests=self._visit.requests)
@@ -89,18 +89,18 @@ class Inquiry:
         spare = self._deadline.seconds * (1 - _SHARE_FOR_READING)
         try:
             async with asyncio.timeout(self._deadline.remaining - spare):
-                entries = await self._gather(atlas, reading)
+                entries = await self._gather(site, reading)
         except (TimeoutError, FetchwellError):  # A page's own failure never gets here, so time is up.
             words = "Time ran out, so this is from the pages that were read by then. Ask again to go on."
             self._notes.append(Note("deadline", words))
-        if not atlas.read and (atlas.failed or not atlas.unread()):
-            raise _why_unreadable(atlas)
-        self._atlases.keep(self._key, atlas)
+        if not site.read and (site.failed or not site.unread()):
+            raise _why_unreadable(site)
+        self._indexes.keep(self._key, site)
         if not self._options.query:
-            return self._finished(self._map(atlas), atlas)
+            return self._finished(self._map(site), site)
         deadline = Deadline(max(self._deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
         reading.deadline = deadline
-        quoted = await Quoting(atlas, self._visit, reading, self._options, deadline, embedder_for).quotation(
+        quoted = await Quoting(site, self._visit, reading, self._options, deadline, embedder_for).quotation(
             entries
         )
         result = SiteResult(
@@ -112,62 +112,62 @@ class Inquiry:
             notes=quoted.notes,
         )
         if not quoted.passages:
-            first = "Ask again to read more pages" if atlas.unread() else "Try other words"
+            first = "Ask again to read more pages" if site.unread() else "Try other words"
             words = f"{first}, or leave the query out to list the pages."
             result.notes.append(Note("no_match", words))
-        return self._finished(result, atlas)
+        return self._finished(result, site)
 
-    async def _open(self) -> tuple[Atlas, SiteReading]:
+    async def _open(self) -> tuple[SiteIndex, SiteReading]:
         options, visit = self._options, self._visit
-        entrance: Entrance | None = None
+        start_page: StartPage | None = None
         async with self._deadline.stage("reading the start page"):
-            if atlas := self._atlases.get(self._key):
-                visit.scope = atlas.scope
-                await visit.read_robots(atlas.scope.root)
+            if site := self._indexes.get(self._key):
+                visit.scope = site.scope
+                await visit.read_robots(site.scope.root)
                 if visit.robots:
-                    visit.robots.check(atlas.known.urls[0])
+                    visit.robots.check(site.frontier.urls[0])
                 # A page that is missing stays so. Any other failure may have passed.
-                atlas.failed = {number: atlas.failed[number] for number in atlas.missing()}
+                site.failed = {number: site.failed[number] for number in site.missing()}
             else:
                 links = "inline" if options.links == "none" else options.links
-                entrance = await enter(visit, options.include, options.exclude, links)
-                atlas = Atlas(entrance, visit.obstacle)
-            reading = SiteReading(atlas, visit, options.query, options.links, self._deadline)
-            if entrance:
-                if entrance.page:
-                    await reading.take(0, entrance.page)
-                elif entrance.failure:
-                    atlas.fail(0, entrance.failure)
-                if entrance.lacks_front:
-                    await atlas.add_mentions([Mention(str(atlas.scope.root))])
-        return atlas, reading
+                start_page = await read_start_page(visit, options.include, options.exclude, links)
+                site = SiteIndex(start_page, visit.obstacle)
+            reading = SiteReading(site, visit, options.query, options.links, self._deadline)
+            if start_page:
+                if start_page.page:
+                    await reading.take(0, start_page.page)
+                elif start_page.failure:
+                    site.fail(0, start_page.failure)
+                if start_page.lacks_front:
+                    await site.add_mentions([Mention(str(site.scope.root))])
+        return site, reading
 
-    async def _gather(self, atlas: Atlas, reading: SiteReading) -> list[tuple[int, str]]:
-        question, survey = self._options.query, IndexSurvey(atlas, self._visit, self._deadline)
-        if entries := await survey.entries_named(question or ""):
+    async def _gather(self, site: SiteIndex, reading: SiteReading) -> list[tuple[int, str]]:
+        question, loader = self._options.query, IndexLoader(site, self._visit, self._deadline)
+        if entries := await loader.entries_named(question or ""):
             await asyncio.gather(
                 *(reading.read(number) for number in dict(entries) if number not in reading.held)
             )
             if any(number in reading.held for number, _ in entries):
                 return entries
-        await survey.complete(with_words=bool(question))
+        await loader.complete(with_words=bool(question))
         await reading.read_cached()
         if question:
             # An expired page has to be checked before it is quoted, and that takes a request.
             reserve = min(len(reading.expired()), QUOTED_PAGES, (self._visit.requests_left + 1) // 2)
-            has_index = len(atlas.indexed) > atlas.page_count / 2
+            has_index = len(site.indexed) > site.page_count / 2
             most = max(_PAGES_WITH_INDEX, self._budget // 2) if has_index else self._budget
             await reading.explore(most, reserve)
-        elif not (atlas.indexed or atlas.inventory or (self._options.offset and len(atlas.read) > 1)):
+        elif not (site.indexed or site.inventory or (self._options.offset and len(site.read) > 1)):
             # A later window reads nothing new, as new pages would shift the offsets.
             await reading.explore(self._budget, 0)
         return []
 
-    def _map(self, atlas: Atlas) -> SiteResult:
+    def _map(self, site: SiteIndex) -> SiteResult:
         options = self._options
-        numbers = set(range(len(atlas.titles))) - atlas.dismissed - atlas.missing()
-        pages = [atlas.page(number) for number in numbers]
-        window = map_window(pages, str(atlas.scope.root), options.offset, options.max_chars, options.links)
+        numbers = set(range(len(site.titles))) - site.dismissed - site.missing()
+        pages = [site.page(number) for number in numbers]
+        window = map_window(pages, str(site.scope.root), options.offset, options.max_chars, options.links)
         result = SiteResult(
             url=self._url,
             kind="map",
@@ -181,40 +181,40 @@ class Inquiry:
             result.notes.append(Note("offset_past_end", words))
         return result
 
-    def _finished(self, result: SiteResult, atlas: Atlas) -> SiteResult:
-        result.root = str(atlas.scope.root)
-        result.pages_read, result.pages_known = len(atlas.read), atlas.page_count
+    def _finished(self, result: SiteResult, site: SiteIndex) -> SiteResult:
+        result.root = str(site.scope.root)
+        result.pages_read, result.pages_known = len(site.read), site.page_count
         result.requests = self._visit.requests
-        result.notes += [*self._notes, *self._visit.notes(), *_failures(atlas), *atlas.index_notes]
-        result.notes += atlas.known.notes()
-        notes = (note for page in atlas.read.values() for note in page.download.notes)
+        result.notes += [*self._notes, *self._visit.notes(), *_failures(site), *site.index_notes]
+        result.notes += site.frontier.notes()
+        notes = (note for page in site.read.values() for note in page.download.notes)
         result.notes += dict.fromkeys(note for note in notes if note.code == "credential")
-        if atlas.nbytes > MOST_ATLAS_BYTES:
+        if site.nbytes > MOST_INDEX_BYTES:
             words = "The site is too large to search all of its cached pages. Start from one of its folders."
             result.notes.append(Note("site_too_large", words))
         return result
 
 
-def _failures(atlas: Atlas) -> list[Note]:
-    if not atlas.failed:
+def _failures(site: SiteIndex) -> list[Note]:
+    if not site.failed:
         return []
     # Broken links are common, and matter least.
-    failures = sorted(atlas.failed.items(), key=lambda each: is_missing(each[1]))
+    failures = sorted(site.failed.items(), key=lambda each: is_missing(each[1]))
     named = [
-        f"{_short(atlas, number)} ({error.notes[0].code if error.notes else error.status or error.code})"
+        f"{_short(site, number)} ({error.notes[0].code if error.notes else error.status or error.code})"
         for number, error in failures[:_FAILURES_NAMED]
     ]
     count = f"{len(failures):,} page{'s' * (len(failures) > 1)}"
     return [Note("pages_failed", f"{count} could not be read:", ", ".join(named))]
 
 
-def _short(atlas: Atlas, number: int) -> str:
-    return clip(str(atlas.known.urls[number]).replace(str(atlas.scope.root), "./", 1), 200)
+def _short(site: SiteIndex, number: int) -> str:
+    return clip(str(site.frontier.urls[number]).replace(str(site.scope.root), "./", 1), 200)
 
 
-def _why_unreadable(atlas: Atlas) -> FetchwellError:
-    if atlas.failed:
-        return atlas.failed[min(atlas.failed)]
-    said = " ".join(note.own_words for note in atlas.known.notes())
+def _why_unreadable(site: SiteIndex) -> FetchwellError:
+    if site.failed:
+        return site.failed[min(site.failed)]
+    said = " ".join(note.own_words for note in site.frontier.notes())
     hint = "Check include and exclude, or start from a page that links to the ones you want."
     return FetchwellError("unreadable", f"The site has no page that can be read. {said}".strip(), hint)

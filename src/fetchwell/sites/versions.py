@@ -1,7 +1,7 @@
 """Keeps to one version and one language of a site that publishes several side by side.
 
-An edition is a folder such as `v2`, `3.11`, `next` or `fr` at the top of the site or of its documentation.
-Its name proves nothing, as `1.2` may be a chapter and `es` a page about Elasticsearch. Editions repeat each
+A version is a folder such as `v2`, `3.11`, `next` or `fr` at the top of the site or of its documentation.
+Its name proves nothing, as `1.2` may be a chapter and `es` a page about Elasticsearch. Versions repeat each
 other's paths, and chapters do not. So a folder is passed over only once it is seen to repeat the paths of
 one that is preferred to it, or to be in another language.
 """
@@ -31,22 +31,22 @@ _IN_NAME_OR_QUERY = re.compile(
 _OTHER_WIKI_VIEW = re.compile(r"[?&](oldid=|diff=|redirect=no)")
 """MediaWiki's addresses for a page's old revisions, and for the source of a redirect."""
 _NO_FOLDER = ""
-"""The name of the edition that lies directly in the parent folder."""
+"""The name of the version that lies directly in the parent folder."""
 _MOST_COMPARED = 4
 """Each folder is compared with this many of the most preferred, as a book may have hundreds of chapters."""
 
 
-def is_edition(segment: str) -> bool:
+def is_version(segment: str) -> bool:
     return bool(_VERSION.fullmatch(segment) or _is_sure_language(segment.lower()))
 
 
-class Editions:
+class Versions:
     def __init__(self, scope: Scope, language: str) -> None:
         self._scope = scope
         self._language = language.lower().replace("_", "-") or "en"
         self._named = {part for glob in scope.include for part in glob.lower().split("/")}
         self._paths: dict[str, dict[str, set[str]]] = {}
-        """The paths seen below each possible edition, by the path of its parent and then by its name."""
+        """The paths seen below each possible version, by the path of its parent and then by its name."""
         self._best: dict[str, str] = {}
         """The name of the most preferred folder in each parent."""
         # These hold pairs of a parent's path and a folder's name.
@@ -54,7 +54,7 @@ class Editions:
         self.others: set[tuple[str, str]] = set()
 
     def keep(self, url: Url) -> None:
-        """Prefer this page's edition to any other, as the caller started there or has saved it."""
+        """Prefer this page's version to any other, as the caller started there or has saved it."""
         self._kept.update((parent, name) for parent, name, _ in self._folders(url))
 
     def note_addresses(self, urls: Iterable[Url]) -> None:
@@ -85,7 +85,7 @@ class Editions:
         return bool(is_translated or _OTHER_WIKI_VIEW.search(url.query))
 
     def may_be_other(self, url: Url) -> bool:
-        """Whether it is best read after the other pages, whose links may show it to be another edition's."""
+        """Whether it is best read after the other pages, whose links may show it to be another version's."""
         return any(name not in (_NO_FOLDER, self._best.get(parent)) for parent, name, _ in self._folders(url))
 
     def _compare(self, parent: str) -> None:
@@ -96,12 +96,12 @@ class Editions:
         self._best[parent] = names[0] if names else _NO_FOLDER
         for name in names:
             is_free = name != _NO_FOLDER and (parent, name) not in self._kept
-            if is_free and any(self._is_edition_of(better, name, paths) for better in preferred):
+            if is_free and any(self._is_version_of(better, name, paths) for better in preferred):
                 self.others.add((parent, name))
             elif paths[name] and len(preferred) < _MOST_COMPARED:
                 preferred.append(name)
 
-    def _is_edition_of(self, better: str, name: str, paths: dict[str, set[str]]) -> bool:
+    def _is_version_of(self, better: str, name: str, paths: dict[str, set[str]]) -> bool:
         if better[:2] == self._language[:2] and _is_sure_language(better) and _is_sure_language(name):
             return True
         repeats = len(paths[name] & paths[better])
@@ -121,7 +121,7 @@ class Editions:
         )
 
     def _folders(self, url: Url) -> Iterator[tuple[str, str, str]]:
-        """Each folder that may be an edition, with the path before and after it."""
+        """Each folder that may be a version, with the path before and after it."""
         parent = self._scope.root.path
         rest = url.path[len(parent) :]
         while rest:

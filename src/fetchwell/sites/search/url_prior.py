@@ -1,4 +1,4 @@
-"""What a page's address and link text say of its worth, whatever the question."""
+"""A prior for each page: how worth reading its address and link text make it, whatever the question."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ _SECTION_NAME = re.compile(
 _USEFUL = 0.2
 _USEFUL_WORD = re.compile(r"(?<![a-z])(faq|frequently asked|config\w*|options|settings|reference)(?![a-z])")
 _WITH_QUERY = -0.3
-_ASIDE = -0.5
-_ASIDE_WORD = re.compile(
+_OFF_TOPIC = -0.5
+_OFF_TOPIC_WORD = re.compile(
     r"(?<![a-z])(change ?log|changes|release ?(notes|log)?s?|relnotes|news|licen[cs]e|copyright|credits"
     r"|acknowledge?ments|log ?in|sign ?in|_modules|src)(?![a-z])"
 )
@@ -33,7 +33,7 @@ _PERHAPS_A_FILE = -0.5
 _COPY_MARK = re.compile(r"(^|/)print\.html$|(single|one) page|print this")
 
 
-def standing_of(url: Url, scope: Scope, label: str) -> float:
+def url_prior_of(url: Url, scope: Scope, label: str) -> float:
     """Zero for an ordinary page. The best match that a question has among links counts about 3."""
     path = "/" + url.path[len(scope.root.path) :].lower()
     folder = INDEX_FILE.sub("", path)
@@ -42,14 +42,14 @@ def standing_of(url: Url, scope: Scope, label: str) -> float:
     label = label.lower()
     if _COPY_MARK.search(path) or _COPY_MARK.search(label):
         return COPY
-    standing = _USEFUL * folder.endswith("/") + _WITH_QUERY * bool(url.query) + _PDF * path.endswith(".pdf")
-    standing += _PERHAPS_A_FILE * may_be_file(url)
-    if _ASIDE_WORD.search(path):
-        return standing + _ASIDE
+    prior = _USEFUL * folder.endswith("/") + _WITH_QUERY * bool(url.query) + _PDF * path.endswith(".pdf")
+    prior += _PERHAPS_A_FILE * may_be_file(url)
+    if _OFF_TOPIC_WORD.search(path):
+        return prior + _OFF_TOPIC
     # An index with a number covers only one release, or one part of the alphabet.
     is_index = _INDEX_LABEL.fullmatch(label) and not is_command and not any(map(str.isdigit, label))
     if path == "/" or _INDEX_NAME.fullmatch(name) or is_index:
-        return standing + _INDEX
+        return prior + _INDEX
     if _SECTION_NAME.fullmatch(name) or _SECTION_NAME.fullmatch(label):
-        return standing + _SECTION
-    return standing + _USEFUL * bool(_USEFUL_WORD.search(f"{name} {label}"))
+        return prior + _SECTION
+    return prior + _USEFUL * bool(_USEFUL_WORD.search(f"{name} {label}"))

@@ -1,4 +1,4 @@
-"""Texts that speak of pages, such as links or the entries of a search index, scored for a question."""
+"""Scores pages by what is said about them: the text of links to them, or their entries in a search index."""
 
 from __future__ import annotations
 
@@ -10,70 +10,72 @@ from typing import NamedTuple
 import numpy as np
 
 from fetchwell.sites.discovery.search_indexes import SphinxIndex
+from fetchwell.view.query.bm25 import Bm25
 from fetchwell.view.query.chunks import OPENS_TOPIC
 from fetchwell.view.query.collection import Collection, Numbers, Scores
-from fetchwell.view.query.gist import gist_scores
 from fetchwell.view.query.index import PageIndex
-from fetchwell.view.query.keywords import Keywords
 from fetchwell.view.query.question import Question
+from fetchwell.view.query.static_embeddings import embedding_scores
 from fetchwell.view.query.terms import packed_stem
 
 _SHORTLIST = 1_000
 _LEAST_BEST = 0.3
-"""Where nothing matches well, the best match must not be made to look good."""
+"""Scores are divided by the best one, but by no less than this, so that a weak best match stays weak."""
 
 
-class ClueScores(NamedTuple):
+class AnchorScores(NamedTuple):
     """For each page, as a share of the best page's score."""
 
     best: Scores
-    """The score of its best clue."""
+    """The score of its best text."""
     together: Scores
-    """The score of all its clues, taken as one text."""
-    gist: Scores
-    """How close in meaning its closest clue is."""
+    """The score of all its texts, taken as one."""
+    similarity: Scores
+    """How close in meaning its closest text is, by static embeddings."""
 
 
-class Clues(NamedTuple):
+class AnchorTexts(NamedTuple):
     """It is never changed, so a thread can score it while more pages are read."""
 
     batches: tuple[PageIndex, ...] = ()
     pages: tuple[Numbers, ...] = ()
-    """For each clue of each batch, the page that it speaks of."""
+    """For each text of each batch, the page that it describes."""
 
-    def plus(self, batch: PageIndex, pages: Sequence[int]) -> Clues:
-        return Clues((*self.batches, batch), (*self.pages, np.array(pages, np.intp))) if pages else self
+    def plus(self, batch: PageIndex, pages: Sequence[int]) -> AnchorTexts:
+        return AnchorTexts((*self.batches, batch), (*self.pages, np.array(pages, np.intp))) if pages else self
 
     @property
     def nbytes(self) -> int:
         return sum(batch.nbytes for batch in self.batches)
 
     def sizes(self, page_count: int) -> Scores:
-        """How many words the clues to each page have."""
+        """How many words the texts about each page have."""
         sizes = np.zeros(page_count + 1)
         for batch, pages in zip(self.batches, self.pages, strict=True):
             np.add.at(sizes, pages, batch.term_counts)
         return sizes[:-1]
 
-    def scores(self, question: str, page_count: int, *, with_gist: bool) -> ClueScores:
-        # The last place takes the clues to pages outside the site, whose number is -1.
-        best, together, gist = np.zeros((3, page_count + 1))
+    def scores(self, question: str, page_count: int, *, with_embeddings: bool) -> AnchorScores:
+        # The last place takes the texts about pages outside the site, whose number is -1.
+        best, together, similarity = np.zeros((3, page_count + 1))
         if self.batches:
             collection, pages = Collection(self.batches), np.concatenate(self.pages)
             asked = Question(question, collection.languages)
-            keywords = Keywords(collection, asked)
-            by_clue = keywords.topic_scores()
-            np.maximum.at(best, pages, by_clue)
-            if with_gist:
-                likely = np.sort(np.argsort(-by_clue, kind="stable")[:_SHORTLIST])
-                np.maximum.at(gist, pages[likely], gist_scores(collection, likely, asked)[0])
+            bm25 = Bm25(collection, asked)
+            by_text = bm25.topic_scores()
+            np.maximum.at(best, pages, by_text)
+            if with_embeddings:
+                likely = np.sort(np.argsort(-by_text, kind="stable")[:_SHORTLIST])
+                np.maximum.at(similarity, pages[likely], embedding_scores(collection, likely, asked)[0])
             owners, groups = np.unique(pages, return_inverse=True)
-            together[owners] = keywords.topic_scores(groups)
-        return ClueScores(*(each[:-1] / max(each[:-1].max(), _LEAST_BEST) for each in (best, together, gist)))
+            together[owners] = bm25.topic_scores(groups)
+        return AnchorScores(
+            *(each[:-1] / max(each[:-1].max(), _LEAST_BEST) for each in (best, together, similarity))
+        )
 
 
 def words_of_documents(index: SphinxIndex) -> PageIndex:
-    """One clue for each of Sphinx's documents, which holds every stem that occurs in it."""
+    """One text for each of Sphinx's documents, which holds every stem that occurs in it."""
     terms = np.frombuffer(b"".join(map(packed_stem, _our_stems(list(index.stems)))), "<u4")
     try:
         documents = np.fromiter(chain.from_iterable(index.stems.values()), np.int32)

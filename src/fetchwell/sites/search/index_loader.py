@@ -1,4 +1,4 @@
-"""Fills an atlas from the site's own indexes. Each is read once in the atlas's life, and only if needed."""
+"""Adds a site's own published indexes to ours. Each is read once, and only if it is needed."""
 
 from __future__ import annotations
 
@@ -8,25 +8,25 @@ from collections.abc import Sequence
 from functools import partial
 
 from fetchwell.core.deadline import Deadline
-from fetchwell.sites.asking.atlas import Atlas
-from fetchwell.sites.asking.clues import words_of_documents
 from fetchwell.sites.discovery.generators import Generator
 from fetchwell.sites.discovery.indexes import Indexes, full_text_in, inventory_pages, record_pages
 from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.discovery.search_indexes import SphinxIndex
 from fetchwell.sites.discovery.targets import Targets
-from fetchwell.sites.known import NOT_A_PAGE
+from fetchwell.sites.frontier import NOT_A_PAGE
+from fetchwell.sites.search.anchor_text import words_of_documents
+from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.visit import Visit
 from fetchwell.view.query.index import PageIndex, index_of_texts
 
-_MOST_NAMESAKES = 2
+_MOST_MATCHING_NAMES = 2
 _DELAYS_TO_SPARE = 20
 _LOOKS_LIKE_CODE = re.compile(r"\w[._:]+\w|[a-z][A-Z]|^-|^_|[A-Z]{2}")
 
 
-class IndexSurvey:
-    def __init__(self, atlas: Atlas, visit: Visit, deadline: Deadline) -> None:
-        self._atlas = atlas
+class IndexLoader:
+    def __init__(self, site: SiteIndex, visit: Visit, deadline: Deadline) -> None:
+        self._site = site
         self._scheduler = visit.stages.scheduler
         self._deadline = deadline
         self._delay = visit.delay
@@ -34,27 +34,27 @@ class IndexSurvey:
 
     async def entries_named(self, question: str) -> list[tuple[int, str]]:
         """The page and anchor of the API entry that the whole question names, on a Sphinx site."""
-        atlas, name = self._atlas, question.strip("`'\" ?").removesuffix("()")
-        if len(name.split()) > 1 or not (atlas.generator and atlas.generator.kind == "sphinx"):
+        site, name = self._site, question.strip("`'\" ?").removesuffix("()")
+        if len(name.split()) > 1 or not (site.generator and site.generator.kind == "sphinx"):
             return []
-        await self._read_inventory(atlas.generator)
-        names = atlas.inventory.names if atlas.inventory else {}
+        await self._read_inventory(site.generator)
+        names = site.inventory.names if site.inventory else {}
         found = [name] if name in names else []
         if not found and _LOOKS_LIKE_CODE.search(name):
             lower = name.lower()
             found = [each for each in names if each.endswith(f".{name}") or each.lower() == lower]
-        if len(found) > _MOST_NAMESAKES:
+        if len(found) > _MOST_MATCHING_NAMES:
             return []
         places = [names[each].partition("#") for each in found]
-        targets = Targets(f"{atlas.generator.root}objects.inv")
-        numbers = await atlas.add_mentions([Mention(targets[page or "."]) for page, _, _ in places])
+        targets = Targets(f"{site.generator.root}objects.inv")
+        numbers = await site.add_mentions([Mention(targets[page or "."]) for page, _, _ in places])
         return [(number, place[2]) for number, place in zip(numbers, places, strict=True) if number >= 0]
 
     async def complete(self, *, with_words: bool) -> None:
         """A generator's index lists every page, so that no other is sought."""
-        atlas, generator = self._atlas, self._atlas.generator
+        site, generator = self._site, self._site.generator
         if generator and generator.kind == "sphinx":
-            if with_words and "words" not in atlas.steps_done:
+            if with_words and "words" not in site.steps_done:
                 _, index = await asyncio.gather(
                     self._read_inventory(generator), self._indexes.sphinx_index(generator)
                 )
@@ -62,33 +62,33 @@ class IndexSurvey:
                     await self._add_sphinx_index(index, generator)
                 self._done("words")
             await self._read_inventory(generator)
-        elif generator and generator.kind == "records" and "words" not in atlas.steps_done:
+        elif generator and generator.kind == "records" and "words" not in site.steps_done:
             await self._read_records(generator)
             self._done("words")
         # Under a long Crawl-delay, looking for files that may not exist would leave no time for pages.
-        has_time = self._delay * _DELAYS_TO_SPARE < self._deadline.seconds or not atlas.unread()
-        if has_time and not (atlas.indexed or atlas.inventory or "lists" in atlas.steps_done):
-            listed = await self._indexes.listed(atlas.scope)
-            await atlas.add_mentions(listed)
-            if 0 in atlas.failed and (full_text := full_text_in(listed, atlas.scope)):
-                atlas.add_start(full_text)
+        has_time = self._delay * _DELAYS_TO_SPARE < self._deadline.seconds or not site.unread()
+        if has_time and not (site.indexed or site.inventory or "lists" in site.steps_done):
+            listed = await self._indexes.listed(site.scope)
+            await site.add_mentions(listed)
+            if 0 in site.failed and (full_text := full_text_in(listed, site.scope)):
+                site.add_start(full_text)
             self._done("lists")
 
     def _done(self, step: str) -> None:
-        self._atlas.steps_done.add(step)
-        self._atlas.index_notes = self._indexes.notes() or self._atlas.index_notes
+        self._site.steps_done.add(step)
+        self._site.index_notes = self._indexes.notes() or self._site.index_notes
 
     async def _read_inventory(self, generator: Generator) -> None:
-        if "inventory" not in self._atlas.steps_done:
-            self._atlas.inventory = inventory = await self._indexes.inventory(generator)
+        if "inventory" not in self._site.steps_done:
+            self._site.inventory = inventory = await self._indexes.inventory(generator)
             if inventory:
-                await self._atlas.add_mentions(inventory_pages(inventory, generator))
+                await self._site.add_mentions(inventory_pages(inventory, generator))
             self._done("inventory")
 
     async def _add_sphinx_index(self, index: SphinxIndex, generator: Generator) -> None:
-        atlas, targets = self._atlas, Targets(str(generator.search_index))
-        listed = atlas.inventory.pages if atlas.inventory else {}
-        suffix = ".html" if atlas.known.urls[-1].path.endswith(".html") else "/"
+        site, targets = self._site, Targets(str(generator.search_index))
+        listed = site.inventory.pages if site.inventory else {}
+        suffix = ".html" if site.frontier.urls[-1].path.endswith(".html") else "/"
         pages = [targets[listed.get(name, (name + suffix,))[0] or "."] for name in index.documents]
         try:
             words = await self._scheduler.look_up(
@@ -96,13 +96,13 @@ class IndexSurvey:
             )
         except ValueError:
             return
-        numbers = await atlas.add_mentions(list(map(Mention, pages, index.titles)))
-        await atlas.add_mentions([Mention(pages[at], title, "#") for at, title in index.headings])
+        numbers = await site.add_mentions(list(map(Mention, pages, index.titles)))
+        await site.add_mentions([Mention(pages[at], title, "#") for at, title in index.headings])
         self._add_words(words, numbers)
 
     async def _read_records(self, generator: Generator) -> None:
         records = await self._indexes.records(generator)
-        numbers = await self._atlas.add_mentions(record_pages(records, generator))
+        numbers = await self._site.add_mentions(record_pages(records, generator))
         texts = [f"{record.title} {record.text}" for record in records]
         words = await self._scheduler.look_up(
             partial(index_of_texts, texts), sum(map(len, texts)), self._deadline
@@ -110,5 +110,5 @@ class IndexSurvey:
         self._add_words(words, numbers)
 
     def _add_words(self, words: PageIndex, numbers: Sequence[int]) -> None:
-        self._atlas.index_clues = self._atlas.index_clues.plus(words, numbers)
-        self._atlas.indexed |= set(numbers) - {NOT_A_PAGE}
+        self._site.entry_texts = self._site.entry_texts.plus(words, numbers)
+        self._site.indexed |= set(numbers) - {NOT_A_PAGE}

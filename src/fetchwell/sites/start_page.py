@@ -19,7 +19,7 @@ from fetchwell.sites.scope import Scope, folder_of, page_key
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Visit
 
 
-class Entrance(NamedTuple):
+class StartPage(NamedTuple):
     url: Url
     """Where the start's redirects ended."""
     scope: Scope
@@ -41,7 +41,9 @@ class LeavesSiteError(Exception):
         self.target = target
 
 
-async def enter(visit: Visit, include: Sequence[str], exclude: Sequence[str], links: str) -> Entrance:
+async def read_start_page(
+    visit: Visit, include: Sequence[str], exclude: Sequence[str], links: str
+) -> StartPage:
     start = visit.start
     await visit.read_robots(start)
     try:
@@ -59,19 +61,19 @@ async def enter(visit: Visit, include: Sequence[str], exclude: Sequence[str], li
         is_file = "." in start.path.rpartition("/")[2]
         root = folder_of(start if is_file else start._replace(path=f"{start.path.rstrip('/')}/"))
         visit.scope = Scope(root, include, exclude)
-        return Entrance(start, visit.scope, failure=error)
+        return StartPage(start, visit.scope, failure=error)
     assert page.converted
     url, document = reparse_url(page.download.url), page.converted.whole
     if url[:3] != start[:3]:
         await visit.read_robots(url)
     content = await visit.stages.cache.content(page.download) or b""
-    work = partial(_survey, document, content, page.download.content_type, url)
+    work = partial(_root_and_generator, document, content, page.download.content_type, url)
     shown, generator = await visit.stages.scheduler.look_up(work, len(content), page.deadline)
     visit.scope = Scope(shown or await _root_in_llms_txt(visit, url) or folder_of(url), include, exclude)
-    return Entrance(url, visit.scope, document.metadata.get("language", ""), generator, page)
+    return StartPage(url, visit.scope, document.metadata.get("language", ""), generator, page)
 
 
-def _survey(
+def _root_and_generator(
     document: Document, content: bytes, content_type: str, url: Url
 ) -> tuple[Url | None, Generator | None]:
     html = decode(content, content_type, html=True) if document.format == "html" else ""

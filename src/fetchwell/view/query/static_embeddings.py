@@ -1,4 +1,4 @@
-"""Scores chunks by what their words mean together: the cosine of summed word vectors with the question's."""
+"""Scores chunks by static embeddings: the cosine of their summed word vectors with the question's."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _MOST_WORDS = 64
 """Of one chunk. Only data and very long rows have more."""
 
 
-def gist_scores(collection: Collection, chunks: Numbers, question: Question) -> list[Scores]:
+def embedding_scores(collection: Collection, chunks: Numbers, question: Question) -> list[Scores]:
     """For each of `chunks`: its own score, its paragraph's, and its topic's with its titles."""
     own = known_numbers(collection.terms[spans(collection.term_counts, chunks)])
     titles = known_numbers(collection.title_terms[spans(collection.title_counts, chunks)])
@@ -54,7 +54,10 @@ def gist_scores(collection: Collection, chunks: Numbers, question: Question) -> 
 
 
 def _sums(table: Vectors, rows: Numbers, sizes: NDArray[np.integer]) -> Vectors:
-    """The sum of each run of `rows` in the table. Adding every run's first, then second, beats `reduceat`."""
+    """The sum of each run of `rows` in the table.
+
+    It adds the first row of every run, then every second row, and so on, which is faster than `reduceat`.
+    """
     longest_first = np.argsort(-sizes, kind="stable")
     starts = (np.cumsum(sizes) - sizes)[longest_first]
     still_going = len(sizes) - np.cumsum(np.bincount(sizes))[:-1]

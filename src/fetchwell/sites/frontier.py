@@ -1,4 +1,4 @@
-"""The pages of a site that are known to exist, each under a number, and the addresses that were passed over.
+"""The frontier: the pages of a site that are known, each under a number, and the addresses passed over.
 
 Every address that the site names ends up in one of the two, so a result can say all that it left unread.
 """
@@ -13,14 +13,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url, parse_url
 from fetchwell.sites.actions import address_acts
-from fetchwell.sites.editions import Editions
 from fetchwell.sites.file_types import is_file, may_be_file
 from fetchwell.sites.scope import Scope, page_key
 from fetchwell.sites.traps import Traps
+from fetchwell.sites.versions import Versions
 
 MOST_KNOWN = 60_000
 NOT_A_PAGE = -1
-_AT_A_STRETCH = 1_000
+_LINKS_PER_TURN = 1_000
 """After this many links, other work on the event loop gets a turn."""
 _REASONS = {
     "robots": "that robots.txt forbids",
@@ -28,7 +28,7 @@ _REASONS = {
     "approval": "that would need approval",
     "action": "that may act or are marked nofollow",
     "noindex": "marked noindex",
-    "edition": "of other versions or languages",
+    "edition": "of other versions or languages",  # Manifests store these keys.
     "endless": "in calendars or other endless series",
     "excluded": "that include or exclude rule out",
     "outside": "outside the site's folder",
@@ -45,11 +45,11 @@ Obstacle = Callable[[Url], str | None]
 """Gives the reason, if there is one, why a URL may not be requested."""
 
 
-class KnownPages:
+class Frontier:
     def __init__(self, scope: Scope, language: str, obstacle: Obstacle, most: int = MOST_KNOWN) -> None:
         self.scope = scope
         self.urls: list[Url] = []
-        self.editions = Editions(scope, language)
+        self.versions = Versions(scope, language)
         self.skipped: Counter[str] = Counter()
         """How many of the numbered pages turned out not to be pages of their own, by reason."""
         self.passed_over: dict[str, str] = {}
@@ -67,7 +67,7 @@ class KnownPages:
     def add_start(self, url: Url) -> int:
         """A start is read whatever its name and the globs say, as it leads to the rest."""
         if (number := self.number_of(url)) == NOT_A_PAGE:
-            self.editions.keep(url)
+            self.versions.keep(url)
             number = self._append(url, page_key(url))
         return number
 
@@ -92,9 +92,9 @@ class KnownPages:
                 urls[target] = url
             else:
                 self._by_target[target] = NOT_A_PAGE
-            if count % _AT_A_STRETCH == 0:
+            if count % _LINKS_PER_TURN == 0:
                 await asyncio.sleep(0)
-        self.editions.note_addresses(url for url in urls.values() if self.scope.holds(url))
+        self.versions.note_addresses(url for url in urls.values() if self.scope.holds(url))
         if len(self._by_target) > 2 * self._most:
             self._by_target.clear()
         for count, (target, url) in enumerate(urls.items(), 1):
@@ -102,7 +102,7 @@ class KnownPages:
                 numbers[target] = self._by_target[target] = self._number(url, source)
             elif page_key(url) not in self._by_key:
                 self._pass_over(page_key(url), "action")
-            if count % _AT_A_STRETCH == 0:
+            if count % _LINKS_PER_TURN == 0:
                 await asyncio.sleep(0)
         return [NOT_A_PAGE if (found := numbers[target]) is None else found for target in targets]
 
@@ -160,7 +160,7 @@ class KnownPages:
             return "action"
         if not self.scope.wants(url):
             return "excluded"
-        if self.editions.is_other(url):
+        if self.versions.is_other(url):
             return "edition"
         if len(self.urls) >= self._most:
             return "too_many"

@@ -56,7 +56,7 @@ class Change:
         return self.saved is not None and not self.is_same
 
 
-class Ledger:
+class CrawlState:
     def __init__(self, options: CrawlOptions) -> None:
         self.folder = Folder(options.out) if options.out else None
         self.entries = self.folder.manifest.entries if self.folder else {}

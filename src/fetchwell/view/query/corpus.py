@@ -21,33 +21,33 @@ _ENDING_CHARS = 12
 _LIST_ITEM = re.compile(r"[ >]*(?:[-*+•]|\d{1,3}[.)]) ")
 
 
-class Source(NamedTuple):
+class IndexedText(NamedTuple):
     document: Document
     chunks: PageIndex
     page: int
-    """A page's main content and what extraction dropped from it are two sources of one page."""
+    """A page's main content and what extraction dropped from it are two texts of one page."""
     dropped: bool
 
     @classmethod
-    def of(cls, region: Region, page: int = 0) -> Source:
+    def of(cls, region: Region, page: int = 0) -> IndexedText:
         return cls(region.document, _within(index_of(region.document), region), page, region.outside)
 
     @classmethod
-    def dropped_from(cls, in_full: Region) -> Source:
+    def dropped_from(cls, in_full: Region) -> IndexedText:
         return cls(in_full.document, _within(dropped_index_of(in_full.document), in_full), 0, True)
 
 
 class _Place(NamedTuple):
-    source: Source
+    indexed_text: IndexedText
     span: tuple[int, int]
     block: Block | None
 
 
-class Sources(Collection):
-    """A collection whose text is at hand."""
+class Corpus(Collection):
+    """A collection together with its documents, so that chunks can be quoted as well as ranked."""
 
-    def __init__(self, each: Sequence[Source]) -> None:
-        super().__init__([source.chunks for source in each])
+    def __init__(self, each: Sequence[IndexedText]) -> None:
+        super().__init__([indexed_text.chunks for indexed_text in each])
         self.each = each
         # Packing asks about the same few chunks many times over.
         self._texts: dict[int, str] = {}
@@ -55,13 +55,13 @@ class Sources(Collection):
 
     def _place(self, chunk: int) -> _Place:
         page = self.pages.item(chunk)
-        source, place = self.each[page], chunk - self.first_chunks.item(page)
-        span = source.chunks.starts.item(place), source.chunks.ends.item(place)
-        self._places[chunk] = _Place(source, span, block_at(source.document, span[0]))
+        indexed_text, place = self.each[page], chunk - self.first_chunks.item(page)
+        span = indexed_text.chunks.starts.item(place), indexed_text.chunks.ends.item(place)
+        self._places[chunk] = _Place(indexed_text, span, block_at(indexed_text.document, span[0]))
         return self._places[chunk]
 
-    def source(self, chunk: int) -> Source:
-        return (self._places.get(chunk) or self._place(chunk)).source
+    def indexed_text(self, chunk: int) -> IndexedText:
+        return (self._places.get(chunk) or self._place(chunk)).indexed_text
 
     def span(self, chunk: int) -> tuple[int, int]:
         return (self._places.get(chunk) or self._place(chunk)).span
@@ -83,17 +83,17 @@ class Sources(Collection):
         return chunk > 0 and bool(self.paragraphs[chunk - 1] == self.paragraphs[chunk])
 
     def is_in_list(self, chunk: int) -> bool:
-        return _is_list_line(self.source(chunk).document, self.span(chunk)[0])
+        return _is_list_line(self.indexed_text(chunk).document, self.span(chunk)[0])
 
     def list_goes_on(self, chunk: int) -> bool:
         """Whether the chunk ends in a list, and the next is in that list too."""
         if not (self.follows(chunk + 1) and self.is_in_list(chunk + 1)):
             return False
-        document, (start, end) = self.source(chunk).document, self.span(chunk)
+        document, (start, end) = self.indexed_text(chunk).document, self.span(chunk)
         return _is_list_line(document, start + len(document.markdown[start:end].rstrip()))
 
     def chunk_at(self, neighbour: int, offset: int) -> int | None:
-        """The chunk that holds `offset`, in the same source as `neighbour`."""
+        """The chunk that holds `offset`, in the same text as `neighbour`."""
         page = self.pages[neighbour]
         index = self.each[page].chunks
         place = int(index.ends.searchsorted(offset, "right"))
@@ -102,12 +102,12 @@ class Sources(Collection):
 
     def text(self, chunk: int) -> str:
         if chunk not in self._texts:
-            self._texts[chunk] = text_between(self.source(chunk).document, *self.span(chunk))
+            self._texts[chunk] = text_between(self.indexed_text(chunk).document, *self.span(chunk))
         return self._texts[chunk]
 
     def passage(self, first: int, last: int) -> Passage:
         """Of a run of chunks."""
-        document, _, _, dropped = self.source(first)
+        document, _, _, dropped = self.indexed_text(first)
         whole = "".join(map(self.text, range(first, last + 1)))
         text = whole.lstrip("\r\n").rstrip()
         start = self.span(first)[0] + len(whole) - len(whole.lstrip("\r\n"))
@@ -126,7 +126,9 @@ class Sources(Collection):
 
     def _ends_sentence(self, chunk: int, text: str) -> bool:
         block = self.block(chunk)
-        is_data = self.source(chunk).document.format in DATA or (block and block.kind in ("code", "table"))
+        is_data = self.indexed_text(chunk).document.format in DATA or (
+            block and block.kind in ("code", "table")
+        )
         return not is_data and bool(_SENTENCE_ENDING.search(text))
 
 

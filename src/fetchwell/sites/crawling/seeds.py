@@ -1,4 +1,4 @@
-"""How a crawl begins: with what its folder's manifest remembers, or else with the start page."""
+"""A crawl's seeds: its start page, which the manifest may remember, and the pages that the site lists."""
 
 from __future__ import annotations
 
@@ -11,43 +11,43 @@ from fetchwell.sites.crawling.folder import Folder
 from fetchwell.sites.discovery.generators import Generator
 from fetchwell.sites.discovery.indexes import Indexes, inventory_pages, record_pages
 from fetchwell.sites.discovery.links import Mention
-from fetchwell.sites.entrance import Entrance, enter
 from fetchwell.sites.scope import Scope
+from fetchwell.sites.start_page import StartPage, read_start_page
 from fetchwell.sites.visit import Visit
 
 
-async def set_out(visit: Visit, options: CrawlOptions, folder: Folder | None) -> Entrance:
+async def start_page_of(visit: Visit, options: CrawlOptions, folder: Folder | None) -> StartPage:
     site = folder.manifest.site if folder else {}
-    if site.get("start") == str(visit.start) and (entrance := _remembered(site, options, visit.start)):
+    if site.get("start") == str(visit.start) and (start_page := _remembered(site, options, visit.start)):
         # The start page may answer 304, which shows nothing of the site.
-        visit.scope = entrance.scope
-        await visit.read_robots(entrance.url)
+        visit.scope = start_page.scope
+        await visit.read_robots(start_page.url)
         if visit.robots:
-            visit.robots.check(entrance.url)
-        return entrance
-    entrance = await enter(visit, options.include, options.exclude, options.links)
-    if "root" in site and site["root"] != str(entrance.scope.root):
+            visit.robots.check(start_page.url)
+        return start_page
+    start_page = await read_start_page(visit, options.include, options.exclude, options.links)
+    if "root" in site and site["root"] != str(start_page.scope.root):
         raise FetchwellError(
             "invalid_option",
             "The folder holds a crawl of another site:",
             "Choose another folder.",
             quote=str(site["root"]),
         )
-    return entrance
+    return start_page
 
 
-def describe(start: Url, entrance: Entrance) -> dict[str, Any]:
-    generator = entrance.generator
+def describe(start: Url, start_page: StartPage) -> dict[str, Any]:
+    generator = start_page.generator
     return {
         "start": str(start),
-        "front": str(entrance.url),
-        "root": str(entrance.scope.root),
-        "language": entrance.language,
+        "front": str(start_page.url),
+        "root": str(start_page.scope.root),
+        "language": start_page.language,
         "generator": [str(each or "") for each in generator] if generator else None,
     }
 
 
-def _remembered(site: dict[str, Any], options: CrawlOptions, start: Url) -> Entrance | None:
+def _remembered(site: dict[str, Any], options: CrawlOptions, start: Url) -> StartPage | None:
     try:
         front, root, generator = parse_url(site["front"]), parse_url(site["root"]), None
         if site["generator"]:
@@ -55,16 +55,16 @@ def _remembered(site: dict[str, Any], options: CrawlOptions, start: Url) -> Entr
             generator = Generator(parse_url(top), kind, parse_url(index) if index else None)
         scope = Scope(root, options.include, options.exclude)
         is_sound = start.leads_within_site(root) and scope.on_host(front)
-        return Entrance(front, scope, str(site["language"]), generator) if is_sound else None
+        return StartPage(front, scope, str(site["language"]), generator) if is_sound else None
     except (FetchwellError, KeyError, TypeError, ValueError):
         return None
 
 
-async def listed_pages(entrance: Entrance, indexes: Indexes) -> list[Mention]:
+async def listed_pages(start_page: StartPage, indexes: Indexes) -> list[Mention]:
     """The pages that the site's indexes name, which no link may lead to."""
-    generator, listed = entrance.generator, []
+    generator, listed = start_page.generator, []
     if generator and generator.kind == "sphinx" and (inventory := await indexes.inventory(generator)):
         listed = inventory_pages(inventory, generator)
     elif generator and generator.kind == "records" and generator.search_index:
         listed = record_pages(await indexes.records(generator), generator)
-    return [*listed, *await indexes.listed(entrance.scope)]
+    return [*listed, *await indexes.listed(start_page.scope)]

@@ -1,1 +1,0 @@
-"""Answers a question from a site, or lists its pages. Start with inquiry.py."""

@@ -1,0 +1,137 @@
+"""Finds the context of a chunk: the other chunks that it needs in order to be understood alone."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from itertools import takewhile
+from operator import attrgetter
+
+from fetchwell.core.markup import without_link_targets
+from fetchwell.view.query.chunks import is_label
+from fetchwell.view.query.corpus import Corpus
+from fetchwell.view.region import DATA
+from fetchwell.view.tables import row_at
+
+_LEADS_ON = re.compile(r"[:：][*_]*\s*\n[>\s]*\Z")
+_REFERS_BACK = re.compile(r"(?:This|That|These|Those|It|They|So|However|Otherwise|Instead|But)\b")
+_FRAGMENT_CHARS = 20
+_NAME_CHARS = 100
+_FRAGMENT_REACH = 400
+_SHORT_REST_CHARS = 150
+_FURTHEST_LEAD_IN = 40
+_FURTHEST_LABEL = 12
+"""In blocks."""
+
+
+def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
+    """`reach` is about how many characters of what a colon leads to are wanted."""
+    before = [*_label(corpus, chunk), *_header(corpus, chunk), *_lead_in(corpus, chunk)]
+    return [
+        *before,
+        *_antecedent(corpus, chunk, reach),
+        *_continuation(corpus, chunk, reach),
+        *_rest_of_list(corpus, chunk),
+    ]
+
+
+def _antecedent(corpus: Corpus, chunk: int, reach: int) -> list[int]:
+    """What an opening "This" refers to, or the text that a paragraph of a word or two belongs to."""
+    text, block = corpus.text(chunk), corpus.block(chunk)
+    if not block or block.kind != "text" or corpus.indexed_text(chunk).document.format in DATA:
+        return []
+    if corpus.joins(chunk):
+        return [chunk - 1] if _REFERS_BACK.match(text) else []
+    if block.end - block.start > _FRAGMENT_CHARS or corpus.is_in_list(chunk):
+        return []
+    if block.depth > 1:
+        return _outer_definition(corpus, chunk, block.depth - 2)
+    first, chars = chunk, 0
+    while corpus.follows(first) and corpus.topics[first - 1] == corpus.topics[chunk]:
+        if (chars := chars + len(corpus.text(first - 1))) > min(reach, _FRAGMENT_REACH):
+            break
+        first -= 1
+    return list(range(first, chunk))
+
+
+def _outer_definition(corpus: Corpus, chunk: int, depth: int) -> list[int]:
+    """The term at this depth that encloses the chunk, and its text up to the first term inside it."""
+    for term in range(chunk - 1, chunk - _FURTHEST_LEAD_IN, -1):
+        if not corpus.follows(term + 1):
+            break
+        if (block := corpus.block(term)) and block.depth <= depth:
+            body = list(takewhile(lambda each: not corpus.is_title(each), range(term + 1, chunk)))
+            return [term, *body] if sum(len(corpus.text(each)) for each in body) <= _FRAGMENT_REACH else []
+    return []
+
+
+def _rest_of_list(corpus: Corpus, chunk: int) -> list[int]:
+    """A list often ends with the general case, so the rest of it comes too where that is short."""
+    last, chars = chunk, 0
+    while corpus.list_goes_on(last):
+        last += 1
+        if (chars := chars + len(corpus.text(last))) > _SHORT_REST_CHARS:
+            return []
+    return list(range(chunk + 1, last + 1))
+
+
+def _label(corpus: Corpus, chunk: int) -> list[int]:
+    """Text under a table of one row describes what that row names, which no heading shows."""
+    document = corpus.indexed_text(chunk).document
+    position = bisect_right(document.blocks, corpus.span(chunk)[0], key=attrgetter("start"))
+    for block in reversed(document.blocks[max(position - _FURTHEST_LABEL, 0) : position]):
+        if block.title:
+            break
+        if is_label(document, block):
+            # A row of links is a page's navigation.
+            is_menu = document.markdown.count("](", block.start, block.end) > 1
+            label = None if is_menu else corpus.chunk_at(chunk, block.start)
+            return [] if label is None else [label]
+    return []
+
+
+def _header(corpus: Corpus, chunk: int) -> list[int]:
+    """A row needs its table's header, and a part of a long row needs the row's first cell."""
+    place = row_at(corpus.indexed_text(chunk).document, corpus.span(chunk)[0])
+    if not place or not place.is_under_header:
+        return []
+    wanted = (place.header[0], place.row[0])
+    return [each for offset in wanted if (each := corpus.chunk_at(chunk, offset)) is not None]
+
+
+def _lead_in(corpus: Corpus, chunk: int) -> list[int]:
+    """An item can mean its opposite without the line above the list, such as "Not supported:"."""
+    if not corpus.is_in_list(chunk):
+        return []
+    for earlier in range(chunk - 1, chunk - _FURTHEST_LEAD_IN, -1):
+        if not corpus.follows(earlier + 1):
+            break
+        if not corpus.is_in_list(earlier):
+            return [earlier] if _LEADS_ON.search(corpus.text(earlier)) else []
+    return []
+
+
+def _continuation(corpus: Corpus, chunk: int, reach: int) -> list[int]:
+    """The sentence after a title or a question, or the code, table or list that a closing colon leads to."""
+    first = chunk + 1
+    if not corpus.follows(first) or corpus.is_title(first):
+        return []
+    if corpus.is_title(chunk) or corpus.text(chunk).rstrip().endswith("?"):
+        return [first]
+    block, following = corpus.block(chunk), corpus.block(first)
+    if block and following and block != following and block.kind == following.kind == "text":
+        # A price or a date often stands in a tiny paragraph under the name that it belongs to.
+        is_name = len(without_link_targets(corpus.text(chunk))) <= _NAME_CHARS
+        if is_name and following.end - following.start <= _FRAGMENT_CHARS and not corpus.is_in_list(first):
+            return [first]
+    if (block and block.kind == "code") or not _LEADS_ON.search(corpus.text(chunk)):
+        return []
+    block, is_list = corpus.block(first), corpus.is_in_list(first)
+    last, chars = first, len(corpus.text(first))
+    while corpus.follows(last + 1):
+        is_whole = block and block.kind in ("code", "table") and corpus.block(last + 1) == block
+        chars += len(corpus.text(last + 1))
+        if chars > reach or not (is_whole or (is_list and corpus.is_in_list(last + 1))):
+            break
+        last += 1
+    return list(range(first, last + 1))
