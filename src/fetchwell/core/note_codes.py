@@ -44,6 +44,7 @@ NoteCode = Literal[
     # Windows, sections and look-ups.
     "ambiguous_section",
     "anchor_in_text",
+    "api_reference",
     "inside_code",
     "inside_table",
     "keywords_only",
@@ -57,6 +58,7 @@ NoteCode = Literal[
     "section_trimmed",
     "sections",
     "structure_unread",
+    "words_missing",
     # A model's answer.
     "answer_cut",
     "model_failed",
