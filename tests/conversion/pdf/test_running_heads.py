@@ -232,3 +232,18 @@ def test_a_heading_that_opens_several_pages_by_chance_is_kept():
     ]
     found = convert(pdf(*pages)).markdown
     assert (found.count("See also"), found.count("Port guide")) == (4, 1)
+
+
+def test_a_head_whose_section_changes_on_every_page_cuts_no_paragraph():
+    pages = [
+        text(72, 760, "TIDES") + text(400, 760, name.upper()) + prose(name) + prose(name, 100)
+        for name in NAMES
+    ]
+    found = "\n\n".join(blocks(*pages))
+    assert len(re.findall(r"again\n\n\[Page \d]\n\n[a-z]+ the tide", found)) == 5
+    assert all(f"TIDES {name.upper()}" in found for name in NAMES)
+
+
+def test_footnotes_that_are_marked_by_signs_are_apart():
+    notes = text(72, 80, "*The survey of May", 8) + text(72, 70, "\\262 the same survey", 8)
+    assert blocks(prose("alfa") + notes)[2:] == ["*The survey of May", "† the same survey"]

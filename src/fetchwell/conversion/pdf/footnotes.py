@@ -7,13 +7,12 @@ from collections.abc import Container
 from itertools import takewhile
 
 from fetchwell.conversion.pdf.pages import PdfPage
-from fetchwell.conversion.pdf.paragraphs import Paragraph
+from fetchwell.conversion.pdf.paragraphs import BULLET, FOOTNOTE_MARKS, Paragraph
 from fetchwell.conversion.pdf.styles import SMALLER
 
 _NUMBER = re.compile(r"\d{1,3}(?=[.)]? .*[^\W\d])")
 # A raised number after a word or a stop refers to a footnote. After a letter or a digit it is an exponent.
 _REFERENCE = re.compile(r"\^(?:(?<=[^\W\d_]{3}\^)|(?<=[^\w\s]\^))(\d+)")
-_MARKS = tuple("^∗†‡¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def small_print_at_end(page: PdfPage, size: float) -> list[Paragraph]:
@@ -29,8 +28,8 @@ def small_print_at_end(page: PdfPage, size: float) -> list[Paragraph]:
 def is_footnote(paragraph: Paragraph, references: Container[str] = ()) -> bool:
     """Whether it opens with a footnote's mark, or with one of these numbers."""
     number = _NUMBER.match(paragraph.text)
-    is_marked = paragraph.text.startswith(_MARKS) or (number is not None and number[0] in references)
-    return paragraph.kind == "text" and is_marked
+    is_marked = paragraph.text.startswith(FOOTNOTE_MARKS) or (number is not None and number[0] in references)
+    return paragraph.kind == "text" and is_marked and not BULLET.match(paragraph.text)
 
 
 def references_on(page: PdfPage) -> set[str]:

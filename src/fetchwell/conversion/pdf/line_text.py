@@ -41,7 +41,7 @@ _MAX_SPACES = 200
 
 def write_text(line: Line, page_is_right_to_left: bool = False) -> Line:
     """Fills in the line's text, once its spans are final."""
-    pieces: list[tuple[str, str]] = [("^", "")] if opens_with_footnote_mark(line) else []
+    pieces: list[tuple[str, str]] = [("^", "")] if _opens_with_footnote_mark(line) else []
     previous = None
     exponent_end = 0
     for at, span in enumerate(line.spans):
@@ -71,7 +71,7 @@ def write_text(line: Line, page_is_right_to_left: bool = False) -> Line:
     return line
 
 
-def opens_with_footnote_mark(line: Line) -> bool:
+def _opens_with_footnote_mark(line: Line) -> bool:
     spans = line.spans
     return (
         len(spans) > 1

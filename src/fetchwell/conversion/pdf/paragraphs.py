@@ -11,7 +11,7 @@ from typing import Literal
 from fetchwell.conversion.pdf.code_lines import code_flags
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.glyphs import Font
-from fetchwell.conversion.pdf.line_text import RAISED, as_code, opens_with_footnote_mark, write_text
+from fetchwell.conversion.pdf.line_text import RAISED, as_code, write_text
 from fetchwell.conversion.pdf.lines import Line, line_of
 from fetchwell.conversion.pdf.writing_systems import UNSPACED
 
@@ -25,6 +25,7 @@ CAPTION = re.compile(
     r"|(?:sources?|notes?) ?:",
     re.IGNORECASE,
 )
+FOOTNOTE_MARKS = tuple("^*∗†‡¹²³⁴⁵⁶⁷⁸⁹")
 SAME_SIZE = 0.5
 """In points. Sizes of type that differ by less count as one."""
 _FIRST_WORD = re.compile(rf"{UNSPACED.pattern}{{1,3}}|\S*")
@@ -219,7 +220,8 @@ def _starts_paragraph(
     if step > max(longest, _LONGEST_STEP_IN_SENTENCE * line.size * runs_on):
         return True
     if runs_on and above.width > _PROSE_LINE * above.size and not _changes_style(above, line):
-        return _has_room(paragraph, line, after, spare=_ROOM_IN_SENTENCE)
+        is_short = above.width < _LONG_LINE * above.size
+        return is_short and _has_room(paragraph, line, after, spare=_ROOM_IN_SENTENCE)
     if _changes_style(above, line) and not (runs_on and above.bold == line.bold):
         return True
     return _is_indented_anew(paragraph, line, has_ended) or _has_room(
@@ -262,12 +264,15 @@ def _starts_item(paragraph: list[Line], line: Line) -> bool:
 
 
 def _starts_footnote(paragraph: list[Line], line: Line) -> bool:
-    """It has the number after that of the footnote above, or a raised mark where one could start."""
+    """It has the number after that of the footnote above, or a mark where one could start."""
     first, number = _NOTE_NUMBER.match(paragraph[0].text), _NOTE_NUMBER.match(line.text)
     if first and number:
         return int(number[1]) == int(first[1]) + 1
-    may_start = opens_with_footnote_mark(paragraph[0]) or SENTENCE_END.search(paragraph[-1].text)
-    return bool(may_start) and opens_with_footnote_mark(line)
+    if not line.text.startswith(FOOTNOTE_MARKS):
+        return False
+    # A sentence about C may open with an asterisk too.
+    follows_sentence = line.text[0] != "*" and SENTENCE_END.search(paragraph[-1].text)
+    return paragraph[0].text.startswith(FOOTNOTE_MARKS) or bool(follows_sentence)
 
 
 def _changes_style(above: Line, line: Line) -> bool:

@@ -64,6 +64,11 @@ class _Candidate:
     recurs: bool = False
     is_numbered: bool = False
 
+    def shares_text_with(self, other: _Candidate) -> bool:
+        """A head may name the chapter at the left, and at the right a section that changes on every page."""
+        first, others = self.paragraph.phrases, other.paragraph.phrases
+        return self.pattern == other.pattern or bool(first and others and first[0] == others[0])
+
     def is_level_with(self, other: _Candidate) -> bool:
         size = self.paragraph.size
         is_same_size = abs(size - other.paragraph.size) <= _SIZE_DRIFT * size
@@ -200,7 +205,7 @@ def _compare(margin: list[_Candidate], neighbours: list[list[_Candidate]]) -> No
         level = [other for other in others if one.is_level_with(other)]
         counting = [other.numbering == one.numbering for other in level if other.numbering is not None]
         one.is_numbered = sum(counting) >= max(_COUNTING_SHARE * len(counting), 1)
-        one.recurs = one.is_numbered or any(other.pattern == one.pattern for other in level)
+        one.recurs = one.is_numbered or any(map(one.shares_text_with, level))
 
 
 def _running(
