@@ -15,6 +15,7 @@ from typing import NamedTuple
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.text import convert_markdown, convert_page, verbatim
 from fetchwell.core.body import ConversionOptions
+from fetchwell.core.composite import COMPOSITE_TYPE
 from fetchwell.core.document import Document, Format
 
 Converter = Callable[[Payload, ConversionOptions], Document]
@@ -58,6 +59,10 @@ def _verbatim_as(format: Format) -> Converter:
 
 def as_file(payload: Payload, conversion: ConversionOptions) -> Document:
     return Document("", kind="file", format="binary")
+
+
+def _is_composite(payload: Payload) -> bool:
+    return payload.content_type == COMPOSITE_TYPE
 
 
 def _is_pdf(payload: Payload) -> bool:
@@ -118,6 +123,7 @@ def _is_yaml(payload: Payload) -> bool:
 _SITEMAP = _lazily("data.sitemap", "convert_sitemap")
 
 FORMATS = (
+    FileFormat("markdown", _is_composite, _lazily("composite", "convert_composite"), 100_000),
     FileFormat("pdf", _is_pdf, _lazily("pdf.convert", "convert_pdf"), 0, saved=True),
     FileFormat("office", _is_office, _lazily("office.convert", "convert_office"), 0, saved=True),
     FileFormat("sitemap", _is_gzipped_sitemap, _SITEMAP, 0, saved=True, is_data=True),

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import TypeVar
 
 from fetchwell.core.errors import FetchwellError
@@ -31,6 +31,15 @@ class Deadline:
             return await turn
         finally:
             self.queued += self._loop.time() - began
+
+    @contextmanager
+    def keeping_back(self, share: float) -> Iterator[None]:
+        """For work that a read can do without. It runs out of time while this share is left for the rest."""
+        self._start -= self.seconds * share
+        try:
+            yield
+        finally:
+            self._start += self.seconds * share
 
     @asynccontextmanager
     async def queue(self, slots: asyncio.Semaphore) -> AsyncIterator[None]:
