@@ -146,3 +146,12 @@ def test_a_brief_miss_gives_near_matches_and_top_sections_alone(more):
 def test_a_number_selects_the_title_that_starts_with_it(name):
     document = markdown("## 5.11 Uploads\n\na\n\n### 5.1.1 Names\n\nb\n\n## 5.1. Packages\n\nc")
     assert read(document, section=name).content == "## 5.1. Packages\n\nc"
+
+
+@pytest.mark.parametrize("name", ["1.9.0", "v1.9.0"])
+@pytest.mark.parametrize("title", ["v1.9.0 Stable", "[1.9.0] - 2026-03-01", "Version 1.9.0", "pump@1.9.0"])
+def test_a_release_is_found_by_its_version(title, name):
+    others = ["11.9.0", "v1.9.0-rc.1", "1.9.0b2", "1.9.0.1", "1.90", "2.0.0 (replaces 1.9.0)"]
+    document = markdown("".join(f"## {each}\n\nNotes of {each}.\n\n" for each in [*others, title]))
+    result = read(document, section=name)
+    assert (result.content.strip(), result.notes) == (f"## {title}\n\nNotes of {title}.", [])

@@ -23,6 +23,7 @@ _NOT_A_NAME = re.compile(r"[^\w+]+|_+")
 _OPTION = re.compile(r"(?<![\w-])--?(?:\w[\w.-]*|[?#@])")
 _TERM_SEPARATOR = re.compile(r", | [|/:] | ?[<=\[]")
 _CITED_NUMBER = re.compile(r"(?:section |chapter |§ ?)?((?:[A-Z]\.)?\d+(?:\.\d+)*)\.?", re.IGNORECASE)
+_VERSION = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)+(?:[-+.]?[a-z][\w.]*\b)?)", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:[A-Z]\.)?[\d.]+\)?\s+")
 
 
@@ -85,6 +86,13 @@ def _sections_called(sections: list[Section], name: str) -> Iterator[list[Sectio
     if number := _CITED_NUMBER.fullmatch(name):
         numbered = re.compile(rf"(?:(?:chapter|section) )?{re.escape(number[1])}[.):]?\s", re.IGNORECASE)
         yield [section for section in sections if numbered.match(section.title)]
+    if version := _VERSION.fullmatch(name):
+        # A release's title often adds a date, a name or a label to its version.
+        yield [
+            section
+            for section in sections
+            if _VERSION.findall(section.title[:_NAME_CHARS])[:1] == [version[1]]
+        ]
     if is_route(name) or not (wanted := _letters(name)):
         return
     yield [section for section in sections if _letters(section.title) == wanted]
