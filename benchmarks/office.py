@@ -71,7 +71,9 @@ def shown_lines(file: Path, cache: Path) -> Iterator[str]:
         yield from (line for cell in parse(html).select("td") for line in _LINE_END.split(cell.text))
         return
     has_chart = any("/charts/" in name for name in zipfile.ZipFile(file).namelist())
-    text = subprocess.run(["pdftotext", "-raw", export, "-"], capture_output=True, check=True).stdout.decode()
+    # A document is printed in reading order. A slide is printed from back to front, so Poppler sorts it.
+    order = ["-raw"] * (file.suffix == ".docx")
+    text = subprocess.run(["pdftotext", *order, export, "-"], capture_output=True, check=True).stdout.decode()
     pages = text.split("\f")[:-1]
     for number, page in enumerate(pages, 1):
         page_number = re.compile(

@@ -65,10 +65,13 @@ def _text_in_picture(part: Part, element: Element) -> str:
     stored = part.related(element.get("r:embed") or element.get("r:id"))
     if not stored or not stored.member or not stored.name.endswith(_VECTOR_PICTURES):
         return ""
-    part.omissions.not_shown["vector picture, whose text may be partly read"] += 1
-    lines = metafile_lines(b"".join(stored.content())) if stored.name.endswith("mf") else []
-    part.package.count_text(sum(map(len, lines)))
-    return write_text("\n".join(lines).replace(SLOT, ""))
+    texts = part.package.picture_texts
+    if stored.name not in texts:
+        part.omissions.not_shown["vector picture, whose text may be partly read"] += 1
+        lines = metafile_lines(b"".join(stored.content())) if stored.name.endswith("mf") else []
+        texts[stored.name] = write_text("\n".join(lines).replace(SLOT, ""))
+    part.package.count_text(len(texts[stored.name]))
+    return texts[stored.name]
 
 
 def picture(part: Part, shape: Element) -> str:

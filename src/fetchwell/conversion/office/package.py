@@ -54,6 +54,8 @@ class Package:
         self.links = links
         self.omissions = Omissions()
         self.elements = 0
+        self.picture_texts: dict[str, str] = {}
+        """By the name of the part, since one picture may be on every slide."""
         self._chars = 0
         self._parts: dict[str, Part] = {}
         self._members = {_normalised(name): name for name in archive.namelist()}
