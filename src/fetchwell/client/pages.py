@@ -15,8 +15,8 @@ from fetchwell.policy.urls import reparse_url
 def page_of(url: str, loaded: Loaded, document: Document, excerpt: Excerpt, path: str | None) -> Page:
     source = _source(url, loaded)
     values = _read(document, excerpt)
-    # The download's note on a login wall knows what was sent, and the document's does not.
-    told = {note.code for note in loaded.notes} & {"login_wall"}
+    # The download's note on a wall knows what was sent and whether a browser ran. The document's does not.
+    told = {note.code for note in loaded.notes} & {"login_wall", "needs_javascript"}
     values["notes"] = [*loaded.notes, *(note for note in values["notes"] if note.code not in told)]
     if document.kind == "file":
         saved = f" Saved to: {path}" if path else ""
