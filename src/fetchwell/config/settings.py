@@ -64,6 +64,7 @@ class Settings:
     credentials: Sequence[str] = _setting(
         "array", (), "Logins for private pages, each as PREFIX HEADER: VALUE.", secret=True
     )
+    forges: Sequence[str] = _list("Self-hosted forges, each as KIND URL: github, gitlab, gitea or forgejo.")
     timeout: float = _setting("number", 60.0, "Seconds for one read, from DNS to Markdown.", minimum=0.001)
     max_bytes: int = _setting("integer", 10 * 2**20, "Largest body, counted after decompression.", minimum=1)
     user_agent: str = _text("The User-Agent header.", f"fetchwell/{__version__}")

@@ -7,9 +7,11 @@ from ipaddress import ip_address
 
 from fetchwell.config.settings import Settings
 from fetchwell.core.body import Hop
+from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy import addresses
 from fetchwell.policy.credential_entries import parse_credentials
+from fetchwell.policy.forges import repositories_held_in
 from fetchwell.policy.permissions import Permissions
 from fetchwell.policy.private import PrivateHosts
 from fetchwell.policy.rules import Rules
@@ -36,7 +38,7 @@ class Policy:
 
     def check_rules(self, url: Url, *, for_source: bool = False) -> None:
         """Allowing a page allows what its source asks for, but a deny rule holds for that too."""
-        if rule := self.permissions.deny.restricting(url):
+        if rule := self.permissions.deny.restricting(url, as_written=for_source):
             raise _blocked(
                 url, f"the deny rule {rule!r} matches it", "Only the operator can change that rule."
             )
@@ -45,6 +47,19 @@ class Policy:
         # A rule that allows part of a site has to let its robots.txt be read.
         if self._allow and not self._allow.permit(url, any_path=url.path + url.query == "/robots.txt"):
             raise _blocked(url, "no allow rule matches it", "The operator can add it to the allow setting.")
+
+    def check_unfiltered(self, download: Download) -> None:
+        """A diff or an archive may hold a file that is denied. Only a source can leave that out."""
+        if not self.permissions.deny or download.source_validators or download.redirect_to:
+            return
+        for url in (held for hop in download.hops for held in repositories_held_in(reparse_url(hop.url))):
+            if rule := self.permissions.deny.restricting_files_in(url):
+                hint = "Read the forge's ordinary page for it, from which those files are left out."
+                raise _blocked(url, f"it may hold files that the deny rule {rule!r} matches", hint)
+
+    def may_include(self, page: Url, part: Url) -> bool:
+        """Whether a source's content for a page may hold another page's, as a diff holds a file's."""
+        return not self.permissions.deny.restricting(part) and self.follows(page, part, across_sites=True)
 
     def known_addresses(self, url: Url) -> tuple[str, ...]:
         """The addresses of a host that is not for DNS to answer; refuses a local name that has no way in."""

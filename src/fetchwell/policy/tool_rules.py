@@ -15,6 +15,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from fetchwell.core.errors import FetchwellError
+from fetchwell.policy.forges import pages_behind
 from fetchwell.policy.rules import Rules
 from fetchwell.policy.urls import Url
 
@@ -70,7 +71,7 @@ class UrlRules(Rules):
 
     def not_restricting(self, url: Url) -> UrlRules:
         """The rules that are left once `url` has been approved."""
-        return UrlRules(pattern.rule for pattern in self._patterns if not pattern.restricts(url))
+        return UrlRules(each.rule for each in self._patterns if not UrlRules([each.rule]).restricting(url))
 
     def __bool__(self) -> bool:
         return bool(self._patterns)
@@ -79,8 +80,21 @@ class UrlRules(Rules):
     def texts(self) -> list[str]:
         return [pattern.rule.text for pattern in self._patterns]
 
-    def restricting(self, url: Url) -> str | None:
-        return next((pattern.rule.text for pattern in self._patterns if pattern.restricts(url)), None)
+    def restricting(self, url: Url, *, as_written: bool = False) -> str | None:
+        """Unless `as_written`, a rule for a forge's page holds for the other addresses of its content."""
+        pages = set(pages_behind(url)) if self._patterns and not as_written else set()
+        found = (
+            each for each in self._patterns if each.restricts(url) or any(map(each.restricts_page, pages))
+        )
+        return next((pattern.rule.text for pattern in found), None)
+
+    def name(self, page: Url) -> bool:
+        """Whether a rule is about this page, and does not merely cover all but some others."""
+        return any(pattern.restricts_page(page) for pattern in self._patterns)
+
+    def restricting_files_in(self, repository: Url) -> str | None:
+        found = (pattern for pattern in self._patterns if pattern.may_restrict_files_in(repository))
+        return next((pattern.rule.text for pattern in found), None)
 
     def permit(self, url: Url, *, any_path: bool = False) -> bool:
         return any(pattern.permits(url, any_path) for pattern in self._patterns)
@@ -106,12 +120,19 @@ class _UrlPattern:
     def restricts(self, url: Url) -> bool:
         return not self._rules.permit(url) if self._is_negated else self._could_match(url)
 
+    def restricts_page(self, page: Url) -> bool:
+        """A page has many spellings, and a negated pattern would match one of them whatever the page."""
+        return not self._is_negated and (self._could_match(page) or self._rules.restrict_file(page))
+
+    def may_restrict_files_in(self, repository: Url) -> bool:
+        return not self._is_negated and self._rules.may_restrict_files_in(repository)
+
     def permits(self, url: Url, any_path: bool) -> bool:
         return not self._could_match(url) if self._is_negated else self._rules.permit(url, any_path=any_path)
 
     def _could_match(self, url: Url) -> bool:
         return bool(self._rules.restricting(url)) or any(
-            fnmatchcase(unquote(str(url)), unquote(glob)) for glob in self._url_globs
+            fnmatchcase(unquote(str(url)).lower(), unquote(glob).lower()) for glob in self._url_globs
         )
 
 
