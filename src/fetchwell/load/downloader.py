@@ -32,14 +32,12 @@ from fetchwell.net.logins import Login
 from fetchwell.net.redirects import Network, RedirectChain, Validators
 from fetchwell.net.transport import REDIRECT_STATUSES, Message
 from fetchwell.policy.credentials import Credential, is_under
-from fetchwell.policy.github import is_github
 from fetchwell.policy.urls import Url, parse_target, reparse_url
 from fetchwell.sources.hosted import Hosted
 from fetchwell.sources.reading import UnchangedError
 from fetchwell.sources.source import Source
 
 _PARTIAL = Note("partial", "The body was cut short, so its end is missing. Ask again to retry.")
-_GITHUB = Note("github", "The gh CLI (gh issue view, gh pr view, gh api) serves GitHub pages better.")
 _EXCERPT_CONVERSION = ConversionOptions(main_only=True, links=False, images=False, html_only=True)
 
 
@@ -94,6 +92,7 @@ class Downloader:
             return Fetched(renewed(stale, chain.hops, chain.headers_seen), revalidated=True)
         except FetchwellError as error:
             raise sourcing.explained(error) from None
+        self.network.policy.check_unfiltered(fetched.download)
         download = sourcing.marked(fetched.download)
         if request.credentials:
             download = replace(download, has_credential=True, notes=(*download.notes, *chain.login.notes()))
@@ -139,7 +138,7 @@ class Downloader:
             raise error
         notes = [*chain.notes, *walls.wall_notes(body, login_hint)]
         notes += walls.sign_in_notes(request.url, here, login_hint)
-        notes += walls.status_notes(body) + [_GITHUB] * is_github(here) + [_PARTIAL] * body.partial
+        notes += walls.status_notes(body) + [_PARTIAL] * body.partial
         fetched = await self._judge(request, body, chain, notes)
         if fetched.format != "html":
             return fetched
@@ -195,7 +194,10 @@ class Downloader:
             next_url=content.next_url,
             is_route=content.is_route,
             hosted=is_hosted,
+            fetched_at=content.fetched_at or fetched.download.fetched_at,
         )
+        if content.lifetime is not None and download.storage != "memory":
+            download = replace(download, lifetime=content.lifetime, shared_lifetime=None)
         return fetched._replace(download=download)
 
     def _redirect(self, request: PageRequest, body: Body, chain: RedirectChain, target: Url) -> Fetched:

@@ -24,6 +24,7 @@ _REMEMBERED = 2048
 class HttpCache:
     def __init__(self, settings: Settings, policy: Policy, cache: Cache) -> None:
         self._settings = settings
+        self._policy = policy
         self._cache = cache
         # Our own User-Agent holds the version. It is left out of keys, so that an upgrade keeps the cache.
         is_ours = settings.user_agent == SETTING_PARAMETERS["user_agent"].default
@@ -41,7 +42,9 @@ class HttpCache:
 
     def own_key(self, request: PageRequest) -> str:
         """For a page that a source takes, which reads differently when it is asked for raw or by a route."""
-        return self._key(request.url._replace(fragment=""), request.variant, request.identity)
+        # A source leaves out the parts that are denied, such as a file of a diff.
+        variant = (*request.variant, *self._policy.permissions.deny.texts)
+        return self._key(request.url._replace(fragment=""), variant, request.identity)
 
     def _key_for(self, url: Url, variant: tuple[object, ...], identity: tuple[str, ...]) -> str:
         return cache_key("page", str(url), variant, self._user_agent, *self._rules, *identity)
@@ -106,6 +109,7 @@ class HttpCache:
     def check(self, copy: Download, request: PageRequest) -> None:
         """Another reader, with another policy, may have stored it."""
         self._check_hops(copy.hops)
+        self._policy.check_unfiltered(copy)
         request.size_limit.check_copy(copy)
 
     async def with_content(self, copy: Download, request: PageRequest, deadline: Deadline) -> Download | None:

@@ -197,7 +197,9 @@ class Loader:
         max_document_bytes = self._settings.max_document_bytes if call.large_documents else max_bytes
         size_limit = SizeLimit(max_bytes, max_document_bytes, self._room_for_large_bodies)
         identity = identity_of(credentials, self._cache)
-        return PageRequest(url, variant, robots, conversion, call, size_limit, earlier, credentials, identity)
+        return PageRequest(
+            url, variant, robots, conversion, call, size_limit, earlier, credentials, identity, options.fresh
+        )
 
     def _credentials_for(self, url: Url, call: Call) -> tuple[Credential, ...]:
         if call.anonymous or not self._policy.credentials:

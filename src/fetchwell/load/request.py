@@ -53,6 +53,8 @@ class PageRequest(NamedTuple):
     credentials: tuple[Credential, ...]
     """All that this read can come to send."""
     identity: tuple[str, ...]
+    is_fresh: bool
+    """The caller wants nothing from the cache."""
 
     def judging_conversion(self, download: Download) -> ConversionOptions | None:
         """How to convert a new HTML page to find its walls and redirects. None to leave it unjudged.

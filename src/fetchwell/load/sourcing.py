@@ -18,12 +18,11 @@ from fetchwell.net.redirects import RedirectChain, Validators
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sources.hosted import Hosted
 from fetchwell.sources.reading import Reading, UnchangedError
-from fetchwell.sources.source import Content, Source
+from fetchwell.sources.source import WRONG_SHAPE, Content, Source
 from fetchwell.workers.scheduler import Scheduler
 
 log = logging.getLogger(__name__)
 
-_WRONG_SHAPE = (LookupError, ValueError, TypeError, AttributeError, RecursionError)
 _RETRY_SECONDS = 60
 
 
@@ -90,7 +89,7 @@ class Sourcing:
     ) -> Sourced | Url | None:
         request, chain = self._request, self._chain
         self.taken_by = source.name
-        if request.variant.source == PAGE_ITSELF and not source.gives_file(url):
+        if request.variant.source == PAGE_ITSELF and source.gives_file(url) is False:
             return None
         chain.network.policy.check_rules(url)
         fragment = chain.fragment or request.url.fragment
@@ -100,6 +99,8 @@ class Sourcing:
             page,
             document,
             request.call.id,
+            request.variant.source == PAGE_ITSELF,
+            request.is_fresh,
             request.identity,
             chain,
             self._validators,
@@ -114,9 +115,9 @@ class Sourcing:
         except FetchwellError as error:
             if error.code in ("too_large", "timeout"):
                 raise
-            self._fail(source, error.message)
+            self._fail(source, f"{error.message} {error.hint}".rstrip())
             return None
-        except _WRONG_SHAPE:
+        except WRONG_SHAPE:
             log.debug("Reading from %s failed", source.name, exc_info=True)
             self._fail(source, "Its reply had an unexpected shape.")
             return None

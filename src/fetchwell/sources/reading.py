@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -19,6 +21,8 @@ from fetchwell.workers.scheduler import Scheduler
 
 T = TypeVar("T")
 
+_STORED_HEADERS = ("cache-control", "content-type", "link")
+
 
 class UnchangedError(Exception):
     """The stored copy is still current, as a 304 says."""
@@ -32,19 +36,40 @@ class Reading:
     """The markup that chose the source. None if the address did, and then the page was not requested."""
     document: Document | None
     call_id: str | None
-    _identity: tuple[str, ...]
+    wants_page_itself: bool
+    """It was asked for raw or rendered, so the source may give a file and nothing else."""
+    _is_fresh: bool
+    identity: tuple[str, ...]
+    """It stands for the credentials that the page has, and is empty if there are none."""
     _chain: RedirectChain
     _validators: Validators | None
     _cache: Cache
     _scheduler: Scheduler
     hops: list[Hop] = field(default_factory=list, init=False)
     headers_seen: list[dict[str, str]] = field(default_factory=list, init=False)
+    fetched_at: float | None = field(default=None, init=False)
+    """When the oldest of the stored replies that were used came."""
     _bytes: int = field(default=0, init=False)
+    _last_hops: list[Hop] = field(default_factory=list, init=False)
     _has_public_reply: bool = field(default=False, init=False)
 
     @property
     def deadline(self) -> Deadline:
         return self._chain.deadline
+
+    @property
+    def has_deny_rules(self) -> bool:
+        """Whether a deny rule names the page's host, and so some of its paths."""
+        site = self.url._replace(host=self.url.host.removeprefix("www."), path="/")
+        return bool(self._chain.network.policy.permissions.deny.restricting_files_in(site))
+
+    def is_denied(self, page: Url) -> bool:
+        """Whether a deny rule names another address of this content, such as its repository's."""
+        return self._chain.network.policy.permissions.deny.name(page)
+
+    def may_read(self, page: Url) -> bool:
+        """Whether the content may include what another page shows, as a diff includes a file's lines."""
+        return self._chain.network.policy.may_include(self.url, page)
 
     async def request(
         self, url: Url, headers: Mapping[str, str] | None = None, grant: Grant | None = None
@@ -86,11 +111,34 @@ class Reading:
 
         Only a reader with the same credentials recalls it.
         """
-        key = cache_key("source", name, *self._identity)
-        await self._cache.put({key: value}, seconds, has_credential=bool(self._identity))
+        key = cache_key("source", name, *self.identity)
+        await self._cache.put({key: value}, seconds, has_credential=bool(self.identity))
 
     async def recall(self, name: str) -> bytes | None:
-        return await self._cache.get(cache_key("source", name, *self._identity))
+        return await self._cache.get(cache_key("source", name, *self.identity))
+
+    async def store_reply(self, url: Url, reply: Body) -> None:
+        """Keep the reply to the last request, so that another page which needs it spends no quota."""
+        directives = reply.headers.get("cache-control", "")
+        if "no-store" not in directives and ("private" not in directives or not self._cache.is_shared):
+            headers = {name: reply.headers[name] for name in _STORED_HEADERS if name in reply.headers}
+            head = json.dumps([time.time(), reply.url, headers, self._last_hops]).encode()
+            await self.remember(f"reply {url}", b"%s\n%s" % (head, reply.content), self._cache.ttl)
+
+    async def stored_reply(self, url: Url) -> Body | None:
+        """As with a stored page, this reader's own policy judges the hops by which it came."""
+        if self._is_fresh or self._chain.permit or not (stored := await self.recall(f"reply {url}")):
+            return None
+        head, _, content = stored.partition(b"\n")
+        fetched_at, final_url, headers, way = json.loads(head)
+        if not 0 <= time.time() - fetched_at < self._cache.ttl:
+            return None
+        hops = [Hop(address, tuple(addresses), *rest) for address, addresses, *rest in way]
+        self._chain.network.policy.check_hops(hops)
+        self.hops += hops
+        self.headers_seen.append(headers)
+        self.fetched_at = min(fetched_at, self.fetched_at or fetched_at)
+        return Body(final_url, 200, headers, content)
 
     def _aside(self, **changes: Any) -> RedirectChain:
         page = self._chain
@@ -115,7 +163,8 @@ class Reading:
 
     async def _get(self, chain: RedirectChain, url: Url, headers: Mapping[str, str] | None) -> Body:
         reply = await chain.walk(url, Message({"accept": "*/*", **(headers or {})}))
-        self.hops += (hop._replace(for_source=True) for hop in chain.hops)
+        self._last_hops = [hop._replace(for_source=True) for hop in chain.hops]
+        self.hops += self._last_hops
         self.headers_seen += chain.headers_seen
         self._bytes += len(reply.content)
         self._has_public_reply |= chain.public

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from fetchwell.services.endpoint import HttpSource
     from fetchwell.sources.reading import Reading
 
+WRONG_SHAPE = (LookupError, ValueError, TypeError, AttributeError, RecursionError)
+"""What reading a reply raises when the service has changed its shape."""
+
 
 class Setup(NamedTuple):
     """What a client gives each of its sources."""
@@ -34,6 +37,10 @@ class Content(NamedTuple):
     """The page's #fragment chose this content, and so does not select a section of it."""
     moved_to: Url | None = None
     """The page's new address, where the source has itself followed a rename. The rules judge it."""
+    lifetime: float | None = None
+    """Seconds for which it is fresh, in place of what its replies say. `cache_ttl` still limits that."""
+    fetched_at: float | None = None
+    """When its oldest reply came, if that was before this read."""
 
     @classmethod
     def markdown(cls, text: str) -> Content:
@@ -61,8 +68,11 @@ class Source:
         """Only the start of an error's body is read. `document` is None if the page was not converted."""
         return False
 
-    def gives_file(self, url: Url) -> bool:
-        """Whether the address stands for a file, which even `scope=raw` and `render` then get."""
+    def gives_file(self, url: Url) -> bool | None:
+        """Whether the address stands for a file, which even `scope=raw` and `render` then get.
+
+        None if only reading can tell. `read` is then called, and has to heed `wants_page_itself`.
+        """
         return False
 
     async def read(self, reading: Reading) -> Content | Url | None:
