@@ -6,7 +6,7 @@ import pytest
 
 from fetchwell import convert
 from fetchwell.policy.urls import parse_url
-from fetchwell.sites.discovery.links import mentions_in, targets_in
+from fetchwell.sites.discovery.links import PageLinks
 from fetchwell.sites.scope import Scope
 from fetchwell.sites.search.url_prior import COPY, url_prior_of
 from tests.rig.interfaces import local_client, note_codes
@@ -279,8 +279,10 @@ async def test_one_sign_in_form_is_one_failed_page(origin):
 def test_code_samples_hold_no_links(content_type, body):
     url, content = "https://example.com/", body.encode()
     document = convert(content, url, content_type=content_type, scope="full")
-    assert [mention.target for mention in mentions_in(document, content, content_type, url)] == [f"{url}a"]
-    assert list(targets_in(document, content, content_type, url)) == [f"{url}a"]
+    assert [mention.target for mention in PageLinks(document, content, content_type, url).mentions()] == [
+        f"{url}a"
+    ]
+    assert list(PageLinks(document, content, content_type, url).targets()) == [f"{url}a"]
 
 
 async def test_a_cached_page_is_not_used_if_it_came_by_a_way_that_this_call_would_not_take(origin):

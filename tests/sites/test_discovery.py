@@ -8,7 +8,7 @@ import pytest
 from fetchwell import FetchwellError, convert
 from fetchwell.policy.urls import parse_url
 from fetchwell.sites.discovery.generators import generator_of
-from fetchwell.sites.discovery.links import mentions_in
+from fetchwell.sites.discovery.links import PageLinks
 from fetchwell.sites.discovery.roots import documentation_root, on_host, own_folder
 from fetchwell.sites.discovery.search_indexes import read_inventory, read_records, read_sphinx_index
 from fetchwell.sites.discovery.targets import Targets
@@ -167,7 +167,7 @@ def test_a_link_comes_with_the_words_that_describe_it():
     markup = b"""<main><ul><li>otters<ul><li>diet, <a href="a.html#OTTER-FOOD">Care</a></li></ul></li></ul>
     <dl><dt><a href="b.html">zoo-feed</a></dt><dd>Give out the daily rations.</dd></dl>
     <pre>see <a href="c.html">keeper(5)</a></pre></main>"""
-    mentions = mentions_in(convert(markup, f"{HOST}/"), markup, "text/html", f"{HOST}/")
+    mentions = PageLinks(convert(markup, f"{HOST}/"), markup, "text/html", f"{HOST}/").mentions()
     assert [mention.text.split() for mention in mentions] == [
         ["Care", "OTTER-FOOD", "otters", "diet,"],
         ["zoo-feed", "Give", "out", "the", "daily", "rations."],

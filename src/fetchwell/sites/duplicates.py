@@ -20,12 +20,24 @@ _SKETCH_SIZE = 64
 _LEAST_SIMILARITY = 0.5
 
 
-def fingerprint_of(document: Document) -> str:
+class Signature(NamedTuple):
+    """What shows a page to be a copy of another."""
+
+    fingerprint: str
+    canonical: str
+    sketch: list[int]
+
+
+def signature_of(document: Document, url: Url) -> Signature:
+    return Signature(_fingerprint_of(document), _canonical_of(document, url), sketch_of(document.markdown))
+
+
+def _fingerprint_of(document: Document) -> str:
     text = f"{document.title}\n{_without_targets(document.markdown)}"
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
-def canonical_of(document: Document, url: Url) -> str:
+def _canonical_of(document: Document, url: Url) -> str:
     """The other address that a page gives as its own, if any. The later pages of a list often give the
     first page's, and are no copies of it."""
     if (declared := document.metadata.get("canonical_url")) and not _LATER_PAGE.search(url.path + url.query):

@@ -13,7 +13,7 @@ from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sites.discovery.generators import Generator, generator_of
 from fetchwell.sites.discovery.indexes import Indexes
-from fetchwell.sites.discovery.links import targets_in
+from fetchwell.sites.discovery.links import PageLinks
 from fetchwell.sites.discovery.roots import ancestors, documentation_root, on_host, own_folder
 from fetchwell.sites.scope import Scope, folder_of, page_key
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Visit
@@ -78,7 +78,7 @@ def _root_and_generator(
 ) -> tuple[Url | None, Generator | None]:
     html = decode(content, content_type, html=True) if document.format == "html" else ""
     generator = generator_of(html, url)
-    linked = on_host(url, targets_in(document, content, content_type, str(url)))
+    linked = on_host(url, PageLinks(document, content, content_type, str(url)).targets())
     folder, is_leaf = own_folder(url, linked)
     if not is_leaf or folder.path == "/":
         return folder, generator

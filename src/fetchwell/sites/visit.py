@@ -7,7 +7,7 @@ import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from fetchwell.cache.cache import Cache
@@ -88,9 +88,12 @@ class Stages:
         return pace
 
     def conversion(self, links: str) -> ConversionOptions:
-        return ReadOptions.parse({"scope": "full", "links": links}).conversion(
-            ocr_data=self.settings.ocr_data
-        )
+        return _whole_page(links).conversion(ocr_data=self.settings.ocr_data)
+
+
+@lru_cache
+def _whole_page(links: str) -> ReadOptions:
+    return ReadOptions.parse({"scope": "full", "links": links})
 
 
 class Limits(NamedTuple):
@@ -105,6 +108,7 @@ class Visit:
     def __init__(self, stages: Stages, start: Url, limits: Limits) -> None:
         self.stages = stages
         self.start = start
+        self.identity = stages.loader.identity(start)
         self.scope: Scope | None = None
         """Unknown until the start page has been read."""
         self.robots: RobotsRules | None = None

@@ -1,46 +1,62 @@
-"""All that a crawl works out from one page's body. It is one job, so it can go to a thread."""
+"""All that a crawl works out from one page's body."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from fetchwell.core.download import Download
-from fetchwell.load.documents import Converted
+from fetchwell.config.site_options import CrawlOptions
+from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import reparse_url
 from fetchwell.sites.crawling.chunks import ChunkSpan, chunk_spans
 from fetchwell.sites.crawling.similarity import Shingle, is_revision
 from fetchwell.sites.directives import Directives, directives_in
-from fetchwell.sites.discovery.links import targets_in
-from fetchwell.sites.duplicates import canonical_of, fingerprint_of, sketch_of
+from fetchwell.sites.discovery.links import PageLinks
+from fetchwell.sites.duplicates import Signature, signature_of
+from fetchwell.sites.failures import failure_in, is_no_page
+from fetchwell.sites.index_store import IndexStore
+from fetchwell.sites.profiles import Profile, profile_with, store_profile, stored_profile
+from fetchwell.sites.visit import Visit
 
 
 class Findings(NamedTuple):
     targets: dict[str, bool]
     """Whether the links to each target act."""
     directives: Directives
-    fingerprint: str
-    canonical: str
-    sketch: list[int]
+    signature: Signature
     chunks: list[ChunkSpan]
     is_revision: bool
 
 
-def findings_of(
-    converted: Converted,
-    content: bytes,
-    download: Download,
-    saved: str | None,
-    boilerplate: frozenset[Shingle],
-    *,
-    with_chunks: bool,
+async def findings_in(
+    page: Loaded, visit: Visit, options: CrawlOptions, saved: str | None, boilerplate: frozenset[Shingle]
 ) -> Findings:
-    main = converted.main
-    return Findings(
-        targets_in(converted.whole, content, download.content_type, download.url),
-        directives_in(main, content, download.content_type),
-        fingerprint_of(main),
-        canonical_of(main, reparse_url(download.url)),
-        sketch_of(main.markdown),
-        chunk_spans(main) if with_chunks else [],
-        saved is not None and is_revision(saved, main.markdown, boilerplate),
+    """It also stores the page's profile, so that a question after the crawl has nothing left to index."""
+    converted, download, stages = page.converted, page.download, visit.stages
+    assert converted
+    content = await stages.cache.content(download) or b""
+    store = IndexStore(stages.cache, visit.identity)
+    needs_profile = (
+        store.may_keep(download)
+        and options.links != "none"  # Such Markdown lacks the words around each link.
+        and not (failure_in(page) or is_no_page(converted.whole, reparse_url(download.hops[0].url)))
+        and not await stored_profile(store, download)
     )
+
+    def work() -> tuple[Findings, Profile | None]:
+        main, links = converted.main, PageLinks(converted.whole, content, download.content_type, download.url)
+        found = Findings(
+            links.targets(),
+            directives_in(main, content, download.content_type),
+            signature_of(main, reparse_url(download.url)),
+            chunk_spans(main) if options.chunks else [],
+            saved is not None and is_revision(saved, main.markdown, boilerplate),
+        )
+        if not needs_profile:
+            return found, None
+        return found, profile_with(main, found.signature, found.directives, links.mentions())
+
+    size = len(content) if needs_profile else len(content) // 4
+    found, profile = await stages.scheduler.look_up(work, size, page.deadline)
+    if profile:
+        await store_profile(store, download, profile)
+    return found

@@ -8,6 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from fetchwell.config.site_options import CrawlOptions
 from fetchwell.core.errors import FetchwellError
@@ -15,7 +16,6 @@ from fetchwell.core.site_results import CrawledPage
 from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sites.actions import is_wiki_page_list
-from fetchwell.sites.crawling.findings import Findings, findings_of
 from fetchwell.sites.crawling.folder import FolderError
 from fetchwell.sites.crawling.manifest import Entry
 from fetchwell.sites.crawling.originals import Originals
@@ -28,6 +28,9 @@ from fetchwell.sites.failures import failure_in, is_missing, is_no_page
 from fetchwell.sites.frontier import MOST_KNOWN, NOT_A_PAGE, Frontier
 from fetchwell.sites.start_page import LeavesSiteError, StartPage
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Trail, Visit
+
+if TYPE_CHECKING:
+    from fetchwell.sites.crawling.findings import Findings
 
 _CALLERS_REASONS = ("excluded", "approval")
 
@@ -155,25 +158,19 @@ class CrawlPages:
         return None if number in self.done else self._settle(number, change, found, page)
 
     async def _findings(self, page: Loaded, saved: str | None) -> Findings:
+        # Indexing needs numpy, which a rerun that finds nothing changed should not have to import.
+        from fetchwell.sites.crawling.findings import findings_in
+
         assert page.converted
-        stages, text = self._visit.stages, page.converted.main.markdown
-        content = await stages.cache.content(page.download) or b""
-        boilerplate = frozenset() if saved in (None, text) else self.review.boilerplate
-        work = partial(
-            findings_of,
-            page.converted,
-            content,
-            page.download,
-            saved,
-            boilerplate,
-            with_chunks=self._options.chunks,
+        boilerplate = (
+            frozenset() if saved in (None, page.converted.main.markdown) else self.review.boilerplate
         )
-        return await stages.scheduler.look_up(work, len(content) // 4, page.deadline)
+        return await findings_in(page, self._visit, self._options, saved, boilerplate)
 
     async def _follow_links(self, url: Url, found: Findings) -> dict[str, str]:
         """Gives the addresses that were first passed over on this page."""
         # A copy's links with a query lead to more copies.
-        is_copy = found.fingerprint in self.originals.fingerprints
+        is_copy = found.signature.fingerprint in self.originals.fingerprints
         targets = [target for target in found.targets if not (is_copy and "?" in target)]
         nofollow = found.directives.nofollow and not (self._start_is_noindex or is_wiki_page_list(url))
         acting = {target for target in targets if nofollow or found.targets[target]}
@@ -185,8 +182,8 @@ class CrawlPages:
         assert page.converted
         url, main = self.frontier.urls[number], page.converted.main
         entry = self._state.entry_for(url, page)
-        entry.fingerprint, entry.pieces = found.fingerprint, found.chunks
-        entry.canonical, entry.noindex = found.canonical, found.directives.noindex
+        entry.fingerprint, entry.pieces = found.signature.fingerprint, found.chunks
+        entry.canonical, entry.noindex = found.signature.canonical, found.directives.noindex
         notes = [*page.notes, *main.notes]
         return Change(self._state.entry(url), entry, saved, main.markdown, found.is_revision, notes=notes)
 
@@ -212,7 +209,7 @@ class CrawlPages:
         rivals = frontier.numbers_of(self.originals.candidates_for(change)) - {number}
         if number not in self._was_deferred and not rivals <= self.done:
             return self._defer(number, entry)
-        if original := self.originals.add(number, entry, found.sketch):
+        if original := self.originals.add(number, entry, found.signature.sketch):
             return self._drop(number, replace(entry, fingerprint=original), "duplicate", change)
         self.done.add(number)
         return self._submit(change)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
@@ -14,17 +14,16 @@ from fetchwell.conversion.decoding import decode
 from fetchwell.conversion.media import inflate
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
+from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url, parse_url
 from fetchwell.sites.discovery.generators import Generator
-from fetchwell.sites.discovery.links import Mention, mentions_in
+from fetchwell.sites.discovery.links import Mention, PageLinks
 from fetchwell.sites.discovery.search_indexes import (
     Inventory,
     Record,
-    SphinxIndex,
     read_inventory,
     read_records,
-    read_sphinx_index,
 )
 from fetchwell.sites.discovery.targets import Targets
 from fetchwell.sites.frontier import MOST_KNOWN
@@ -57,10 +56,6 @@ class Indexes:
     async def inventory(self, generator: Generator) -> Inventory | None:
         url = generator.root.join("objects.inv")
         return await self._read(url, lambda content, _: read_inventory(content, self._max_bytes))
-
-    async def sphinx_index(self, generator: Generator) -> SphinxIndex | None:
-        assert generator.search_index
-        return await self._read(generator.search_index, lambda content, _: read_sphinx_index(content))
 
     async def records(self, generator: Generator) -> list[Record]:
         assert generator.search_index
@@ -124,9 +119,21 @@ class Indexes:
         return parse_sitemap(content, self._max_bytes) or _feed_as_sitemap(content)
 
     async def _read(self, url: Url, parse: Callable[[bytes, str], T], *, is_named: bool = False) -> T | None:
-        """`is_named` says that the site itself named the file, which should therefore be there."""
-        stages = self._visit.stages
-        deadline = Deadline(stages.settings.timeout * _SHARE_OF_TIMEOUT + 2 * self._visit.delay)
+        return await self.use(url, partial(self.parsed, parse), is_named=is_named)
+
+    async def parsed(self, parse: Callable[[bytes, str], T], download: Download, deadline: Deadline) -> T:
+        work = partial(parse, download.content or b"", download.url)
+        size = download.size * 10  # It may be compressed.
+        return await self._visit.stages.scheduler.look_up(work, size, deadline)
+
+    async def use(
+        self, url: Url, use: Callable[[Download, Deadline], Awaitable[T]], *, is_named: bool = False
+    ) -> T | None:
+        """Fetches a file for `use`, which raises ValueError if the format is unknown.
+
+        `is_named` says that the site itself named the file, which should therefore be there.
+        """
+        deadline = Deadline(self._visit.stages.settings.timeout * _SHARE_OF_TIMEOUT + 2 * self._visit.delay)
         try:
             async with deadline.stage("reading a list of pages"):
                 download = await self._visit.index(url, fresh=self._fresh)
@@ -136,8 +143,7 @@ class Indexes:
                 if is_named:
                     raise ValueError
                 return None
-            size = len(content) * 10  # It may be compressed.
-            return await stages.scheduler.look_up(partial(parse, content, download.url), size, deadline)
+            return await use(download, deadline)
         except FetchwellError as error:
             if is_named or (error.code not in ("robots", "blocked") and error.status not in _ABSENT):
                 self._unread.append(f"{url} ({error.status or error.code})")
@@ -150,7 +156,7 @@ class Indexes:
 
 
 def _llms_entries(content: bytes, url: str) -> list[Mention]:
-    return mentions_in(Document(content.decode("utf-8-sig", errors="replace")), b"", "", url)
+    return PageLinks(Document(content.decode("utf-8-sig", errors="replace")), b"", "", url).mentions()
 
 
 def _feed_as_sitemap(content: bytes) -> Sitemap:

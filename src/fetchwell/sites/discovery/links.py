@@ -47,38 +47,45 @@ class Mention(NamedTuple):
         return f"{self.label} {self.anchor} {self.context}"
 
 
-def targets_in(document: Document, content: bytes, content_type: str, url: str) -> dict[str, bool]:
-    """Where a page leads, for a reader that will follow every link, and whether all the links there act."""
-    targets: dict[str, bool] = {}
-    if document.format == "html":
-        for target, _, _, acts in _in_html(content, content_type, url):
+class PageLinks:
+    """The links of one page. Its HTML is read once, however they are asked for."""
+
+    def __init__(self, document: Document, content: bytes, content_type: str, url: str) -> None:
+        self._document = document
+        self._url = url
+        self._in_html = list(_in_html(content, content_type, url)) if document.format == "html" else None
+
+    def targets(self) -> dict[str, bool]:
+        """Where the page leads, for a reader that follows every link, and whether all the links there act."""
+        if self._in_html is None:
+            links = [(mention.target, mention.acts) for mention in _in_markdown(self._document, self._url)]
+        else:
+            links = [(target, acts) for target, _, _, acts in self._in_html]
+        targets: dict[str, bool] = {}
+        for target, acts in links:
             targets[target] = acts and targets.get(target, True)
-    else:
-        for mention in _in_markdown(document, url):
-            targets[mention.target] = mention.acts and targets.get(mention.target, True)
-    return targets
+        return targets
 
-
-def mentions_in(document: Document, content: bytes, content_type: str, url: str) -> list[Mention]:
-    """The Markdown has the words around each link. The HTML adds frames and links in code or in collapsed
-    menus, and shows which links act."""
-    mentions = dict.fromkeys(_in_markdown(document, url))
-    if document.format != "html":
-        return list(mentions)[:_MOST_LINKS]
-    seen = {mention.target for mention in mentions}
-    acting, plain = set[str](), set[str]()
-    for target, anchor, element, acts in _in_html(content, content_type, url):
-        (acting if acts else plain).add(target)
-        if target not in seen:
-            # A reader may never see this text, so it is no title.
-            words = (element.text or str(element.attrs.get("title") or ""))[:_LABEL_CHARS] if element else ""
-            mentions[Mention(target, "", _anchor_words(anchor), words, acts)] = None
-    # The Markdown may spell an address with more escapes than the HTML does.
-    refused = {unquote(target) for target in acting - plain}
-    return [
-        Mention(mention.target, acts=True) if refused and unquote(mention.target) in refused else mention
-        for mention in list(mentions)[:_MOST_LINKS]
-    ]
+    def mentions(self) -> list[Mention]:
+        """The Markdown has the words around each link. The HTML adds frames and links in code or in
+        collapsed menus, and shows which links act."""
+        mentions = dict.fromkeys(_in_markdown(self._document, self._url))
+        seen = {mention.target for mention in mentions}
+        acting, plain = set[str](), set[str]()
+        for target, anchor, element, acts in self._in_html or ():
+            (acting if acts else plain).add(target)
+            if target not in seen:
+                # A reader may never see this text, so it is no title.
+                words = (
+                    (element.text or str(element.attrs.get("title") or ""))[:_LABEL_CHARS] if element else ""
+                )
+                mentions[Mention(target, "", _anchor_words(anchor), words, acts)] = None
+        # The Markdown may spell an address with more escapes than the HTML does.
+        refused = {unquote(target) for target in acting - plain}
+        return [
+            Mention(mention.target, acts=True) if refused and unquote(mention.target) in refused else mention
+            for mention in list(mentions)[:_MOST_LINKS]
+        ]
 
 
 def _in_html(

@@ -11,9 +11,8 @@ import numpy as np
 
 from fetchwell.sites.discovery.search_indexes import SphinxIndex
 from fetchwell.view.query.bm25 import Bm25
-from fetchwell.view.query.chunks import OPENS_TOPIC
 from fetchwell.view.query.collection import Collection, Numbers, Scores
-from fetchwell.view.query.index import PageIndex
+from fetchwell.view.query.index import PageIndex, index_of_terms
 from fetchwell.view.query.question import Question
 from fetchwell.view.query.static_embeddings import embedding_scores
 from fetchwell.view.query.terms import packed_stem
@@ -85,18 +84,8 @@ def words_of_documents(index: SphinxIndex) -> PageIndex:
     if len(documents) and not 0 <= documents.min() <= documents.max() < count:
         raise ValueError
     terms = terms.repeat([len(places) for places in index.stems.values()])
-    zeros = np.zeros(count, np.int32)
-    return PageIndex(
-        language="en",
-        starts=zeros,
-        ends=zeros,
-        opens=np.full(count, OPENS_TOPIC, np.int8),
-        priors=zeros.astype(np.float32),
-        term_counts=np.bincount(documents, minlength=count).astype(np.int32),
-        title_counts=zeros,
-        terms=terms[np.argsort(documents, kind="stable")],
-        title_terms=terms[:0],
-    )
+    counts = np.bincount(documents, minlength=count).astype(np.int32)
+    return index_of_terms(terms[np.argsort(documents, kind="stable")], counts)
 
 
 def _our_stems(stems: list[str]) -> list[str]:

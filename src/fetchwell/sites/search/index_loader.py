@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 
 from fetchwell.core.deadline import Deadline
+from fetchwell.core.download import Download
 from fetchwell.sites.discovery.generators import Generator
 from fetchwell.sites.discovery.indexes import Indexes, full_text_in, inventory_pages, record_pages
 from fetchwell.sites.discovery.links import Mention
-from fetchwell.sites.discovery.search_indexes import SphinxIndex
+from fetchwell.sites.discovery.search_indexes import Record, read_records, read_sphinx_index
 from fetchwell.sites.discovery.targets import Targets
 from fetchwell.sites.frontier import NOT_A_PAGE
+from fetchwell.sites.index_store import IndexStore, Segment
 from fetchwell.sites.search.anchor_text import words_of_documents
 from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.visit import Visit
@@ -27,7 +28,7 @@ _LOOKS_LIKE_CODE = re.compile(r"\w[._:]+\w|[a-z][A-Z]|^-|^_|[A-Z]{2}")
 class IndexLoader:
     def __init__(self, site: SiteIndex, visit: Visit, deadline: Deadline) -> None:
         self._site = site
-        self._scheduler = visit.stages.scheduler
+        self._store = IndexStore(visit.stages.cache, visit.identity)
         self._deadline = deadline
         self._delay = visit.delay
         self._indexes = Indexes(visit)
@@ -56,7 +57,7 @@ class IndexLoader:
         if generator and generator.kind == "sphinx":
             if with_words and "words" not in site.steps_done:
                 _, index = await asyncio.gather(
-                    self._read_inventory(generator), self._indexes.sphinx_index(generator)
+                    self._read_inventory(generator), self._search_index(generator, _sphinx_segment)
                 )
                 if index:
                     await self._add_sphinx_index(index, generator)
@@ -85,30 +86,48 @@ class IndexLoader:
                 await self._site.add_mentions(inventory_pages(inventory, generator))
             self._done("inventory")
 
-    async def _add_sphinx_index(self, index: SphinxIndex, generator: Generator) -> None:
+    async def _search_index(
+        self, generator: Generator, build: Callable[[bytes, str], Segment]
+    ) -> Segment | None:
+        """The generator's search index, turned into ours once for each content that it has."""
+
+        async def stored_or_built(download: Download, deadline: Deadline) -> Segment:
+            name = ("search index", generator.kind, download.digest)
+            if not (segment := await self._store.get(name)):
+                segment = await self._indexes.parsed(build, download, deadline)
+                await self._store.put(name, segment, download)
+            return segment
+
+        assert generator.search_index
+        return await self._indexes.use(generator.search_index, stored_or_built)
+
+    async def _add_sphinx_index(self, index: Segment, generator: Generator) -> None:
         site, targets = self._site, Targets(str(generator.search_index))
+        names, titles, headings = index.fields
         listed = site.inventory.pages if site.inventory else {}
         suffix = ".html" if site.frontier.urls[-1].path.endswith(".html") else "/"
-        pages = [targets[listed.get(name, (name + suffix,))[0] or "."] for name in index.documents]
-        try:
-            words = await self._scheduler.look_up(
-                partial(words_of_documents, index), len(index.stems) * 10, self._deadline
-            )
-        except ValueError:
-            return
-        numbers = await site.add_mentions(list(map(Mention, pages, index.titles)))
-        await site.add_mentions([Mention(pages[at], title, "#") for at, title in index.headings])
-        self._add_words(words, numbers)
+        pages = [targets[listed.get(name, (name + suffix,))[0] or "."] for name in names]
+        numbers = await site.add_mentions(list(map(Mention, pages, titles)))
+        await site.add_mentions([Mention(pages[at], title, "#") for at, title in headings])
+        self._add_words(index.indexes[0], numbers)
 
     async def _read_records(self, generator: Generator) -> None:
-        records = await self._indexes.records(generator)
-        numbers = await self._site.add_mentions(record_pages(records, generator))
-        texts = [f"{record.title} {record.text}" for record in records]
-        words = await self._scheduler.look_up(
-            partial(index_of_texts, texts), sum(map(len, texts)), self._deadline
-        )
-        self._add_words(words, numbers)
+        if index := await self._search_index(generator, _records_segment):
+            records = [Record(address, title, "") for address, title in index.fields]
+            numbers = await self._site.add_mentions(record_pages(records, generator))
+            self._add_words(index.indexes[0], numbers)
 
     def _add_words(self, words: PageIndex, numbers: Sequence[int]) -> None:
         self._site.entry_texts = self._site.entry_texts.plus(words, numbers)
         self._site.indexed |= set(numbers) - {NOT_A_PAGE}
+
+
+def _sphinx_segment(content: bytes, _: str) -> Segment:
+    index = read_sphinx_index(content)
+    return Segment([index.documents, index.titles, index.headings], [words_of_documents(index)])
+
+
+def _records_segment(content: bytes, _: str) -> Segment:
+    records = read_records(content)
+    words = index_of_texts(f"{record.title} {record.text}" for record in records)
+    return Segment([(record.address, record.title) for record in records], [words])

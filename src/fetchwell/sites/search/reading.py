@@ -15,8 +15,9 @@ from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError
 from fetchwell.load.loader import Loaded
 from fetchwell.sites.failures import failure_in, is_missing, is_no_page
+from fetchwell.sites.index_store import IndexStore
+from fetchwell.sites.profiles import Profile, profile_of, store_profile, stored_profile
 from fetchwell.sites.search.priority import PageSignals
-from fetchwell.sites.search.profiles import profile_of, stored_profile
 from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Visit
 from fetchwell.view.query.index import index_of_texts
@@ -44,6 +45,7 @@ class SiteReading:
         """Pages that this call has read, and so may quote with no second request, whatever the cache does."""
         self._site = site
         self._visit = visit
+        self._store = IndexStore(visit.stages.cache, visit.identity)
         self._question = question
         self._links = links
         self.deadline = deadline
@@ -154,7 +156,7 @@ class SiteReading:
 
     async def take(self, number: int, page: Loaded, *, holds: bool = True) -> None:
         assert page.converted
-        site, stages = self._site, self._visit.stages
+        site = self._site
         if is_no_page(page.converted.whole, site.frontier.urls[number]):
             return site.dismiss(number, "file")
         before = site.read.get(number)
@@ -162,8 +164,8 @@ class SiteReading:
         if before and before.download.digest == page.download.digest and not failure:
             site.read[number] = before._replace(download=page.download.without_content())
         else:
-            stored = await stored_profile(stages, page.download) if page.cached else None
-            profile = stored or await profile_of(stages, page, self.deadline, store=not failure)
+            stored = await stored_profile(self._store, page.download) if page.cached else None
+            profile = stored or await self._new_profile(page, store=not failure)
             if failure:
                 # The links of an error page are relative to an address that does not exist.
                 await site.add_mentions([] if is_missing(failure) else profile.mentions, number)
@@ -174,13 +176,22 @@ class SiteReading:
             self._held_bytes += page.download.size
         return None
 
+    async def _new_profile(self, page: Loaded, *, store: bool) -> Profile:
+        assert page.converted
+        stages, download = self._visit.stages, page.download
+        work = partial(profile_of, page.converted, await stages.cache.content(download) or b"", download)
+        profile = await stages.scheduler.look_up(work, len(page.converted.whole.markdown), self.deadline)
+        if store:
+            await store_profile(self._store, download, profile)
+        return profile
+
     async def _read_cached(self, number: int) -> None:
         site, visit = self._site, self._visit
         self._missed.add(number)
         with contextlib.suppress(SkippedError):
             if not (download := await visit.stored(site.frontier.urls[number])):
                 return
-            if profile := await stored_profile(visit.stages, download):
+            if profile := await stored_profile(self._store, download):
                 await site.add_read(number, download, profile)
             elif page := await visit.stages.loader.open_stored(download, visit.stages.conversion("inline")):
                 if await visit.stub_target(page):

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -25,8 +25,8 @@ from fetchwell.sites.discovery.search_indexes import Inventory
 from fetchwell.sites.duplicates import CanonicalPages
 from fetchwell.sites.failures import is_missing, kept_for_later
 from fetchwell.sites.frontier import NOT_A_PAGE, Frontier, Obstacle
+from fetchwell.sites.profiles import Profile
 from fetchwell.sites.search.anchor_text import AnchorTexts
-from fetchwell.sites.search.profiles import Profile
 from fetchwell.sites.search.url_prior import COPY, url_prior_of
 from fetchwell.sites.start_page import StartPage
 from fetchwell.view.query.index import PageIndex
@@ -67,8 +67,8 @@ class SiteIndex:
         self.dismissed: set[int] = set()
         """Duplicates, files and redirects, which turned out not to be pages of their own."""
         self.link_texts = self.entry_texts = AnchorTexts()
-        self.new_link_texts: list[tuple[int, str]] = []
-        """Links that are not yet in `link_texts`."""
+        self.new_link_texts: list[tuple[int, str | bytes]] = []
+        """Those not yet in `link_texts`, each as text or as the packed terms that a profile has of it."""
         self.indexed: set[int] = set()
         """The pages whose whole text is in `entry_texts`."""
         self.inventory: Inventory | None = None
@@ -151,11 +151,11 @@ class SiteIndex:
             self._fingerprints = {key: each for key, each in self._fingerprints.items() if each != number}
             self._read_bytes -= before.words.nbytes
         if number == 0:
-            self._start_is_noindex = profile.noindex
+            self._start_is_noindex = profile.directives.noindex
         self.frontier.versions.note_language(url, profile.language)
-        if profile.noindex and not self._start_is_noindex:
+        if profile.directives.noindex and not self._start_is_noindex:
             self.dismiss(number, "noindex")
-            if profile.nofollow and not is_wiki_page_list(url):
+            if profile.directives.nofollow and not is_wiki_page_list(url):
                 mentions = [Mention(mention.target, acts=True) for mention in mentions]
         elif self._is_copy(number, url, profile):
             self.dismiss(number, "duplicate")
@@ -163,13 +163,14 @@ class SiteIndex:
         elif number == 0 and not self.scope.wants(url):
             self.dismiss(number, "excluded")
         else:
-            self._fingerprints[profile.fingerprint] = number
+            self._fingerprints[profile.signature.fingerprint] = number
             self._read_bytes += profile.words.nbytes
             self.read[number] = ReadPage(
                 download.without_content(), profile.words, profile.checksum, profile.listing_share
             )
             self.titles[number] = _title(profile.title) or self.titles[number]
-        await self.add_mentions(mentions, number)
+        terms = dict(zip(profile.mentions, profile.link_words.terms_by_chunk(), strict=True))
+        await self.add_mentions(mentions, number, terms)
         return number
 
     def add_start(self, url: Url) -> None:
@@ -180,12 +181,13 @@ class SiteIndex:
 
     def _is_copy(self, number: int, url: Url, profile: Profile) -> bool:
         """A page at its canonical address takes the place of a copy that was read before it."""
-        twin = self._fingerprints.get(profile.fingerprint, number)
-        address = profile.canonical or str(url)
-        similar = self._canonical_pages.original_of(number, address, profile.title, profile.sketch)
-        if similar != number and similar in self.read and not profile.canonical:
+        fingerprint, canonical, sketch = profile.signature
+        twin = self._fingerprints.get(fingerprint, number)
+        address = canonical or str(url)
+        similar = self._canonical_pages.original_of(number, address, profile.title, sketch)
+        if similar != number and similar in self.read and not canonical:
             self.dismiss(similar, "duplicate")
-            self._canonical_pages.make_original(number, address, profile.title, profile.sketch)
+            self._canonical_pages.make_original(number, address, profile.title, sketch)
         return any(other != number and other in self.read for other in (twin, similar))
 
     def _dismiss_other_versions(self) -> None:
@@ -197,8 +199,16 @@ class SiteIndex:
                 if versions.is_other(self.frontier.urls[number]):
                     self.dismiss(number, "edition")
 
-    async def add_mentions(self, mentions: Sequence[Mention], source: int | None = None) -> list[int]:
-        """`source` is the page that has these links. Without one, they are from an index."""
+    async def add_mentions(
+        self,
+        mentions: Sequence[Mention],
+        source: int | None = None,
+        terms: Mapping[Mention, bytes] | None = None,
+    ) -> list[int]:
+        """`source` is the page that has these links. Without one, they are from an index.
+
+        `terms` has the packed terms of their texts, where those are known already.
+        """
         origin = None if source is None else self.frontier.urls[source]
         acting = {each.target for each in mentions if each.acts} - {
             each.target for each in mentions if not each.acts
@@ -212,17 +222,17 @@ class SiteIndex:
             self.depths[number] = min(self.depths[number], depth)
         for number, mention in zip(numbers, mentions, strict=True):
             if number != NOT_A_PAGE and number != source and not mention.acts and any(mention[1:]):
-                self._add_link_text(number, mention)
+                self._add_link_text(number, mention, terms[mention] if terms else mention.text)
         return numbers
 
-    def _add_link_text(self, number: int, mention: Mention) -> None:
+    def _add_link_text(self, number: int, mention: Mention, text: str | bytes) -> None:
         # A menu says the same on every page, and counts once.
         if (key := hash((number, *mention[1:]))) in self._seen_link_texts or len(
             self._seen_link_texts
         ) > _MOST_LINK_TEXTS:
             return
         self._seen_link_texts.add(key)
-        self.new_link_texts.append((number, mention.text))
+        self.new_link_texts.append((number, text))
         if not (self.titles[number] or mention.anchor or _NO_TITLE.fullmatch(mention.label)):
             self.titles[number] = _title(mention.label)
             self.url_priors[number] = url_prior_of(self.frontier.urls[number], self.scope, mention.label)

@@ -5,7 +5,8 @@
     read      add the cached pages, then request others by priority          reading.py
     quote     rank passages over all that was read, or list the pages        quoting.py, site_map.py
 
-What the first three learn is kept in a site index, with which the next call starts.
+What the first three learn is kept in a site index, with which the next call starts. Another process
+follows the same links through the cache, and finds each page already indexed there (sites/index_store.py).
 """
 
 from __future__ import annotations
@@ -24,9 +25,11 @@ from fetchwell.policy.rules import Rules
 from fetchwell.policy.urls import parse_url
 from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.failures import is_missing
+from fetchwell.sites.search.document_set import QUOTED_PAGES
 from fetchwell.sites.search.index_loader import IndexLoader
-from fetchwell.sites.search.quoting import QUOTED_PAGES, EmbedderFor, Quoting
+from fetchwell.sites.search.quoting import EmbedderFor, Quoting
 from fetchwell.sites.search.reading import MOST_INDEX_BYTES, SiteReading
+from fetchwell.sites.search.site_documents import SiteDocuments
 from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.search.site_map import map_window
 from fetchwell.sites.start_page import LeavesSiteError, StartPage, read_start_page
@@ -73,7 +76,8 @@ class SiteSearch:
         self._deadline = Deadline(settings.timeout)
         self._budget = min(options.max_pages, settings.site_max_pages)
         self._visit = Visit(indexes.stages, start, Limits(self._budget, settings.timeout / 2, needs_approval))
-        self._key = (start, options.include, options.exclude, needs_approval and tuple(needs_approval.texts))
+        rules = needs_approval and tuple(needs_approval.texts)
+        self._key = (start, self._visit.identity, options.include, options.exclude, rules)
         self._notes: list[Note] = []
         if options.max_pages > self._budget:
             words = f"The operator allows {self._budget} pages a call, so no more were requested."
@@ -100,9 +104,10 @@ class SiteSearch:
             return self._finished(self._map(site), site)
         deadline = Deadline(max(self._deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
         reading.deadline = deadline
-        quoted = await Quoting(site, self._visit, reading, self._options, deadline, embedder_for).quotation(
-            entries
-        )
+        stages = self._visit.stages
+        documents = SiteDocuments(site, reading, stages, self._options.links)
+        quoting = Quoting(documents, stages.scheduler, self._options, deadline, embedder_for)
+        quoted = await quoting.quotation(entries)
         result = SiteResult(
             url=self._url,
             kind="passages",

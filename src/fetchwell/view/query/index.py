@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +74,10 @@ class PageIndex(NamedTuple):
             offset += columns[-1].nbytes
         return cls(language, *columns)
 
+    def terms_by_chunk(self) -> list[bytes]:
+        packed, ends = self.terms.tobytes(), (np.cumsum(self.term_counts) * TERM_BYTES).tolist()
+        return [packed[start:end] for start, end in pairwise([0, *ends])]
+
     def between(self, start: int, end: int) -> PageIndex:
         """The index of a stretch of the document."""
         first, stop = int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
@@ -105,9 +110,21 @@ def dropped_index_of(full: Document) -> PageIndex:
     return indexed(full, _dropped_index)
 
 
-def index_of_texts(texts: Iterable[str]) -> PageIndex:
-    """Each text is one chunk, and a topic of its own."""
-    return _build(Document(""), (Chunk(0, 0, text, "text", OPENS_TOPIC) for text in texts))
+def index_of_texts(texts: Iterable[str | bytes]) -> PageIndex:
+    """Each text is one chunk, and a topic of its own. Bytes are terms that are packed already."""
+    packed = []
+    for text in texts:
+        spend()
+        packed.append(text if isinstance(text, bytes) else packed_terms(text, "en"))
+    counts = np.fromiter(map(len, packed), np.int32, len(packed)) // TERM_BYTES
+    return index_of_terms(np.frombuffer(b"".join(packed), "<u4"), counts)
+
+
+def index_of_terms(terms: NDArray[np.uint32], counts: NDArray[np.int32]) -> PageIndex:
+    """For texts that lie in no document. Each has its count of the terms in turn."""
+    zeros = np.zeros(len(counts), np.int32)
+    opens = np.full(len(counts), OPENS_TOPIC, np.int8)
+    return PageIndex("en", zeros, zeros, opens, zeros.astype(np.float32), counts, zeros, terms, terms[:0])
 
 
 def _index(document: Document) -> PageIndex:
