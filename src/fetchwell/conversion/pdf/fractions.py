@@ -33,11 +33,9 @@ def with_fractions_joined(spans: list[Span], bars: list[Rect]) -> list[Span]:
     for at, span in enumerate(spans):
         if at < end:
             continue
-        spend()
         first = bisect_left(heights, span.baseline)
         under = bars[first : bisect_left(heights, span.baseline + _UNDER_NUMERATOR * span.size, first)]
-        bar = next((bar for bar in under if bar.left < span.x < bar.right), None)
-        if bar and (found := _fraction_at(spans, at, bar)):
+        if under and (found := _fraction_at(spans, at, under)):
             span, end = found
             if end < len(spans):
                 spans[end].spaced = spans[end].text[0].isalnum() or None
@@ -45,9 +43,13 @@ def with_fractions_joined(spans: list[Span], bars: list[Rect]) -> list[Span]:
     return joined
 
 
-def _fraction_at(spans: list[Span], start: int, bar: Rect) -> tuple[Span, int] | None:
+def _fraction_at(spans: list[Span], start: int, bars: list[Rect]) -> tuple[Span, int] | None:
     """The fraction whose numerator starts with this span, and where its spans end."""
-    size = spans[start].size
+    spend()
+    size, centre = spans[start].size, spans[start].x
+    bar = next((bar for bar in bars if bar.left < centre < bar.right), None)
+    if bar is None:
+        return None
     slack = _OUT_OF_LINE * size
 
     def is_within(span: Span) -> bool:

@@ -77,6 +77,8 @@ class _Candidate:
 
 def separate_running_heads(pages: list[PdfPage], body_size: float) -> None:
     """Fills in each page's `heads` and `feet`, and flags those that repeat an earlier one."""
+    if len(pages) == 1:
+        return
     _separate_stamps(pages)
     numbered: set[Paragraph] = set()
     numberings: dict[int, int] = {}
