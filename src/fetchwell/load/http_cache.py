@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from fetchwell.cache.cache import Cache, cache_key
 from fetchwell.config.settings import SETTING_PARAMETERS, Settings
+from fetchwell.core.body import media_type_of
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError
@@ -51,11 +52,15 @@ class HttpCache:
 
     async def find(self, request: PageRequest) -> Download | None:
         """Fresh or expired, not yet judged, and without its content."""
-        return (
-            await self._cache.download(self.key(request))
-            or await self._from_source(request)
-            or await self._migrate(request)
-        )
+        copy = await self._cache.download(self.key(request))
+        if copy and not self._varies_by_route(copy, request):
+            return copy
+        return await self._from_source(request) or await self._migrate(request)
+
+    def _varies_by_route(self, copy: Download, request: PageRequest) -> bool:
+        """In a browser, a web page shows something else at each route."""
+        is_web_page = media_type_of(copy.content_type) in ("text/html", "application/xhtml+xml", "")
+        return self._settings.browser and bool(request.variant.route) and is_web_page
 
     async def _from_source(self, request: PageRequest) -> Download | None:
         """A reader whose rules refuse the source can still read the page itself, so that is only a miss."""
@@ -76,11 +81,12 @@ class HttpCache:
         await self._cache.drop(self._key_of(copy, request))
 
     def _key_of(self, copy: Download, request: PageRequest) -> str:
-        return self.own_key(request) if copy.source else self.key(request)
+        is_own = copy.source or self._varies_by_route(copy, request)
+        return self.own_key(request) if is_own else self.key(request)
 
     async def _migrate(self, request: PageRequest) -> Download | None:
         """Version 0.1.1 had its User-Agent and `robots` in the key. Each copy moves over on first use."""
-        if request.identity:
+        if request.identity or request.variant.route:
             return None
         *options, is_hosted = _shared(request.variant)
         variant = (*options, self._settings.robots, is_hosted)
