@@ -12,7 +12,6 @@ NoteCode = Literal[
     "unsettled",
     # How it was fetched.
     "credential",
-    "github",
     "hosted_failed",
     "not_saved",
     "page_changed",
