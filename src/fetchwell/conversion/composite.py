@@ -23,12 +23,12 @@ def convert_composite(payload: Payload, conversion: ConversionOptions) -> Docume
     try:
         # JSON can hold half of a surrogate pair, which no output could encode.
         parts = [Part(each.encode(errors="replace").decode(), *rest) for each, *rest in json.loads(text)]
-        return _document(parts, payload.url or "", conversion)
+        return joined(parts, payload.url or "", conversion)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return unconverted(text, "body")  # Any server can claim the type.
 
 
-def _document(parts: list[Part], url: str, conversion: ConversionOptions) -> Document:
+def joined(parts: list[Part], url: str, conversion: ConversionOptions) -> Document:
     reserved = {anchor for part in parts for anchor in part.anchors}
     slugs = Slugs(reserved)
     texts: list[str] = []

@@ -41,6 +41,9 @@ _NEXT_SECTION = "\n\n# Next"
 
 def embedded(part: Part, level: int, url: str, conversion: ConversionOptions) -> Iterator[Piece]:
     """`level` is that of the section's heading."""
+    if part.form == "written":
+        yield _Relinker(part, url, conversion)(part.text), Block("text", 0, 0)
+        return
     if part.form == "html":
         from fetchwell.conversion.data.snippets import html_as_markdown
 

@@ -18,7 +18,8 @@ COMPOSITE_TYPE = "text/markdown; variant=fetchwell-composite"
 
 class Part(NamedTuple):
     text: str
-    form: Literal["markdown", "html", "code", "heading"] = "markdown"
+    form: Literal["markdown", "html", "code", "heading", "written"] = "markdown"
+    """`written` is one block of our own Markdown with no heading, which therefore needs no parsing."""
     level: int = 0
     """A heading's level. The headings inside the texts that follow it are moved below it."""
     anchors: tuple[str, ...] = ()

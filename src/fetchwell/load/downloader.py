@@ -140,6 +140,8 @@ class Downloader:
         notes += walls.sign_in_notes(request.url, here, login_hint)
         notes += walls.status_notes(body) + [_PARTIAL] * body.partial
         fetched = await self._judge(request, body, chain, notes)
+        if fetched.format in ("json", "yaml") and not body.partial:
+            return await sourcing.by_data(body) or fetched
         if fetched.format != "html":
             return fetched
         document = fetched.page.whole if fetched.page else None

@@ -64,6 +64,10 @@ class Sourcing:
         stands_for_asked = walls.is_sent_to_sign_in(asked, here) and asked.leads_within_site(here)
         return await self._read(source, asked if stands_for_asked else here, page, document)
 
+    async def by_data(self, file: Body) -> Sourced | Url | None:
+        source = next((source for source in self._sources if source.takes_data(file)), None)
+        return await self._read(source, reparse_url(file.url), file, None) if source else None
+
     def marked(self, download: Download) -> Download:
         """The page that stands in for a failed source is kept only briefly, and is never renewed by a 304."""
         if self._failure is None:

@@ -29,5 +29,7 @@ To add a source, write a subclass of `Source` in a file of its own, and give it 
 4. To fail, raise a FetchwellError, or let a reply of the wrong shape raise. The page itself is then read,
    with a `source_failed` note. Only `too_large` and `timeout` end the whole read.
 
+For a thread, or a service with a quota, api.py has paging, pauses and the account of what was not read.
+
 A cached read imports the table, so import parsers and HTTP libraries inside `read`.
 """

@@ -68,6 +68,10 @@ class Source:
         """Only the start of an error's body is read. `document` is None if the page was not converted."""
         return False
 
+    def takes_data(self, file: Body) -> bool:
+        """Asked about a JSON or YAML file that came whole."""
+        return False
+
     def gives_file(self, url: Url) -> bool | None:
         """Whether the address stands for a file, which even `scope=raw` and `render` then get.
 
