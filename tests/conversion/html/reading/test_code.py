@@ -102,9 +102,6 @@ HIGHLIGHTERS = {
     "a box of lines": '<div class="code-block lang-python">'
     + each_line('<div class="line">{0}</div>')
     + "</div>",
-    "a pre for each row": '<div class="lang-python">'
-    + each_line("<div><b>{1}</b><pre>{0}</pre></div>")
-    + "</div>",
     "numbers after the code": f'<pre><code class="lang-python">{CODE}</code><ul class="pre-numbering">'
     + each_line("<li>{1}</li>")
     + "</ul></pre>",
@@ -191,15 +188,6 @@ def test_prose_that_keeps_its_lines_is_not_code(html, expected):
         ),
         ("<p><code>a</code><br><code>b</code><br><code>c</code> is last", "```\na\nb\n```\n\n`c` is last"),
         ("<p><code>if a:</code><p><code>&nbsp; b()</code>", "```\nif a:\n  b()\n```"),
-        (
-            "<ol><li><code>if a:</code><li><code>  b</code><li><li><code>c</code></ol>",
-            "```\nif a:\n  b\n\nc\n```",
-        ),
-        ("<ol><li><code>int a;</code><li><code>int b;</code></ol>", "```\nint a;\nint b;\n```"),
-        (
-            "<ol class=code-lines><li><code>import os</code><li><code>os</code></ol>",
-            "```\nimport os\nos\n```",
-        ),
         ("<p><font face='Courier New'>if a:<br>\n&nbsp; b</font>", "```\nif a:\n  b\n```"),
         (
             "Try:<br><font face=Courier color=red>a = 1<br>b = a*2*c</font>",

@@ -154,28 +154,7 @@ def cells(role, *texts):
     return "".join(f"<div role={role}>{text}</div>" for text in texts)
 
 
-@pytest.mark.parametrize(
-    "html",
-    [
-        f"<div role=grid>{cells('columnheader', 'a', 'b')}{cells('gridcell', 1, 2, 3, 4)}</div>",
-        f"<div role=table class='grid grid-cols-2'>{cells('cell', 'a', 'b', 1, 2, 3, 4)}</div>",
-        f"<div role=table aria-colcount=2>{cells('cell', 'a', 'b', 1, 2, 3, 4)}</div>",
-        f"<div role=table><div role=rowgroup>{cells('columnheader', 'a', 'b')}</div>"
-        f"<div role=rowgroup>{cells('cell', 1, 2, 3, 4)}</div></div>",
-        f"<div role=grid>{cells('gridcell aria-rowindex=1', 'a', 'b')}"
-        f"{cells('gridcell aria-rowindex=2', 1, 2)}{cells('gridcell aria-rowindex=3', 3, 4)}</div>",
-    ],
-)
-def test_an_aria_grid_needs_no_rows(html):
-    assert markdown(html) == "| a | b |\n| --- | --- |\n| 1 | 2 |\n| 3 | 4 |"
-
-
-def test_an_unmarked_corner_shifts_no_header():
-    html = f"<div></div>{cells('columnheader', 'a', 'b')}{cells('rowheader', 'r')}{cells('cell', 1, 2)}"
-    assert markdown(f"<div role=table>{html}</div>") == "|  | a | b |\n| --- | --- | --- |\n| r | 1 | 2 |"
-
-
-def test_loose_cells_stay_blocks_where_nothing_gives_their_columns():
+def test_cells_with_no_rows_stay_blocks():
     assert markdown(f"<div role=grid>{cells('gridcell', 1, 2, 3)}</div>") == "1\n\n2\n\n3"
 
 

@@ -1,4 +1,7 @@
-"""The marks of a numbered list, for each value of `list-style-type` that does not give plain digits."""
+"""The marks of a numbered list, for each value of `list-style-type` that gives letters or signs.
+
+A system that only has other shapes for the ten digits is written in ours.
+"""
 
 from __future__ import annotations
 
@@ -39,10 +42,6 @@ def _roman(number: int) -> str:
     return mark
 
 
-def _digits(digits: str, number: int) -> str:
-    return "".join(digits[int(digit)] for digit in str(number))
-
-
 def _tens_and_ones(ones: str, tens: list[str], number: int) -> str:
     """For a system with a sign for each ten and each unit. Only its marks below 100 are known here."""
     return ["", *tens][number // 10] + ["", *ones][number % 10] if number < 100 else ""
@@ -69,14 +68,6 @@ _SYSTEMS: dict[str, Callable[[int], str]] = {
     "cjk-ideographic simp-chinese-informal trad-chinese-informal japanese-informal": partial(
         _tens_and_ones, _CHINESE, [f"{digit}十" for digit in ("", *_CHINESE[1:])]
     ),
-    "cjk-decimal": partial(_digits, f"〇{_CHINESE}"),
     "hebrew": _hebrew,
-    "armenian upper-armenian": partial(_tens_and_ones, "ԱԲԳԴԵԶԷԸԹ", list("ԺԻԼԽԾԿՀՁՂ")),
-    "georgian": partial(_tens_and_ones, "აბგდევზჱთ", list("იკლმნჲოპჟ")),
-    "arabic-indic": partial(_digits, "٠١٢٣٤٥٦٧٨٩"),
-    "persian": partial(_digits, "۰۱۲۳۴۵۶۷۸۹"),
-    "devanagari": partial(_digits, "०१२३४५६७८९"),
-    "bengali": partial(_digits, "০১২৩৪৫৬৭৮৯"),
-    "thai": partial(_digits, "๐๑๒๓๔๕๖๗๘๙"),
 }
 NUMBERINGS = {name: system for names, system in _SYSTEMS.items() for name in names.split()}

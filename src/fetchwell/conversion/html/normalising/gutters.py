@@ -116,27 +116,9 @@ def remove_gutter_beside(block: Element) -> None:
             if isinstance(neighbour, Element) and _is_gutter_of(neighbour, block):
                 neighbour.clear()
                 return
-        if holder == block and neighbours and _NUMBER.fullmatch(neighbours[0].text[:20]):
-            _join_numbered_rows(block)
         if neighbours or not isinstance(holder.parent, Element) or holder.tag == "td":
             return
         holder = holder.parent
-
-
-def _join_numbered_rows(block: Element) -> None:
-    """Makes one block of rows that each hold a number and a `pre` of one line, if this is in the first."""
-    row = block.parent
-    if not isinstance(row, Element) or row.tag != "div" or any(_first_with_text(row.previous_siblings)):
-        return
-    if not isinstance(holder := row.parent, Element) or holder.tag != "div":
-        return
-    rows = [[cell for cell in line if isinstance(cell, Element)] for line in holder if _has_text(line)]
-    shaped = all(
-        len(cells) == 2 and cells[1].tag == "pre" and "\n" not in cells[1].text.strip() for cells in rows
-    )
-    if shaped and len(rows) > 1 and counts_up([cells[0].text for cells in rows]):
-        holder.tag = "pre"
-        holder.text = "\n".join(cells[1].text.rstrip("\n") for cells in rows)
 
 
 def _first_with_text(siblings: Iterator[Node]) -> Iterator[Node]:

@@ -64,15 +64,6 @@ def read_if_first_line(reader: Reader, element: Element) -> bool:
     return line.tag in ("div", "p") and _read_run_of_lines(reader, line, code_runs.holds_only_code)
 
 
-def read_if_listing(reader: Reader, listing: Element) -> bool:
-    """For a list whose numbers are those of lines of code."""
-    first = listing.find()
-    if reader.title or first is None or not first.matches("li:has(> code:only-child)"):
-        return False
-    text = code_runs.take_items(reader, listing)
-    return _add_if_code(reader, text, listing)
-
-
 def line_in_pre(reader: Reader, element: Element) -> None:
     if not _read_run_of_lines(reader, element, code_runs.is_preformatted):
         read_code(reader, element)

@@ -19,7 +19,6 @@ LineTest = Callable[[Reader, Element], bool]
 SIGN_OF_CODE = lazy_pattern(r"(?m)[{}]|[\w)]; *$|\w\(|\w ?[-+:]?= ?\S|^[ \t\xa0]*[$>#] \w|</\w+>|\w --?[a-z]")
 
 _NOT_IN_LINE = "div, p, br, pre, h1, h2, h3, h4, h5, h6, table, img, li, iframe"
-_NAMED_LISTING = "[class*=code], [class*=lines], :is(.code, .highlight, .listing) > *"
 _MAX_LINE_CHARS = 200
 _INDENTS = ("  ", "\t", "\xa0")
 
@@ -94,26 +93,6 @@ def take_broken_lines(reader: Reader, first: Element, is_line: LineTest) -> str:
         return ""
     _pass_over(reader, run)
     return "\n".join(lines)
-
-
-def take_items(reader: Reader, listing: Element) -> str:
-    """The code in a list that has a line of it in each item. Empty for steps that are each a command."""
-    items = [item for item in _filled(iter(listing)) if item not in reader.hidden]
-    spend(len(items))
-    codes = []
-    for item in items:
-        code = item.select_one("code")
-        if not isinstance(item, Element) or item.select_one(f"a[href], {_NOT_IN_LINE}"):
-            return ""
-        if item.text.strip() != (code.text.strip() if code else "") or "\n" in item.text.strip():
-            return ""
-        codes.append(code or item)
-    texts = [code.text for code in codes]
-    is_laid_out = is_indented(texts) or any(text.rstrip()[-1:] in ("", "{", ";") for text in texts)
-    if len(texts) < 2 or not (is_laid_out or listing.matches(_NAMED_LISTING)):
-        return ""
-    _pass_over(reader, [listing])
-    return "\n".join(_line(reader, code) for code in codes)
 
 
 def _needs_markdown(reader: Reader, line: Element) -> bool:

@@ -7,7 +7,6 @@ then read like any table, which includes the test of whether it only lays out th
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
 
 from turbohtml import Element
 
@@ -20,63 +19,14 @@ TABLE_NAME = lazy_pattern(r"(?:(?<![a-z])t|T)able(?:\s|$)")
 _ROW_NAME = lazy_pattern(r"[tT]able[-_]*(?:[rR]ow|tr)(?![\w-])|(?:^|\s)tr(?:\s|$)")
 _HEAD_NAME = lazy_pattern(r"[hH]ead")
 _CELL = "[role$=cell], [role$=header]"
-_COLUMN_COUNT = lazy_pattern(r"(?:^colcount |grid-cols-|grid-template-columns: ?repeat\()(\d{1,3})")
 _MAX_GROUPS = 3
 _MAX_CELL_CHARS = 300
 
 
 def declared_table(reader: Reader, element: Element) -> None:
     if element.tag != "table":
-        _group_loose_cells(reader, element)
         _complete_rows(reader, element, _MAX_GROUPS)
     tables.table(reader, element)
-
-
-def _group_loose_cells(reader: Reader, grid: Element) -> None:
-    """A CSS grid needs no element for a row, so the cells of all its rows may be siblings."""
-    if grid.select_one("[role=row]"):
-        return
-    groups = (_children(child) if child.attr("role") == "rowgroup" else [child] for child in _children(grid))
-    parts = [part for group in groups for part in group]
-    # The corner before the first column's header is often an empty box with no role.
-    has_corner = len(parts) > 1 and not parts[0].text.strip() and parts[1].attr("role") == "columnheader"
-    if has_corner and not parts[0].matches(_CELL) and grid.select_one("[role=rowheader]"):
-        parts[0] = _wrap(reader, parts[0], "columnheader")
-    cells = [part for part in parts if part.matches(_CELL)]
-    width = _column_count(grid, cells)
-    openings = [_opens_row(*pair) for pair in pairwise(cells)]
-    if not cells or not (width or any(openings)):
-        return
-    row, filled = _wrap(reader, cells[0], "row"), _columns_of(cells[0])
-    for cell, opens_row in zip(cells[1:], openings, strict=True):
-        spend()
-        if opens_row or (0 < width <= filled and not cell.attr("aria-rowindex")):
-            row, filled = _wrap(reader, cell, "row"), 0
-        else:
-            row.append(cell)
-        filled += _columns_of(cell)
-
-
-def _opens_row(previous: Element, cell: Element) -> bool:
-    if (row := cell.attr("aria-rowindex")) and previous.attr("aria-rowindex"):
-        return row != previous.attr("aria-rowindex")
-    if (column := cell.attr("aria-colindex")) and previous.attr("aria-colindex"):
-        return tables.span_of(column) <= tables.span_of(previous.attr("aria-colindex"))
-    return cell.attr("role") == "rowheader" != previous.attr("role")
-
-
-def _column_count(grid: Element, cells: list[Element]) -> int:
-    """By the headers that come first, or else by what the grid declares. 0 if nothing says."""
-    headers = list(takewhile(lambda cell: cell.attr("role") == "columnheader", cells))
-    if len(headers) > 1:
-        return sum(map(_columns_of, headers))
-    declared = f"colcount {grid.attr('aria-colcount')} {grid.attr('class')} {grid.attr('style')}"
-    counts = _COLUMN_COUNT.findall(declared[:1000])
-    return int(counts[-1]) if counts else 0
-
-
-def _columns_of(cell: Element) -> int:
-    return tables.span_of(cell.attr("aria-colspan"))
 
 
 def _complete_rows(reader: Reader, group: Element, depth: int) -> None:

@@ -9,7 +9,6 @@ from turbohtml import Axis, Element, Text
 
 from fetchwell.conversion.html.css.counter_styles import NUMBERINGS, mark_of
 from fetchwell.conversion.html.normalising.flat_lists import OWN_MARK
-from fetchwell.conversion.html.reading.code_boxes import read_if_listing
 from fetchwell.conversion.html.reading.reader import Reader, Rule
 from fetchwell.conversion.html.styling.effects import UNMARKED
 from fetchwell.conversion.html.writing.layout import OpenList
@@ -26,8 +25,6 @@ _TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-ro
 
 
 def item_list(reader: Reader, element: Element) -> None:
-    if element.tag == "ol" and read_if_listing(reader, element):
-        return
     outer, container, current = reader.open_list, reader.container, OpenList()
     numbering = _numbering(reader, element)
     if numbering != _BULLETS and (numbering or element.tag == "ol"):
