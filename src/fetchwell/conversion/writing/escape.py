@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 
 from fetchwell.conversion.patterns import lazy_pattern
+from fetchwell.core.fence import without_tag_characters
 
 SLOT = "\0"
 LINE_BREAK = "  \n"
@@ -25,16 +26,15 @@ _BLOCK_START_CHARS = frozenset("#>-+*=_|:~0123456789")
 _LINK_LIKE = lazy_pattern(r"\][(:\0]|\[\^")
 _UNDERSCORE_OPENS = lazy_pattern(r"(?<!\w)_+(?![_ ])")
 _UNDERSCORE_CLOSES = lazy_pattern(r"(?<![_ ])_+(?!\w)")
-# Controls, soft hyphens, zero-width spaces, direction overrides and tag characters. Joiners shape text.
+# Controls, soft hyphens, zero-width spaces and direction overrides. Joiners shape text.
 _INVISIBLE = lazy_pattern(
-    "[\x01-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff"
-    "\U000e0000-\U000e007f]"
+    "[\x01-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
 )
 _BACKTICKS = lazy_pattern(r"`+")
 
 
 def without_invisible(text: str) -> str:
-    return _INVISIBLE.sub("", text)
+    return without_tag_characters(_INVISIBLE.sub("", text))
 
 
 def one_line(text: str) -> str:

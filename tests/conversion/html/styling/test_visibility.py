@@ -175,3 +175,8 @@ def test_a_block_of_rules_does_not_swallow_the_rules_after_it(block):
     assert (
         markdown(f"<style>{block}.spacer{{display:none}}</style><p class=spacer>4 star<p>5 star") == "5 star"
     )
+
+
+def test_a_flag_keeps_its_tag_characters_and_no_other_text_does():
+    wales = "\U0001f3f4\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f"
+    assert markdown(f"<p>{wales} Cardiff\U000e0041</p>") == f"{wales} Cardiff"
