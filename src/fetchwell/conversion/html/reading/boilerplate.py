@@ -22,6 +22,7 @@ from typing import Literal, NamedTuple
 
 from turbohtml import Element, Text, XPath
 
+from fetchwell.conversion.html import boilerplate_words as words
 from fetchwell.conversion.html.reading.reader import Reader, Rule
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS
 from fetchwell.conversion.writing.escape import one_line
@@ -31,25 +32,15 @@ _Naming = Literal["sure", "ambiguous", "none"]
 """How plainly an element's tag or class calls it boilerplate. A "menu" may be a restaurant's."""
 
 _BY_TAG: dict[str, _Naming] = {
-    **dict.fromkeys(("nav", "header", "footer", "aside", "dialog"), "sure"),
+    **dict.fromkeys(words.LANDMARK_TAGS, "sure"),
     "form": "ambiguous",
     "ul": "none",
 }
-_SURE_NAMES = frozenset((
-    "nav", "navbar", "navigation", "megamenu", "breadcrumb", "breadcrumbs", "header", "masthead", "topbar",
-    "footer", "contentinfo", "sidebar", "complementary", "consent", "dialog", "modal", "popup", "drawer",
+_NAMES = frozenset((
+    *words.MENUS, *words.FOOTERS, *words.HEADERS, *words.MASTHEADS, *words.SIDEBARS, *words.DIALOGS,
+    *words.NOTICES, *words.FORMS,
 ))  # fmt: skip
-_NAMES = _SURE_NAMES | {
-    "menu",
-    "aside",
-    "search",
-    "social",
-    "sharing",
-    "newsletter",
-    "login",
-    "cookie",
-    "cookies",
-}
+_SURE_NAMES = _NAMES - words.AMBIGUOUS
 _QUALIFIERS = frozenset((
     "has", "with", "without", "no", "after", "below", "under", "article", "entry", "product", "card", "item",
     "accordion", "faq", "panel", "tab", "tabs", "table", "hero", "results",
@@ -87,9 +78,9 @@ def deferred_if_boilerplate(rule: Rule, tag: str, classes: str) -> Rule:
     """Wraps the rule of a plain block or list, if its tag or classes suggest boilerplate."""
     naming = _BY_TAG.get(tag)
     if classes and tag in ("div", "section", "ul"):
-        words = classes.lower().replace("-", " ").replace("_", " ").replace("#", " ").split()
-        if not _NAMES.isdisjoint(words) and _QUALIFIERS.isdisjoint(words):
-            naming = "ambiguous" if _SURE_NAMES.isdisjoint(words) else "sure"
+        names = classes.lower().replace("-", " ").replace("_", " ").replace("#", " ").split()
+        if not _NAMES.isdisjoint(names) and _QUALIFIERS.isdisjoint(names):
+            naming = "ambiguous" if _SURE_NAMES.isdisjoint(names) else "sure"
     return _deferring(rule, naming) if naming else rule
 
 

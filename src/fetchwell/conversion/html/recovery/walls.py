@@ -6,6 +6,7 @@ import re
 
 from turbohtml import Element
 
+from fetchwell.conversion.html.boilerplate_words import LANDMARK_TAGS
 from fetchwell.conversion.html.page import HtmlPage
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Piece
 from fetchwell.conversion.patterns import lazy_pattern
@@ -59,6 +60,7 @@ _MOUNT_POINTS = (
 _PLACEHOLDERS = ":is([class*=skeleton i], [class*=shimmer i], .animate-pulse, [aria-busy=true]):empty"
 _EMPTY_BOX = "body > :is(div[id], main, [class*=app i]), main > div[id]"
 _WRITES_LITTLE = lazy_pattern(r"(?:<|%3C)(?:scr|img|ifr|link)|Date\(|lastModified|mailto", re.IGNORECASE)
+_LANDMARKS = ", ".join(LANDMARK_TAGS)
 _SITE_NAME = lazy_pattern(r" [|–—·-] .*")
 _LONG_WORD = lazy_pattern(r"[a-z]{4,}|[^\W\da-z]{2}")
 _FIGURE_OR_SENTENCE = lazy_pattern(r"\b\d|[.!?。！？]$")
@@ -104,7 +106,7 @@ def _awaits_results(page: HtmlPage) -> bool:
     if not _SEARCH_QUERY.search(page.url) and not page.head.title.lower().startswith("search"):
         return False
     lists = page.root.select(_RESULT_LISTS)[:20]
-    own = [results for results in lists if not results.closest("nav, header, footer, aside, dialog")]
+    own = [results for results in lists if not results.closest(_LANDMARKS)]
     empty = own and all(
         len(results.text.strip()) < SENTENCE_CHARS and not results.find("a") for results in own
     )
@@ -132,7 +134,7 @@ def _is_sign_in_form(page: HtmlPage, texts: list[str], lacks_content: bool) -> b
     fields = page.root.select("input[type=password i], input[autocomplete~=username]")
     hidden = set(page.hidden)
     in_view = (field for field in fields[:20] if hidden.isdisjoint(field.ancestors))
-    if not any(not field.closest("nav, header, footer, aside, dialog") for field in in_view):
+    if not any(not field.closest(_LANDMARKS) for field in in_view):
         return False
     said = " ".join(texts)
     return announced or (lacks_content and (len(said) < 100 or _SIGN_IN_WORDS.search(said) is not None))

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from itertools import compress, count
 
+from fetchwell.conversion.html import boilerplate_words as words
 from fetchwell.conversion.html.selection.text_layout import Names, TextLayout
 from fetchwell.conversion.html.writing.layout import Box
 from fetchwell.core.lazy import cached_property
+
+
+def _any_of(names: tuple[str, ...], before: str, after: str) -> Names:
+    return Names(" ".join(names), f"{before}(?:{'|'.join(names)}){after}")
+
 
 _DECLARED = Names(
     "<nav <footer <dialog role-",
     r"<(?:nav|footer|dialog) | role-(?:navigation|contentinfo|dialog|search)\b",
 )
-_NAMED_MENU = Names(
-    "nav menu footer sidebar breadcrumb",
-    r"[\s#](?:(?:site|page|main|top|global)[-_]?)?"
-    r"(?:nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?) ",
+# A word for a menu or a header has to be the whole class, since `card-footer` is part of the content.
+_NAMED_MENU = _any_of(
+    (*words.MENUS, *words.FOOTERS, "sidebar"), r"[\s#](?:(?:site|page|main|top|global)[-_]?)?", " "
 )
-_NAMED_OFFER = Names(
-    "cookie consent newsletter ad promo shar social skip",
-    r"[\s#_-](?:cookies?|consent|newsletter|advert\w*|ads?|promo|share|sharing|social|skip)[\s_-]",
+_OUTER = _any_of(
+    (*words.HEADERS, "<aside", "role-banner", "role-complementary"), r"(?:^|[<\s#])(?:site-?)?", " "
 )
-_NAMED_EXTRA = Names("related comments", r"[\s#_-](?:related|comments)[\s_-]")
-_OUTER = Names(
-    "header <aside role-banner role-complementary",
-    r"<(?:header|aside) |[\s#](?:(?:site-?)?header|role-banner|role-complementary)\s",
-)
+_NAMED_OFFER = _any_of(words.NOTICES + words.PROMOTIONS, r"[\s#_-]", r"[\s_-]")
+_NAMED_EXTRA = _any_of(words.RELATED, r"[\s#_-]", r"[\s_-]")
 _CONTENT = Names("<main <article role-main", r"<(?:main|article) | role-main\b")
 _MINOR_SHARE = 0.6
 _MENU_PROSE_SHARE = 0.6

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import compress, groupby
 from typing import NamedTuple
 
+from fetchwell.conversion.html.boilerplate_words import DIALOGS, HEADERS, MASTHEADS, SIDEBARS
 from fetchwell.conversion.html.selection.selection import BESIDE_A_POST, Selection
 from fetchwell.conversion.html.selection.text_layout import Names
 from fetchwell.conversion.html.writing.layout import SENTENCE_CHARS, Piece
@@ -16,7 +17,7 @@ from fetchwell.core.markup import clip
 
 _LEAST_CHARS = 300
 _LEAST_NOTICE_CHARS = 100
-_MAY_HOLD_NOTICE = Names("header modal sidebar <aside dialog popup drawer")
+_MAY_HOLD_NOTICE = Names(" ".join(HEADERS + MASTHEADS + SIDEBARS + DIALOGS))
 _SENTENCE_END = lazy_pattern(r"\w[.!](?: |$)|[。！]")
 _SITE_BUSINESS = lazy_pattern(
     r"cookie|newsletter|subscri|password|sign (?:up|in)|log ?in|privacy|©", re.IGNORECASE
@@ -95,7 +96,7 @@ def _named_boxes(selection: Selection, taken: set[int]) -> Iterator[_Part]:
     """A box may be called a header, a sidebar or a dialog, and yet hold a notice that the reader needs."""
     text, covered = selection.text, len(selection.kept)
     for box in reversed(text.boxes_with(text.descriptors_matching(_MAY_HOLD_NOTICE))):
-        if box.start >= covered:
+        if box.start >= covered or text.prose(box.start, box.end) < _LEAST_NOTICE_CHARS:
             continue
         covered = box.start
         lost = [index for index in box.indices if not selection.kept[index] and index not in taken]
