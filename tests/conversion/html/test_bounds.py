@@ -70,6 +70,23 @@ def test_three_times_the_page_takes_about_three_times_the_work_and_output(seed):
     assert large_output < 4.5 * small_output + 2500, small
 
 
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "<table class=diff><tr><td>+<td class=lines-code>y",
+        "<table><tr><td>1<td class=code>y",
+        "<iframe/>y<!-- -->",
+        "<iframe srcdoc=y></iframe>",
+        "<div style='position:absolute;left:-9999px'>y",
+        "<div style='height:0;overflow:hidden'>y",
+    ],
+)
+def test_so_do_three_times_as_many_diffs_frames_and_hidden_boxes(unit):
+    # The first run also compiles patterns.
+    _, small, large = (work_and_output(unit * size)[0] for size in (15, 15, 45))
+    assert large < 4.5 * small
+
+
 def test_a_link_that_is_never_closed_is_not_written_for_every_paragraph():
     html = f"<p><a href='/{'x' * 27_000}'>" + "<p>y" * 7800
     assert len(whole(html).markdown) < len(html)

@@ -69,7 +69,8 @@ def _is_numbered_listing(table: Element) -> bool:
     if first is None or first.tag == "th" or not (next(first.stripped_strings, "0")).isdecimal():
         return False
     numbers, is_named = [], first.matches(_NUMBER_CELL)
-    for row in table.iter_elements("tr"):
+    for row in _rows(table):
+        spend()
         cells = _cells(row)
         if (
             len(cells) != 2

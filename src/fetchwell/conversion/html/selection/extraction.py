@@ -70,12 +70,14 @@ def give_context(selection: Selection) -> None:
 def keep_bulk(selection: Selection) -> None:
     """Whatever the scores say, the main content is never a sliver of what the page has written."""
     text, kept = selection.text, selection.kept
-    sizes = [max(len(piece.text) - piece.link_chars, 0) for piece in text.pieces]
-    largest = max(range(len(sizes)), key=sizes.__getitem__, default=0)
-    if sizes and sizes[largest] > max(sum(sizes) / 2, _BULK_CHARS) and not text.pieces[largest].expand:
-        kept[largest] = True
+    if not kept:
+        return
+    largest = text.lengths.index(max(text.lengths))
+    if not text.pieces[largest].expand:
+        kept[largest] |= text.prose(largest, largest + 1) > max(text.prose(0, len(kept)) / 2, _BULK_CHARS)
     if sum(compress(text.lengths, kept)) >= _SLIVER_CHARS:
         return
+    sizes = [text.prose(index, index + 1) for index in range(len(kept))]
     written = [
         index for index, size in enumerate(sizes) if size >= max(SENTENCE_CHARS, text.lengths[index] / 2)
     ]

@@ -29,7 +29,7 @@ def _notes_under(text: TextLayout, above: int, first: int) -> Box | None:
     """The box that opens just after a release's title and holds the next heading, which is no such title."""
     title, following = text.pieces[above], text.pieces[first]
     is_tag = _TAG.match(title.text) is not None
-    if not (is_tag or _VERSION.match(title.text) or above in text.opened_by(_RELEASE)):
+    if not (is_tag or _VERSION.match(title.text) or _is_named_release(text, above)):
         return None
     spend()
     boxes = text.boxes_inside(first, range(above + 1, len(text.pieces)))
@@ -37,6 +37,11 @@ def _notes_under(text: TextLayout, above: int, first: int) -> Box | None:
     if not named and is_tag and following.level < title.level and not _TAG.match(following.text):
         named = [box for box in boxes if text.descriptors[box.descriptor].startswith("div ")]
     return named[-1] if named and named[-1].start - above <= _NEAR else None
+
+
+def _is_named_release(text: TextLayout, heading: int) -> bool:
+    named = text.descriptors_matching(_RELEASE)
+    return bool(named) and any(box.descriptor in named for box in text.boxes_within(heading, heading + 1))
 
 
 def demote(pieces: list[Piece], level: int) -> None:

@@ -29,7 +29,8 @@ _SLIDE_TAGS = ("div", "li", "figure", "section", "article")
 _FAR_IN_FLOW = 2500
 """Layouts pull a box that is in the flow back by a screen or two, to put it beside or over another."""
 _CHAR_PIXELS = 8
-_MAX_RELATIVES = 20
+_MAX_ANCESTORS = 3
+_MAX_CHILDREN = 20
 
 
 class _Axis(NamedTuple):
@@ -95,7 +96,7 @@ def is_off_screen(element: Element, sheets: Sheets) -> bool:
     # A carousel shows a later slide by moving the box that holds them all to the left.
     slides = sum(isinstance(child, Element) and child.tag in _SLIDE_TAGS for child in element)
     track = slides * SCREEN["width"] if slides > 1 else 0
-    ancestors = (outer for outer in islice(element.ancestors, _MAX_RELATIVES) if isinstance(outer, Element))
+    ancestors = (outer for outer in islice(element.ancestors, _MAX_ANCESTORS) if isinstance(outer, Element))
     relatives = [*ancestors, *children]
     for axis in _AXES:
         distance = -_shift(element, style, axis)
@@ -151,4 +152,4 @@ def _is_block(element: Element, style: Style) -> bool:
 
 
 def _children(element: Element) -> list[Element]:
-    return element.find_all(axis=Axis.CHILDREN, limit=_MAX_RELATIVES)
+    return element.find_all(axis=Axis.CHILDREN, limit=_MAX_CHILDREN)

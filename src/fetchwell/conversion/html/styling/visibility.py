@@ -274,9 +274,18 @@ class _Resolver:
             not is_contested or self._confirmed(element, {effects.UNDISPLAYED})
         ):
             return {effects.UNDISPLAYED}
-        style = self.sheets.style(element)
-        if any(style(name) not in ("", "none") for name in ("animation", "animation-name")):
+        # Many candidates are empty boxes, which are not worth asking the cascade about.
+        if not len(element) and element.tag in ("div", "span"):
             return set()
+        style = self.sheets.style(element)
+        hiding = self._holding(element, hiding, is_contested)
+        is_animated = hiding and any(
+            style(name) not in ("", "none") for name in ("animation", "animation-name")
+        )
+        return set() if is_animated else hiding
+
+    def _holding(self, element: Element, hiding: set[str], is_contested: bool) -> set[str]:
+        style = self.sheets.style(element)
         for way, holds in _BY_GEOMETRY.items():
             if way in hiding and holds(element, self.sheets):
                 return {way}
