@@ -1,10 +1,13 @@
 import asyncio
+import re
 import socket
 from pathlib import Path
 
 import psutil
 import pytest
 
+from benchmarks.browser_pages import CASES, LATE, SCROLLED
+from fetchwell.net import rendering
 from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, html
@@ -28,7 +31,7 @@ def app(script, markup=""):
 async def web(origin):
     require_chromium()
     before = set(psutil.Process().children(recursive=True))
-    async with local_client(browser=True, allow_private=[f"127.0.0.1:{origin.port}"], timeout=20) as client:
+    async with local_client(browser=True, allow_private=[f"127.0.0.1:{origin.port}"], timeout=600) as client:
         yield client
         started = set(psutil.Process().children(recursive=True)) - before
     wait_until(lambda: not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in started), 10)
@@ -122,3 +125,65 @@ async def test_a_render_whose_data_failed_is_noted_and_tried_again(web, origin):
     origin.page("/api", "The pump costs 40 euros.", "text/plain")
     page = await web.fetch(url, render=True)
     assert "40 euros" in page.content and "requests_failed" not in note_codes(page)
+
+
+@pytest.fixture
+def unhurried(monkeypatch, origin):
+    """No wait runs out, however slow the machine is."""
+    for limit in ("_LONGEST_SETTLE_SECONDS", "_LONGEST_SCROLL_SECONDS", "_PATIENCE_WITH_SHELL_SECONDS"):
+        monkeypatch.setattr(rendering, limit, 200)
+    origin.page("/data", "Data.", "text/plain")
+    origin.route("/slow", lambda exchange: exchange.pause(0.15) and exchange.reply("Data."))
+
+
+def items_in(page):
+    return re.findall(r"Item \d+\.", page.content)
+
+
+async def test_content_that_comes_late_or_on_scrolling_is_read(web, origin, unhurried):
+    cases = LATE | SCROLLED
+    urls = [origin.page(f"/{at}", case.html) + case.route for at, case in enumerate(cases.values())]
+    pages = await asyncio.gather(*(web.fetch(url, render=True) for url in urls))
+    for (name, case), page in zip(cases.items(), pages, strict=True):
+        assert (name, items_in(page), note_codes(page)) == (name, case.expected, ["rendered"])
+
+
+async def test_a_list_with_no_end_stops_short_of_the_size_limit_with_a_note(origin, unhurried):
+    require_chromium()
+    url = origin.page("/", CASES["list with no end"].html)
+    async with local_client(browser=True, timeout=600, max_bytes=3_500) as web:
+        page = await web.fetch(url, render=True)
+        assert len(items_in(page)) > 10 and note_codes(page) == ["rendered", "truncated"]
+        assert (await web.fetch(url, render=True, offset=100)).cached
+
+
+async def test_each_route_is_read_and_cached_by_itself(web, origin):
+    script = """if (location.hash == '#/old') location.replace('#/config');
+      show({'#/config': 'Set the port.', '#!/about': 'Made of brass.'}[location.hash] ?? 'Welcome.')"""
+    url = origin.page("/", app(script))
+    expected = {"": "Welcome.", "#/config": "Set the port.", "#!/about": "Made of brass."}
+    for cached in (False, True):
+        for route, text in expected.items():
+            page = await web.fetch(url + route)
+            assert (page.content, page.final_url, page.cached) == (text, url + route, cached)
+            assert note_codes(page) == ["rendered"]
+    assert (await web.fetch(url + "#/old")).final_url == url + "#/config"
+    assert (await web.fetch(origin.redirect("/moved", "/#/config"))).content == "Set the port."
+
+
+async def test_a_route_is_rendered_on_a_page_with_text_but_an_anchor_is_no_route(web, origin):
+    markup = '<h2 id="/users">Users</h2><p>Lists the users.</p><h2>Teams</h2><p>Lists the teams.</p>'
+    script = "<script>if (location.hash == '#/config') document.body.append('Set the port.')</script>"
+    url = origin.page("/", html(markup + script))
+    assert note_codes(await web.fetch(url)) == []
+    assert "Set the port." in (await web.fetch(url + "#/config")).content
+    page = await web.fetch(url + "#/users")
+    assert (page.content.strip(), note_codes(page)) == ("## Users\n\nLists the users.", [])
+
+
+async def test_a_page_that_stays_empty_in_the_browser_does_not_advise_one(web, origin, monkeypatch):
+    monkeypatch.setattr(rendering, "_PATIENCE_WITH_SHELL_SECONDS", 0)
+    for render in (False, True):
+        page = await web.fetch(origin.page("/", app("show('Loading ...')")), render=render)
+        assert note_codes(page) == ["rendered", "needs_javascript"]
+        assert "render" not in " ".join(note.message for note in page.notes)

@@ -16,13 +16,13 @@ from fetchwell.conversion.formats import format_of
 from fetchwell.conversion.media import Payload
 from fetchwell.core.body import Body, ConversionOptions, Hop
 from fetchwell.core.deadline import Deadline
-from fetchwell.core.document import Format
+from fetchwell.core.document import Document, Format
 from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.load import walls
 from fetchwell.load.documents import Converted, Documents
 from fetchwell.load.freshness import freshness_of, renewed
-from fetchwell.load.request import PageRequest
+from fetchwell.load.request import PageRequest, route_in
 from fetchwell.load.robots import Robots
 from fetchwell.load.size_limit import DOCUMENT_FORMATS
 from fetchwell.load.sourcing import Sourced, Sourcing
@@ -149,14 +149,27 @@ class Downloader:
             return onward
         if found := await sourcing.by_markup(body, document):
             return found
-        is_shell = fetched.page and any(note.code == "needs_javascript" for note in fetched.page.walls)
+        if not self._settings.browser:
+            return fetched
+        route = _route(chain.fragment or request.url.fragment, document)
         is_hopeless = any(note.lacks_content for note in notes)
-        if self._settings.browser and (request.variant.render or (is_shell and not is_hopeless)):
-            rendered = await self._browser.render(body, chain)
-            if onward := _target(rendered.moved_to, here):
-                return onward
-            return await self._judge(request, rendered.body, chain, notes + rendered.notes)
+        if request.variant.render or ((route or walls.is_shell(document)) and not is_hopeless):
+            return await self._render(request, body, chain, notes, route)
         return fetched
+
+    async def _render(
+        self, request: PageRequest, body: Body, chain: RedirectChain, notes: list[Note], route: str
+    ) -> Fetched | Url:
+        async def is_shell(shown: Body) -> bool:
+            page = (await self._judge(request, shown, chain, [])).page
+            return walls.is_shell(page and page.whole)
+
+        rendered = await self._browser.render(body, chain, route, is_shell)
+        if onward := _target(rendered.moved_to, reparse_url(body.url)):
+            return onward
+        notes = notes + rendered.notes + [walls.STILL_EMPTY] * await is_shell(rendered.body)
+        fetched = await self._judge(request, rendered.body, chain, notes)
+        return fetched._replace(download=replace(fetched.download, is_route=bool(route)))
 
     async def _judge(
         self, request: PageRequest, body: Body, chain: RedirectChain, notes: list[Note]
@@ -243,6 +256,12 @@ def _validators(request: PageRequest, stale: Download | None) -> Validators | No
     if stale:
         return Validators(stale.url, stale.etag, stale.last_modified)
     return Validators(*request.call.validators) if request.call.validators else None
+
+
+def _route(fragment: str, document: Document | None) -> str:
+    """The fragment, if it is for the page's scripts. An API's manual may have anchors such as `/users`."""
+    route = route_in(fragment)
+    return "" if route and document and any(route in block.anchors for block in document.blocks) else route
 
 
 def _target(link: str, here: Url) -> Url | None:

@@ -11,6 +11,12 @@ from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url
 
+STILL_EMPTY = Note(
+    "needs_javascript",
+    "A browser ran the page's JavaScript, and its content still did not appear. "
+    "Look for the site's API, feed or another source.",
+)
+
 _NO_LOGIN = (
     "No login was sent, so do not retry. The operator can add one to the credentials setting; "
     "until then, use a credentialed CLI or MCP tool for this site."
@@ -75,6 +81,10 @@ def form_notes(document: Document, login_hint: str) -> list[Note]:
     if any(note.code == "login_wall" for note in document.notes):
         return [Note("login_wall", f"This is a sign-in form, not the content. {login_hint}")]
     return []
+
+
+def is_shell(document: Document | None) -> bool:
+    return document is not None and any(note.code == "needs_javascript" for note in document.notes)
 
 
 def _is_unmatched(url: Url) -> bool:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
     from playwright.async_api import BrowserContext, Playwright
 
-    from fetchwell.net.rendering import Rendered
+    from fetchwell.net.rendering import IsShell, Rendered
 
 _PROGRAMS = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge"),
@@ -57,8 +57,8 @@ class Browser:
         self._playwright: Playwright | None = None
         self._closing: set[asyncio.Task[None]] = set()
 
-    async def render(self, body: Body, chain: RedirectChain) -> Rendered:
-        """Run the scripts of a page that `chain` has just fetched."""
+    async def render(self, body: Body, chain: RedirectChain, route: str, is_shell: IsShell) -> Rendered:
+        """Run the scripts of a page that `chain` has just fetched. `route` is the #fragment that they see."""
         try:
             from playwright.async_api import Error as BrowserError
 
@@ -71,7 +71,9 @@ class Browser:
                 opening = asyncio.create_task(self._new_context())
                 try:
                     context = await asyncio.shield(opening)
-                    return await Rendering(body, chain, self._settings.max_bytes).run(context)
+                    return await Rendering(body, chain, self._settings.max_bytes).run(
+                        context, route, is_shell
+                    )
                 finally:
                     closing = asyncio.create_task(_close(opening))
                     self._closing.add(closing)

@@ -1,19 +1,22 @@
-"""One render: answers the page's requests through the guard, waits until it settles, takes its HTML."""
+"""One render: opens the page, answers its requests through the guard, and says how whole the result is."""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from playwright.async_api import BrowserContext, Page, Request, Route
+from playwright.async_api import BrowserContext, Request, Route
 from playwright.async_api import Error as BrowserError
 
 from fetchwell.core.body import Body, media_type_of
 from fetchwell.core.errors import FetchwellError, Note, too_large
 from fetchwell.net.redirects import RedirectChain
+from fetchwell.net.tab import Tab
 from fetchwell.net.transport import Message
 from fetchwell.policy.urls import parse_target, reparse_url
 
@@ -24,35 +27,22 @@ _MAX_REQUESTS = 500
 _TOTAL_IN_BODIES = 5
 """All that a page loads may come to this many times `max_bytes`."""
 _LONGEST_SETTLE_SECONDS = 15
-_QUIET_SECONDS = 0.06
-_QUIET_WITH_TIMERS_SECONDS = 3
+_LONGEST_SCROLL_SECONDS = 15
+_PATIENCE_WITH_SHELL_SECONDS = 5
 _OURS_TO_SET = ("host", "connection", "accept-encoding", "content-length", "user-agent")
-_UNDONE = ("content-encoding", "content-length", "transfer-encoding", "refresh")
+# With no-store, Chromium never reports the end of a response whose body the page does not read.
+_UNDONE = ("content-encoding", "content-length", "transfer-encoding", "refresh", "cache-control")
 
-# A page with a short timer running may be about to show its content.
-_COUNT_TIMERS = """(() => {
-  const timers = new Set(), {setTimeout: set, clearTimeout: clear, setInterval: repeat} = window;
-  const track = (id, delay) => { if (!(delay > 3000)) timers.add(id); return id; };
-  window.setTimeout = (run, delay, ...rest) => {
-    const id = track(set(run, delay, ...rest), delay);
-    set(() => timers.delete(id), delay);
-    return id;
-  };
-  window.setInterval = (run, delay, ...rest) => track(repeat(run, delay, ...rest), delay);
-  window.clearTimeout = window.clearInterval = id => { timers.delete(id); clear(id); };
-  Object.defineProperty(window, "__fetchwellTimers", {get: () => timers.size});
-})()"""
-_STATE = """() => [document.documentElement.textContent.length,
-  document.readyState != "complete", window.__fetchwellTimers > 0]"""
-_HTML = """limit => {
-  const shadowRoots = [], unseen = [document];
-  while (unseen.length)
-    for (const {shadowRoot} of unseen.pop().querySelectorAll("*"))
-      if (shadowRoot) { shadowRoots.push(shadowRoot); unseen.push(shadowRoot); }
-  for (const fallback of document.querySelectorAll("noscript")) fallback.remove();
-  const root = document.documentElement, start = root.cloneNode().outerHTML.replace(/<\\/html>$/, "");
-  return ("<!doctype html>" + start + root.getHTML({shadowRoots})).slice(0, limit + 1);
-}"""
+_RENDERED = Note("rendered", "A browser ran the page's JavaScript.")
+_UNSETTLED = Note("unsettled", "The page was still loading or changing, so it may be incomplete.")
+_MORE_ON_SCROLLING = Note(
+    "truncated",
+    "The browser stopped scrolling before the page's end, so more remains. "
+    "Look for the site's numbered pages, search, feed or API.",
+)
+
+IsShell = Callable[[Body], Awaitable[bool]]
+"""Whether a page's HTML still lacks its content."""
 
 
 class Rendered(NamedTuple):
@@ -67,21 +57,25 @@ class Rendering:
         self._body = body
         self._chain = chain
         self._max_bytes = max_bytes
-        self._page: Page | None = None
-        self._opened = False
+        self._tab: Tab | None = None
+        self._opened = self._is_scrolling = False
         self._moved_to = ""
         self._loading: set[asyncio.Task[Body | None]] = set()
         self._requests = self._bytes = 0
         self._refused: list[str] = []
 
-    async def run(self, context: BrowserContext) -> Rendered:
+    async def run(self, context: BrowserContext, route: str, is_shell: IsShell) -> Rendered:
         await context.route("**/*", self._answer)
-        await context.add_init_script(_COUNT_TIMERS)
-        page = self._page = await context.new_page()
+        tab = self._tab = await Tab.open(context, lambda: bool(self._loading))
+        address = reparse_url(self._body.url)._replace(fragment=route).with_fragment
         try:
-            await page.goto(self._body.url, wait_until="commit", timeout=0)
-            settled = await self._settle(page)
-            content = str(await page.evaluate(_HTML, self._max_bytes)).encode(errors="replace")
+            await tab.page.goto(address, wait_until="commit", timeout=0)
+            settled = await self._wait_for_content(tab, is_shell)
+            # The page's router may have gone on to another route. Scrolling can change it too.
+            shown = unquote(tab.page.url.partition("#")[2]) if route else ""
+            self._is_scrolling = True
+            scrolled = await tab.scroll(self._end_of(_LONGEST_SCROLL_SECONDS), self._max_bytes // 2)
+            body = replace(await self._snapshot(tab), fragment=shown or route or self._body.fragment)
         except BrowserError:
             if not self._moved_to:
                 raise
@@ -90,45 +84,35 @@ class Rendering:
                 task.cancel()
         if self._moved_to:
             return Rendered(self._body, [], self._moved_to)
-        if len(content) > self._max_bytes:
-            raise too_large(self._max_bytes)
+        notes = [_RENDERED] + [_UNSETTLED] * (not settled) + [_MORE_ON_SCROLLING] * (not scrolled)
         if self._refused:  # The next read should try again, while this read's later windows still join.
             self._chain.headers_seen.append({"cache-control": "no-store"})
-        headers = {"content-type": "text/html; charset=utf-8"}
-        return Rendered(replace(self._body, headers=headers, content=content), self._notes(settled))
-
-    def _notes(self, settled: bool) -> list[Note]:
-        notes = [Note("rendered", "A browser ran the page's JavaScript.")]
-        if not settled:
-            notes.append(
-                Note("unsettled", "The page was still loading or changing, so it may be incomplete.")
-            )
-        if self._refused:
             words = (
                 f"{len(self._refused)} of the page's requests failed or were refused, "
                 "so it may be incomplete. The first that failed:"
             )
             notes.append(Note("requests_failed", words, self._refused[0]))
-        return notes
+        return Rendered(body, notes)
 
-    async def _settle(self, page: Page) -> bool:
-        give_up = time.monotonic() + min(_LONGEST_SETTLE_SECONDS, self._chain.deadline.remaining / 2)
-        last_length = last_requests = None
-        changed_at = busy_at = 0.0
-        while not self._moved_to and time.monotonic() < give_up:
-            length, loading, timers = await page.evaluate(_STATE)
-            now = time.monotonic()
-            if loading or length != last_length:
-                last_length, changed_at, busy_at = length, now, now
-            if self._loading or self._requests != last_requests:
-                last_requests, busy_at = self._requests, now
-            # Requests do not restart the longer wait, or a page that polls would never settle.
-            if now - busy_at > _QUIET_SECONDS and (
-                not timers or now - changed_at > _QUIET_WITH_TIMERS_SECONDS
-            ):
+    async def _wait_for_content(self, tab: Tab, is_shell: IsShell) -> bool:
+        """A page that is quiet and yet empty is waiting for something unseen, such as a worker."""
+        give_up = self._end_of(_LONGEST_SETTLE_SECONDS)
+        while await tab.settle(give_up):
+            before = await tab.progress()
+            if not await is_shell(await self._snapshot(tab)):
                 return True
-            await asyncio.sleep(_QUIET_SECONDS / 3)
+            if not await tab.goes_on(before, min(give_up, time.monotonic() + _PATIENCE_WITH_SHELL_SECONDS)):
+                return True
         return False
+
+    def _end_of(self, seconds: float) -> float:
+        return time.monotonic() + min(seconds, self._chain.deadline.remaining / 2)
+
+    async def _snapshot(self, tab: Tab) -> Body:
+        content = await tab.html(self._max_bytes)
+        if len(content) > self._max_bytes:
+            raise too_large(self._max_bytes)
+        return replace(self._body, headers={"content-type": "text/html; charset=utf-8"}, content=content)
 
     async def _answer(self, route: Route) -> None:
         with contextlib.suppress(BrowserError, asyncio.CancelledError):  # The render may have ended.
@@ -145,12 +129,13 @@ class Rendering:
             await route.fulfill(status=body.status, headers=headers, body=body.content)
 
     async def _body_for(self, request: Request) -> Body | None:
-        if request.is_navigation_request() and self._page and request.frame == self._page.main_frame:
+        if request.is_navigation_request() and self._tab and request.frame == self._tab.page.main_frame:
             if not self._opened:
                 self._opened = True
                 return self._body
-            if request.url != self._body.url:
+            if request.url != self._body.url and not self._is_scrolling:
                 self._moved_to = request.url
+                await self._tab.page.close()  # This ends any wait for the page.
             return None
         if request.resource_type not in _WANTED or request.method not in ("GET", "POST"):
             return None
