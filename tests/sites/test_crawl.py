@@ -179,6 +179,22 @@ def test_file_names_stay_inside_the_folder():
                 assert not set(segment) & set('\\:?*"<>|\0') and segment.split(".")[0] != "CON"
 
 
+@pytest.mark.parametrize(
+    ("markup", "ending"),
+    [
+        (f"<p>{'The tide turns, and the boats swing round. ' * 400}</p>", "round."),
+        (f"<table><tr><th>Berth<th>Depth{'<tr><td>North. By the wall<td>3 m' * 600}</table>", "3 m |"),
+        ("<pre>" + "depth = sound(lead, line)\n" * 600 + "</pre>", "line)"),
+    ],
+    ids=["prose", "table", "code"],
+)
+def test_a_long_block_is_cut_after_a_sentence_row_or_line(markup, ending):
+    document = convert(f"<main><h1>Harbour</h1>{markup}</main>")
+    texts = [document.markdown[span.start : span.end] for span in chunk_spans(document)]
+    assert len(texts) > 4 and "".join(texts) == document.markdown
+    assert all(text.rstrip().endswith(ending) and 1000 < len(text) <= 2000 for text in texts[:-1])
+
+
 def test_chunks_cover_a_page_exactly_and_keep_code_whole():
     chance = random.Random(2)
     code = "<pre>" + "x = 1\n" * 500 + "</pre>"

@@ -1,4 +1,8 @@
-"""Cuts a document into chunks for a retrieval index: at its headings, else between its blocks."""
+"""Groups a document into the chunks that a crawl gives for a retrieval index.
+
+They end at its headings, else between its blocks. A block that is too long ends where the query's chunker
+would cut it: after a paragraph, a sentence, a row or a line of code.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,8 @@ from typing import NamedTuple
 from fetchwell.core.budget import spend
 from fetchwell.core.document import Document
 from fetchwell.view.contents import anchor_at, headings_at
-from fetchwell.view.window import window_end
+from fetchwell.view.query.chunks import IN_PARAGRAPH, chunks_of
+from fetchwell.view.region import indexed
 
 MOST_CHARS = 2_000
 _MOST_CHARS_UNCUT = 6_000
@@ -53,4 +58,19 @@ def _end(document: Document, cuts: list[int], start: int) -> int:
         return cuts[following - 1]
     if cuts[following] - start <= _MOST_CHARS_UNCUT:
         return cuts[following]
-    return window_end(document, start, start + MOST_CHARS)
+    paragraphs, sentences = indexed(document, _inner_cuts)
+    for places in (paragraphs, sentences):
+        if (place := places[bisect_right(places, start + MOST_CHARS) - 1]) > start + MOST_CHARS // 2:
+            return place
+    return sentences[bisect_right(sentences, start + MOST_CHARS // 2)]
+
+
+def _inner_cuts(document: Document) -> tuple[list[int], list[int]]:
+    """Where the query's paragraphs start, and where all its chunks do. Both run from 0 to the end."""
+    paragraphs, sentences = [0], [0]
+    for chunk in chunks_of(document):
+        spend()
+        sentences.append(chunk.start)
+        if chunk.opens != IN_PARAGRAPH:
+            paragraphs.append(chunk.start)
+    return [*paragraphs, len(document.markdown)], [*sentences, len(document.markdown)]
