@@ -26,7 +26,7 @@ async def test_links_lead_to_the_answer_within_a_small_budget(origin):
     assert len(page_requests(origin)) == 14 and "/shop/" not in page_requests(origin)
 
 
-async def test_only_pages_that_something_speaks_for_are_listed_as_likely(origin):
+async def test_only_pages_whose_anchor_text_matches_are_listed_as_likely(origin):
     serve(origin, zoo())
     found = await ask(origin.url("/docs/"), "animal care", max_pages=1)
     assert paths(origin, found.pages) == ["/docs/animals/"] and found.pages[0].url in found.content

@@ -7,6 +7,7 @@ import hashlib
 import heapq
 import re
 import zlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fetchwell.core.document import Document
@@ -54,28 +55,31 @@ def sketch_of(markdown: str) -> list[int]:
 
 class _Claim(NamedTuple):
     number: int
-    sketch: list[int]
+    sketch: Callable[[], list[int]]
 
 
 class CanonicalPages:
     """Finds copies that differ a little, by rel=canonical.
 
     Many sites give every page the front page's address by mistake. So a copy must also have the same
-    title, and mostly the same words.
+    title, and mostly the same words. Few pages get that far, so a sketch is asked for only then.
     """
 
     def __init__(self) -> None:
         self._claims: dict[tuple[str, str], _Claim] = {}
 
-    def original_of(self, number: int, address: str, title: str, sketch: list[int]) -> int:
+    def original_of(self, number: int, address: str, title: str, sketch: Callable[[], list[int]]) -> int:
         """The first page that was like this one. `address` is its canonical one, or else its own."""
         first = self._claims.setdefault((page_key(reparse_url(address)), title), _Claim(number, sketch))
-        shared = set(sketch) & set(first.sketch)
-        sample = heapq.nsmallest(_SKETCH_SIZE, {*sketch, *first.sketch})
-        return first.number if len(shared.intersection(sample)) >= _LEAST_SIMILARITY * len(sample) else number
+        return first.number if first.number == number or _are_similar(sketch(), first.sketch()) else number
 
-    def make_original(self, number: int, address: str, title: str, sketch: list[int]) -> None:
+    def make_original(self, number: int, address: str, title: str, sketch: Callable[[], list[int]]) -> None:
         self._claims[page_key(reparse_url(address)), title] = _Claim(number, sketch)
+
+
+def _are_similar(sketch: list[int], other: list[int]) -> bool:
+    sample = heapq.nsmallest(_SKETCH_SIZE, {*sketch, *other})
+    return len(set(sample).intersection(sketch, other)) >= _LEAST_SIMILARITY * len(sample)
 
 
 def _without_targets(markdown: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from fetchwell.sites.crawling.manifest import Entry
 from fetchwell.sites.crawling.state import Change
@@ -16,7 +16,7 @@ class Originals:
         self._saved_urls = {entry.fingerprint: entry.url for entry in remembered if entry.path}
         self._canonical_pages = CanonicalPages()
 
-    def add(self, number: int, entry: Entry, sketch: list[int]) -> str | None:
+    def add(self, number: int, entry: Entry, sketch: Callable[[], list[int]]) -> str | None:
         """Gives the fingerprint of the page that this one nearly copies, if any, and then does not add it."""
         address = entry.canonical or entry.address
         original = self._canonical_pages.original_of(number, address, entry.title, sketch)

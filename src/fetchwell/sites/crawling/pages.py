@@ -114,7 +114,7 @@ class CrawlPages:
         self.passed_over_earlier |= entry.passed_over
         if copy.content is not None and number not in self.done:
             self.done.add(number)
-            self.originals.add(number, entry, sketch_of(copy.content))
+            self.originals.add(number, entry, lambda: sketch_of(self._state.saved_text(entry) or ""))
             self.review.note_unchanged(entry, copy.content)
             return self._state.unchanged(entry, copy.content)
         if entry.reason == "duplicate":
@@ -209,7 +209,7 @@ class CrawlPages:
         rivals = frontier.numbers_of(self.originals.candidates_for(change)) - {number}
         if number not in self._was_deferred and not rivals <= self.done:
             return self._defer(number, entry)
-        if original := self.originals.add(number, entry, found.signature.sketch):
+        if original := self.originals.add(number, entry, found.signature.sketch.copy):
             return self._drop(number, replace(entry, fingerprint=original), "duplicate", change)
         self.done.add(number)
         return self._submit(change)

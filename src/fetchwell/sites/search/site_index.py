@@ -184,10 +184,10 @@ class SiteIndex:
         fingerprint, canonical, sketch = profile.signature
         twin = self._fingerprints.get(fingerprint, number)
         address = canonical or str(url)
-        similar = self._canonical_pages.original_of(number, address, profile.title, sketch)
+        similar = self._canonical_pages.original_of(number, address, profile.title, sketch.copy)
         if similar != number and similar in self.read and not canonical:
             self.dismiss(similar, "duplicate")
-            self._canonical_pages.make_original(number, address, profile.title, sketch)
+            self._canonical_pages.make_original(number, address, profile.title, sketch.copy)
         return any(other != number and other in self.read for other in (twin, similar))
 
     def _dismiss_other_versions(self) -> None:
