@@ -18,7 +18,7 @@ from typing import Any, BinaryIO
 
 from fetchwell.core.budget import Budget, OutOfTime
 from fetchwell.core.errors import FetchwellError
-from fetchwell.core.shares import Helpers
+from fetchwell.core.shards import Helpers
 
 _MEMORY_LIMIT_BYTES = 2 * 2**30
 _GRACE_SECONDS = 5
@@ -60,9 +60,9 @@ def _send(results: BinaryIO, message: bytes | list[bytes]) -> None:
 def _run(
     results: BinaryIO, work: Callable[[], object] | bytes, seconds: float, slice_seconds: float, helpers: int
 ) -> object:
-    budget, sharing = Budget(slice_seconds or seconds), Helpers(helpers, partial(_share, results))
+    budget, sharding = Budget(slice_seconds or seconds), Helpers(helpers, partial(_shard, results))
     try:
-        with _ending_after(max(seconds, 0) + _GRACE_SECONDS), budget.applied(), sharing.offered():
+        with _ending_after(max(seconds, 0) + _GRACE_SECONDS), budget.applied(), sharding.offered():
             return pickle.loads(work)() if isinstance(work, bytes) else work()
     except (FetchwellError, OutOfTime) as stop:
         return stop.with_traceback(None)
@@ -89,7 +89,7 @@ def _ending_after(seconds: float) -> Iterator[None]:
         cancel()
 
 
-def _share(results: BinaryIO, calls: Sequence[Callable[[], Any]]) -> list[Any]:
+def _shard(results: BinaryIO, calls: Sequence[Callable[[], Any]]) -> list[Any]:
     _send(results, [pickle.dumps(call) for call in calls[1:]])
     try:
         own = calls[0]()

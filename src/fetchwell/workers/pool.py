@@ -5,7 +5,7 @@ script again and cannot start from a notebook. Threads talk to them, since not e
 a subprocess. child.py is their side of the exchange.
 
 A child gets its work and its limits, and answers with the pickled outcome. Before that it may answer with
-a list of pickled shares of its work (see core/shares.py). It gets their outcomes from other children.
+a list of pickled shards of its work (see core/shards.py). It gets their outcomes from other children.
 """
 
 from __future__ import annotations
@@ -119,8 +119,8 @@ class ProcessPool:
             child = self._take()
             answer = await in_thread(partial(child.exchange, (work, seconds, slice_seconds, helpers)))
             while isinstance(answer, list):
-                shares = (self._run(share, is_reusable, seconds) for share in answer)
-                outcomes = await asyncio.gather(*shares, return_exceptions=True)
+                shards = (self._run(shard, is_reusable, seconds) for shard in answer)
+                outcomes = await asyncio.gather(*shards, return_exceptions=True)
                 for outcome in outcomes:
                     if isinstance(outcome, BaseException):
                         raise outcome

@@ -3,7 +3,7 @@ import pytest
 from fetchwell.config.options import ReadOptions
 from fetchwell.conversion.convert import convert, convert_body
 from fetchwell.core.body import ConversionOptions
-from fetchwell.core.shares import Helpers
+from fetchwell.core.shards import Helpers
 from fetchwell.view.excerpt import excerpt
 from fetchwell.view.locate import page_range
 from tests.conversion.files import lines, pdf
@@ -84,7 +84,7 @@ def test_a_file_without_text_says_why(content, code):
     assert (document.kind, document.format, document.notes[0].code) == ("file", "pdf", code)
 
 
-def test_the_limit_on_text_holds_over_all_shares(monkeypatch):
+def test_the_limit_on_text_holds_over_all_shards(monkeypatch):
     monkeypatch.setattr("fetchwell.conversion.pdf.convert.MAX_TEXT_CHARS", 400)
     book = pdf(*[lines("Abcdefghij")] * 90)
     with Helpers(2, lambda calls: [call() for call in calls]).offered():

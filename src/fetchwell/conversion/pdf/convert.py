@@ -47,7 +47,7 @@ from fetchwell.core.budget import spend
 from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
 from fetchwell.core.note_codes import NoteCode
-from fetchwell.core.shares import in_shares
+from fetchwell.core.shards import in_shards
 
 MAX_TEXT_CHARS = 20_000_000
 # liteparse opens the file anew for each batch, and a batch's characters are all in memory at once.
@@ -173,7 +173,7 @@ class _PdfReader:
         self.notes: list[Note] = []
 
     def read(self, numbers: range) -> None:
-        shards = in_shares(partial(_Shard, self._content), numbers, least=_PAGES_WORTH_A_CORE)
+        shards = in_shards(partial(_Shard, self._content), numbers, least=_PAGES_WORTH_A_CORE)
         total = 0
         for number, shard in {number: each for each in shards for number in each.characters}.items():
             if total > MAX_TEXT_CHARS:

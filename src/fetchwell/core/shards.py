@@ -2,10 +2,10 @@
 
 The work names the part of itself that can be divided, such as a book's pages:
 
-    for pages in in_shares(read_pages, range(1, 301), least=30):
+    for pages in in_shards(read_pages, range(1, 301), least=30):
         ...
 
-There is one share, unless whoever started the work has offered helpers; see fetchwell.workers.
+There is one shard, unless whoever started the work has offered helpers; see fetchwell.workers.
 """
 
 from __future__ import annotations
@@ -37,10 +37,10 @@ class Helpers(NamedTuple):
 _current: ContextVar[Helpers | None] = ContextVar("helpers", default=None)
 
 
-def in_shares(work: Callable[[range], T], numbers: range, *, least: int) -> list[T]:
-    """The results in order. A share has at least `least` numbers, and `work` and its result must pickle."""
+def in_shards(work: Callable[[range], T], numbers: range, *, least: int) -> list[T]:
+    """The results in order. A shard has at least `least` numbers, and `work` and its result must pickle."""
     helpers = _current.get()
     if not helpers or (count := min(helpers.most + 1, len(numbers) // least)) < 2:
         return [work(numbers)]
-    edges = (len(numbers) * share // count for share in range(count + 1))
+    edges = (len(numbers) * shard // count for shard in range(count + 1))
     return helpers.run([partial(work, numbers[start:stop]) for start, stop in pairwise(edges)])
