@@ -70,6 +70,7 @@ class Settings:
     user_agent: str = _text("The User-Agent header.", f"fetchwell/{__version__}")
     proxy: str | None = _text("An HTTP, HTTPS or SOCKS5 proxy URL, in place of the proxy variables.")
     robots: bool = _setting("boolean", False, "Obey robots.txt.")
+    suggest: bool = _setting("boolean", True, "After a 404, suggest addresses that the site really has.")
 
     site_robots: bool = _setting(
         "boolean", True, "Obey robots.txt and Crawl-delay when reading a whole site."
