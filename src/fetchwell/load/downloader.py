@@ -107,8 +107,11 @@ class Downloader:
             outcome: Fetched | Sourced | Url | None = await sourcing.by_address(url)
             if outcome is None:
                 body, target = await chain.step(url, message)
-                if stale and chain.is_unchanged(body):
-                    raise UnchangedError
+                if chain.is_unchanged(body):
+                    if stale:
+                        raise UnchangedError
+                    # The validators were the caller's own, and an empty body has nothing to judge.
+                    return self._received(body, chain.hops, chain.headers_seen, [*chain.notes])
                 outcome = target or await self._arrive(request, body, chain, sourcing)
             if isinstance(outcome, Sourced):
                 return self._from_source(outcome, chain, is_hosted=sourcing.taken_by == Hosted.name)

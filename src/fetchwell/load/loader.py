@@ -259,7 +259,7 @@ class Loader:
             if kept := is_worth_keeping(download) and not walls:
                 items = await self._documents.items_for(download, page)
                 await self._http_cache.put(request, download, items, stored)
-            elif stored:
+            elif stored and not _confirms(download, request.call, stored):
                 await self._http_cache.drop(request, stored)
         return Obtained(download, revalidated, kept, stored, walls)
 
@@ -325,6 +325,11 @@ class Loader:
         old_text, new_text = old.in_scope(options.scope).markdown, new.in_scope(options.scope).markdown
         follows_a_log = offset >= len(old_text) and new_text.startswith(old_text)
         return () if old_text == new_text or follows_a_log else (_CHANGED,)
+
+
+def _confirms(download: Download, call: Call, copy: Download) -> bool:
+    """Whether it is a 304 to the caller's own validators, and those are the stored copy's too."""
+    return download.status == 304 and call.validators == (copy.url, copy.etag, copy.last_modified)
 
 
 def _earlier(call: Call) -> tuple[Url, ...]:
