@@ -5,14 +5,16 @@ apart: a menu never holds content, while a header or a dialog sometimes does.
 """
 
 MENUS = ("nav", "navbar", "navigation", "megamenu", "menu", "breadcrumb", "breadcrumbs")
-FOOTERS = ("footer", "contentinfo")
+FOOTERS = ("footer",)
 HEADERS = ("header", "topbar")
 MASTHEADS = ("masthead",)
 """Unlike a site's header, one may hold the page's own lead."""
-SIDEBARS = ("sidebar", "aside", "complementary")
+SIDEBARS = ("sidebar", "aside")
 DIALOGS = ("dialog", "modal", "popup", "drawer")
 NOTICES = ("cookie", "cookies", "consent", "newsletter", "social", "sharing")
 PROMOTIONS = ("ad", "ads", "advert", "adverts", "advertisement", "advertising", "promo", "share", "skip")
+ROLES = ("contentinfo", "complementary")
+"""These are the roles of a footer and a sidebar. As a class, `contentInfo` is likely to be content."""
 FORMS = ("search", "login")
 RELATED = ("related", "comments")
 

@@ -31,6 +31,8 @@ _NUMBER_CELL = ".line-no, .lineno, .line-num, .line-number, .gutter, table.code 
 _NAMED_LINE = "[class*=code i], [class*=line i], :has(> pre)"
 _SIGN_ATTRIBUTES = ("data-type-marker", "data-code-marker", "data-marker")
 _SIGNED = ", ".join(f"[{name}]" for name in _SIGN_ATTRIBUTES)
+_NAMED_DIFF = ".diff, [class*=diff-], [class*=-diff]"
+_POSSIBLE_DIFF = f"table:is({_NAMED_DIFF}, :has({_SIGNED}, td.code)):not(:has(th))"
 _ADDED = lazy_pattern(
     r"(?:^| )(?:new|(?:\S+[-_])?(?:add(?:ed|ition|edline|-code)?|ins(?:ert(?:ed)?)?))(?: |$)"
 )
@@ -44,18 +46,14 @@ _Line = tuple[str, Element]
 
 def rewrite_code_tables(root: Element, classes: ClassIndex) -> None:
     tables = [cell.closest("table") for cell in classes.having(_CODE_CELLS) if cell.tag == "td"]
-    tables += (
-        table
-        for table in select_in_page(root, "table:is(.diff, [class*=diff-], [class*=-diff]):not(:has(th))")
-        if _has_changes(table)
-    )
+    tables += filter(_is_diff, select_in_page(root, _POSSIBLE_DIFF))
     for table in filter(_is_numbered_listing, select_in_page(root, "table")):
         for cell in table.select(":scope > * > tr > :last-child"):
-            cell.attrs["class"] = "code"
+            cell.attrs["class"] = f"code {cell.attr('class') or ''}"
         tables.append(table)
     for table in filter(None, dict.fromkeys(tables)):
         rows = _rows(table)
-        is_diff = _has_changes(table)
+        is_diff = bool(_signs(table))
         blocks = [block for run in _runs(rows) for block in _blocks(run, is_diff)]
         table.tag = "div"
         blocks[:0] = (_as_box(caption) for caption in table.find_all("caption", axis=Axis.CHILDREN))
@@ -87,8 +85,14 @@ def _rows(table: Element) -> list[Element]:
     return table.select(":scope > tr, :scope > * > tr")
 
 
-def _has_changes(table: Element) -> bool:
-    return any(sign for row in _rows(table) for sign, _ in _lines(row))
+def _is_diff(table: Element) -> bool:
+    """Other tables also have rows with a class such as `new`, so one sign counts only if it is declared."""
+    signs = _signs(table)
+    return len(signs) > 1 or (bool(signs) and (table.matches(_NAMED_DIFF) or bool(table.select_one(_SIGNED))))
+
+
+def _signs(table: Element) -> set[str]:
+    return {sign for row in _rows(table) for sign, _ in _lines(row) if sign}
 
 
 def _cells(row: Element) -> list[Element]:

@@ -38,7 +38,7 @@ _BY_TAG: dict[str, _Naming] = {
 }
 _NAMES = frozenset((
     *words.MENUS, *words.FOOTERS, *words.HEADERS, *words.MASTHEADS, *words.SIDEBARS, *words.DIALOGS,
-    *words.NOTICES, *words.FORMS,
+    *words.NOTICES, *words.ROLES, *words.FORMS,
 ))  # fmt: skip
 _SURE_NAMES = _NAMES - words.AMBIGUOUS
 _QUALIFIERS = frozenset((

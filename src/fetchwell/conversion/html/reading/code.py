@@ -22,6 +22,7 @@ _LABEL_CLASS = lazy_pattern(
 )
 _LANGUAGE_TAG = lazy_pattern(r"lang(?:uage)?-(?:label|name|tag|badge)|code-(?:lang|label|title|file)")
 _EDITOR = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer"
+_TOOLBAR = "div:has(> button):has(+ div):not(:has(br, code), [class*=line])"
 _MAX_LABEL_CHARS = 120
 
 
@@ -57,8 +58,9 @@ def _take_labels(reader: Reader, block: Element) -> list[str]:
     tag = first if first and _LANGUAGE_TAG.search((first.attr("class") or "")[:_MAX_LABEL_CHARS]) else None
     if len(boxes) == len(codes) and not beside_code and not tag:
         return []
+    bars = [box for box in boxes[:1] if box.matches(_TOOLBAR) and "\n" not in box.text.strip()]
     remove_unseen(reader, block)
-    bars = [box for box in boxes if box.tag != "code" and _is_named_label(box)]
+    bars += (box for box in boxes if box.tag != "code" and _is_named_label(box))
     bars += filter(None, [tag])
     if editor:
         bars += _labels_before(editor, block)

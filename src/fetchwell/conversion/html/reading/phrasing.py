@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
 from turbohtml import Element, Node
@@ -23,6 +24,7 @@ _MAX_COPIED_CHARS = 1_000_000_000
 _LABEL_TAGS = ("span", "a", "time", "small")
 _CODE_HOLDERS = ("div", "figure", "section", "body", "main", "article", "details", "blockquote", "aside")
 _BLOCK_CLASS = lazy_pattern(rf"(?:^| )(?:{OWN_LINE}|(?:d-|code-?)?block|hljs)(?: |$)")
+HTTP_METHOD = lazy_pattern(r"(?:GET|PUT|POST|PATCH|DEL|DELETE|HEAD|OPTIONS|TRACE)\b", re.IGNORECASE)
 _ROW_OF_BOXES = lazy_pattern(r"(?:^|[ :-])(?:flex|grid)(?:[ ;]|$)")
 
 
@@ -73,7 +75,8 @@ def set_apart(parts: list[str], element: Element) -> None:
     ending, opening = parts[-1].rstrip(SLOT)[-2:], next(element.strings, "")[:2]
     if not ending[-1:].strip() or not opening[:1].strip():
         return
-    if before.tag == element.tag == "a" and before.attr("href") != element.attr("href"):
+    are_links = before.tag == element.tag == "a" and before.attr("href") != element.attr("href")
+    if are_links or (opening[0] == "/" and HTTP_METHOD.fullmatch(parts[-1])):
         parts.append(" ")
         return
     starts_word = len(opening) == 2 and (opening[0].isupper() or opening[0] in "0123456789$€£¥")

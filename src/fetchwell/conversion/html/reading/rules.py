@@ -148,7 +148,6 @@ _BY_CLASS = _by_each_name(
         "dt.sig h2.code-header h3.code-header h4.code-header span.structfield div.memproto "
         "div.method-heading div.member-signature": structure.signature,
         "div.opblock-summary": structure.term,
-        "span.http-verb": phrasing.spaced,
         "p.src": _where(".top > *, .methods > *", structure.signature),
         ".item-info div.docblock div.impl-items div.memdoc div.method-description": structure.body_if_defined,
         "div.doc": _where("p.src + *", structure.body_if_defined),

@@ -58,8 +58,9 @@ _MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #main-app, app-root, [ng-app], [data-reactroot]"
 )
 _PLACEHOLDERS = ":is([class*=skeleton i], [class*=shimmer i], .animate-pulse, [aria-busy=true]):empty"
-_EMPTY_BOX = "body > :is(div[id], main, [class*=app i]), main > div[id]"
-_WRITES_LITTLE = lazy_pattern(r"(?:<|%3C)(?:scr|img|ifr|link)|Date\(|lastModified|mailto", re.IGNORECASE)
+_EMPTY_BOX = "div[id], main, div[class*=app i]"
+_TEXT_TAG = lazy_pattern(r"<(?:p|h\d|div|li|table|tr|td|br)\b", re.IGNORECASE)
+_EMBED_TAG = lazy_pattern(r"(?:<|%3C)(?:scr|ifr|link)", re.IGNORECASE)
 _LANDMARKS = ", ".join(LANDMARK_TAGS)
 _SITE_NAME = lazy_pattern(r" [|–—·-] .*")
 _LONG_WORD = lazy_pattern(r"[a-z]{4,}|[^\W\da-z]{2}")
@@ -115,12 +116,10 @@ def _awaits_results(page: HtmlPage) -> bool:
 
 
 def _is_written_by_script(page: HtmlPage, chars: int) -> bool:
-    """Whether `document.write` has more to add than the page shows. It also adds dates and other scripts."""
+    """Whether `document.write` has more to add than the page shows. Adverts use it to load their scripts."""
     sources = (script.text for script in page.root.select("script:not([src])"))
-    writers = (
-        source for source in sources if "document.write" in source and not _WRITES_LITTLE.search(source)
-    )
-    return sum(map(len, writers)) > chars
+    writers = (source for source in sources if "document.write" in source and not _EMBED_TAG.search(source))
+    return sum(len(source) for source in writers if _TEXT_TAG.search(source)) > chars
 
 
 def _speaks_of_challenge(page: HtmlPage, texts: list[str], lacks_content: bool) -> bool:
@@ -159,7 +158,12 @@ def _is_shell(page: HtmlPage, content: list[Piece], texts: list[str]) -> bool:
     ):
         return True
     has_room = bool(mounts) or any(_is_empty(box) for box in root.select(_EMPTY_BOX)[:20])
-    return only_titles and has_room and root.select_one("script:not([type*=json])") is not None
+    return (
+        only_titles
+        and len(content) < 3
+        and has_room
+        and root.select_one("script:not([type*=json])") is not None
+    )
 
 
 def _is_empty(box: Element) -> bool:

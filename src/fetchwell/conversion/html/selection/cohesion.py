@@ -6,13 +6,13 @@ A reader does. Each rule here only adds pieces, and adds none that the markup de
 
 from __future__ import annotations
 
-import re
 from array import array
 from collections.abc import Iterator
 from itertools import accumulate, compress, count, islice, pairwise
 from operator import mul, ne
 
 from fetchwell.conversion.html.normalising.tabs import LABEL_CLASS
+from fetchwell.conversion.html.reading.phrasing import HTTP_METHOD
 from fetchwell.conversion.html.selection.controls import CONTROL_NAMES, is_control
 from fetchwell.conversion.html.selection.selection import SURE, Selection
 from fetchwell.conversion.html.selection.text_layout import Names
@@ -35,7 +35,6 @@ _LABELS = Names(f"{LABEL_CLASS} <summary <caption <legend")
 _LISTS = Names("<ul <ol <dl", r"<(?:ul|ol|dl) ")
 _LABEL_CHARS = 80
 _BYLINE_PIECES = 6
-_HTTP_METHOD = lazy_pattern(r"(?:GET|PUT|POST|PATCH|DEL|DELETE|HEAD|OPTIONS|TRACE)\b", re.IGNORECASE)
 _ENDPOINT = lazy_pattern(r"[A-Za-z]{3,7} ?/[\w{]")
 _FOOTNOTE_MARK = lazy_pattern(r"\[([\w-]+)\]")
 
@@ -59,7 +58,7 @@ def keep_structure(selection: Selection) -> None:
 def _keep_endpoints(selection: Selection) -> None:
     """An API's method and path look like the labels of controls, and mean nothing without each other."""
     texts = selection.text.texts
-    for index in compress(count(), map(_HTTP_METHOD.match, texts)):
+    for index in compress(count(), map(HTTP_METHOD.match, texts)):
         if _ENDPOINT.match(texts[index]):
             selection.keep([index])
         elif _ENDPOINT.match(" ".join(texts[index : index + 2])):

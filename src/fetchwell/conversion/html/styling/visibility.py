@@ -274,9 +274,6 @@ class _Resolver:
             not is_contested or self._confirmed(element, {effects.UNDISPLAYED})
         ):
             return {effects.UNDISPLAYED}
-        # Many candidates are empty boxes, which are not worth asking the cascade about.
-        if not len(element) and element.tag in ("div", "span"):
-            return set()
         style = self.sheets.style(element)
         hiding = self._holding(element, hiding, is_contested)
         is_animated = hiding and any(
