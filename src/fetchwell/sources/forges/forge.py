@@ -5,15 +5,13 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from fetchwell.policy.credentials import Grant
 from fetchwell.policy.urls import Url, reparse_url
-
-if TYPE_CHECKING:
-    from fetchwell.sources.api import Api
-    from fetchwell.sources.forges import model
+from fetchwell.sources.api import MOST_PAGES, Api
+from fetchwell.sources.forges import model
 
 Kind = Literal[
     "repository",
@@ -168,6 +166,10 @@ class Forge(ABC):
 
     @abstractmethod
     def folder(self, ref: str, path: str) -> AsyncIterator[model.Entry]: ...
+
+    @abstractmethod
+    async def tree(self, ref: str, folder: str = "", most_pages: int = MOST_PAGES) -> model.Tree:
+        """The files below a folder, at any depth. A folder other than the top may cost one more request."""
 
     @abstractmethod
     async def issue(self, number: str) -> model.Thread: ...

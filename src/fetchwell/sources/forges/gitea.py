@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import posixpath
 import re
 from collections.abc import AsyncIterator
 from typing import Any
@@ -13,7 +14,16 @@ from fetchwell.core.errors import FetchwellError
 from fetchwell.sources.api import MOST_PAGES, Api, as_list, has_next_page, parsed, too_many_pages
 from fetchwell.sources.forges import model
 from fetchwell.sources.forges.forge import COMMIT_ID, Address, Forge, Kind, segment, segments
-from fetchwell.sources.forges.github import commit_of, is_just_before, pull_state, release_of, row_of, tag_of
+from fetchwell.sources.forges.github import (
+    commit_of,
+    id_of,
+    is_just_before,
+    leaves_of,
+    pull_state,
+    release_of,
+    row_of,
+    tag_of,
+)
 
 _NOT_OWNERS = "-|admin|api|assets|attachments|avatars|explore|login|notifications|org|repo|user|v2"
 _VERDICTS = {"APPROVED": "approved", "REQUEST_CHANGES": "requested changes", "COMMENT": "reviewed"}
@@ -87,6 +97,19 @@ class Gitea(Forge):
     async def folder(self, ref: str, path: str) -> AsyncIterator[model.Entry]:
         for entry in as_list(await self._contents(ref, path)):
             yield model.Entry(entry["name"], _KINDS.get(entry["type"], "file"))
+
+    async def tree(self, ref: str, folder: str = "", most_pages: int = MOST_PAGES) -> model.Tree:
+        if folder:
+            ref = id_of(folder, await self._contents(ref, posixpath.dirname(folder)))
+        files: list[model.Leaf] = []
+        listed = 0
+        for page in range(1, most_pages + 1):
+            data = await self.api.json(f"{self._api}/git/trees/{segment(ref)}", recursive="true", page=page)
+            files += leaves_of(entries := data["tree"] or [], folder)
+            listed += len(entries)
+            if listed >= data["total_count"]:
+                return model.Tree(files, True)
+        return model.Tree(files, False)
 
     async def _contents(self, ref: str, path: str) -> Any:
         """An address does not say whether it is a file or a folder, so both may ask for this."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import AsyncIterator
 from datetime import datetime
@@ -9,7 +10,7 @@ from typing import Any
 
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.urls import Url, reparse_url
-from fetchwell.sources.api import Api, as_list, has_next_page, parsed
+from fetchwell.sources.api import MOST_PAGES, Api, as_list, has_next_page, parsed
 from fetchwell.sources.forges import model
 from fetchwell.sources.forges.diffs import numbered
 from fetchwell.sources.forges.forge import COMMIT_ID, Address, Forge, Kind, segment, segments
@@ -129,6 +130,12 @@ class GitHub(Forge):
             yield model.Entry(entry["name"], _KINDS.get(entry["type"], plain))
         if len(entries) >= _MOST_ENTRIES:
             raise FetchwellError("too_large", f"It lists no more than {_MOST_ENTRIES:,}.", "")
+
+    async def tree(self, ref: str, folder: str = "", most_pages: int = MOST_PAGES) -> model.Tree:
+        if folder:
+            ref = id_of(folder, await self._json(f"/contents/{segments(posixpath.dirname(folder))}", ref=ref))
+        data = await self._json(f"/git/trees/{segment(ref)}", recursive=1)
+        return model.Tree(leaves_of(data["tree"], folder), not data["truncated"])
 
     async def issue(self, number: str) -> model.Thread:
         data = await self._json(f"/issues/{number}")
@@ -383,6 +390,22 @@ def _place(data: Any) -> model.Place:
     is_outdated = data.get("line", data.get("position")) is None
     lines = (data.get("original_start_line") or last, last)
     return model.Place(thread, data["path"], lines, is_old_side, data["diff_hunk"], "outdated" * is_outdated)
+
+
+def id_of(folder: str, siblings: Any) -> str:
+    """The id of a folder's tree, from the entries of its parent."""
+    for entry in as_list(siblings):
+        if entry["path"] == folder and entry["type"] == "dir":
+            return str(entry["sha"])
+    raise FetchwellError("http_status", "The path is not a folder.", "", status=404)
+
+
+def leaves_of(entries: Any, folder: str = "") -> list[model.Leaf]:
+    return [
+        model.Leaf(posixpath.join(folder, entry["path"]), entry.get("size"), entry["mode"] == "120000")
+        for entry in as_list(entries)
+        if entry["type"] == "blob"
+    ]
 
 
 def pull_state(data: Any) -> str:

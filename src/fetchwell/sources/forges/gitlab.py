@@ -6,10 +6,11 @@ import re
 from collections.abc import AsyncIterator
 from typing import Any
 
-from fetchwell.sources.api import Api, as_list, has_next_page, parsed
+from fetchwell.sources.api import MOST_PAGES, Api, as_list, has_next_page, parsed
 from fetchwell.sources.forges import model
 from fetchwell.sources.forges.diffs import mode_remark
 from fetchwell.sources.forges.forge import COMMIT_ID, Address, Forge, Kind, segment, segments
+from fetchwell.sources.forges.github import leaves_of
 
 _NOT_GROUPS = "-|admin|api|assets|dashboard|explore|groups|help|oauth|projects|search|uploads|users"
 _KINDS: dict[str, Any] = {"040000": "folder", "120000": "symbolic link", "160000": "submodule"}
@@ -88,6 +89,16 @@ class GitLab(Forge):
     async def folder(self, ref: str, path: str) -> AsyncIterator[model.Entry]:
         async for entry in self._list("/repository/tree", ref=ref, path=path):
             yield model.Entry(entry["name"], _KINDS.get(entry["mode"], "file"))
+
+    async def tree(self, ref: str, folder: str = "", most_pages: int = MOST_PAGES) -> model.Tree:
+        files: list[model.Leaf] = []
+        query: dict[str, Any] = {"ref": ref, "path": folder, "recursive": "true", "per_page": 100}
+        for page in range(1, most_pages + 1):
+            reply = await self.api.get(f"{self._api}/repository/tree", page=page, **query)
+            files += leaves_of(parsed(reply))
+            if not has_next_page(reply):
+                return model.Tree(files, True)
+        return model.Tree(files, False)
 
     async def issue(self, number: str) -> model.Thread:
         data = await self.api.json(f"{self._api}/issues/{number}")

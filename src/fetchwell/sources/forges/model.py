@@ -24,6 +24,21 @@ class Entry(NamedTuple):
     kind: Literal["folder", "file", "symbolic link", "submodule"]
 
 
+class Leaf(NamedTuple):
+    """A file or a symbolic link in a tree."""
+
+    path: str
+    """From the top of the repository."""
+    size: int | None = None
+    """None where the forge does not say."""
+    is_link: bool = False
+
+
+class Tree(NamedTuple):
+    files: list[Leaf]
+    is_whole: bool
+
+
 class File(NamedTuple):
     reply: Body
     is_link: bool | None = None
