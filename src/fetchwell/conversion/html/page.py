@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.metadata import Head
 from fetchwell.conversion.html.normalising.lazy_images import is_counter
 from fetchwell.conversion.html.normalising.normalise import normalise

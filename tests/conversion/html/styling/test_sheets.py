@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fetchwell.conversion.html import class_index
+from fetchwell.conversion.html.css import class_index
 from fetchwell.conversion.html.parsing.parse import parse_root
 from fetchwell.conversion.html.styling import effects
 from fetchwell.conversion.html.styling.visibility import compute_styles

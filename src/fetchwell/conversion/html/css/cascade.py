@@ -14,7 +14,7 @@ from typing import NamedTuple
 from turbohtml import Element, Text, parse
 from turbohtml.cssom import computed_style
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.css.declarations import Style, ways_to_set
 from fetchwell.conversion.html.css.style_rules import StyleRules
 from fetchwell.conversion.html.css.syntax import VARIABLE, keys_of, minified

@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.css.declarations import Declared, ways_to_set
 from fetchwell.conversion.html.css.media_queries import holds_on_wide_screen, is_supported
 from fetchwell.conversion.html.css.syntax import minified, split_selectors, subject_keys

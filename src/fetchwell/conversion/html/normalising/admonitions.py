@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 
 ADMONITIONS = (
     "div.admonition", "div.admonitionblock", "div.callout", "div.markdown-alert", "div.theme-admonition",

@@ -11,7 +11,7 @@ from itertools import product
 
 from turbohtml import Axis, Element, Text
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.normalising.gutters import counts_up
 from fetchwell.conversion.html.search import select_in_page
 from fetchwell.conversion.patterns import lazy_pattern
@@ -46,7 +46,7 @@ _Line = tuple[str, Element]
 
 def rewrite_code_tables(root: Element, classes: ClassIndex) -> None:
     tables = [cell.closest("table") for cell in classes.having(_CODE_CELLS) if cell.tag == "td"]
-    tables += filter(_is_diff, select_in_page(root, _POSSIBLE_DIFF))
+    tables += (table for table in select_in_page(root, _POSSIBLE_DIFF) if _is_diff(table))
     for table in filter(_is_numbered_listing, select_in_page(root, "table")):
         for cell in table.select(":scope > * > tr > :last-child"):
             cell.attrs["class"] = f"code {cell.attr('class') or ''}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Node
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.search import select_in_page
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.core.budget import spend

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from turbohtml import Element, Text
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.normalising.admonitions import simplify_admonitions
 from fetchwell.conversion.html.normalising.code_tables import rewrite_code_tables
 from fetchwell.conversion.html.normalising.flat_lists import nest_lists

@@ -11,7 +11,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.normalising.tab_panels import (
     CONDITIONS,
     References,

@@ -14,8 +14,8 @@ from collections.abc import Iterable, Iterator
 
 from turbohtml import Axis, Element
 
-from fetchwell.conversion.html.class_index import ClassIndex
 from fetchwell.conversion.html.css.cascade import Cascade
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.css.colours import WHITE, colour, look_alike
 from fetchwell.conversion.html.css.declarations import Declared, Style, pixels
 from fetchwell.conversion.html.css.media_queries import holds_on_wide_screen

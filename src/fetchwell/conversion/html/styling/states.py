@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.css.style_rules import StyleRules
 from fetchwell.conversion.html.css.syntax import names_in, subject_of, unescaped
 from fetchwell.conversion.html.styling import effects

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.css.syntax import VARIABLE
 from fetchwell.conversion.html.styling.effects import MAY_HAVE_EFFECT
 from fetchwell.conversion.patterns import lazy_pattern

@@ -17,7 +17,7 @@ from sys import intern
 
 from turbohtml import Element, Node, Text
 
-from fetchwell.conversion.html.class_index import ClassIndex
+from fetchwell.conversion.html.css.class_index import ClassIndex
 from fetchwell.conversion.html.css.colours import colour
 from fetchwell.conversion.html.css.declarations import Declared
 from fetchwell.conversion.html.css.syntax import minified
