@@ -8,6 +8,7 @@
   // A page with a short timer running may be about to show more content.
   const timers = new Map();
   let inObserver = false;
+  let listens = false;
 
   function track(id, delay, repeats) {
     const onScroll = !repeats && (inObserver || window.event?.type == "scroll");
@@ -35,7 +36,13 @@
           inObserver = false;
         }
       }, options);
+      listens = true;
     }
+  };
+  const {addEventListener} = EventTarget.prototype;
+  EventTarget.prototype.addEventListener = function (type, ...rest) {
+    listens ||= type == "scroll" || type == "scrollend";
+    return addEventListener.call(this, type, ...rest);
   };
 
   const scrollTimers = () => [...timers.values()].filter(timer => timer.onScroll);
@@ -74,6 +81,10 @@
     }
   }
 
+  // A page learns of scrolling by an event, by an observer, or by looking again and again.
+  const noticesScrolling = () =>
+    listens || timers.size > 0 || [window, document, ...elementsIn(document)].some(each => each.onscroll);
+
   function html(limit) {
     window.__fetchwell.restoreRows();
     for (const fallback of document.querySelectorAll("noscript")) fallback.replaceChildren();
@@ -83,5 +94,5 @@
     return ("<!doctype html>" + start + root.getHTML({shadowRoots})).slice(0, limit + 1).toWellFormed();
   }
 
-  Object.defineProperty(window, "__fetchwell", {value: {reaction, state, elementsIn, html}});
+  Object.defineProperty(window, "__fetchwell", {value: {reaction, state, elementsIn, noticesScrolling, html}});
 })();

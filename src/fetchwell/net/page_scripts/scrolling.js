@@ -45,7 +45,7 @@
     // A list that was found only now has lost its first rows, so the walk starts again.
     async function* copyRows() {
       if (finder.findNew()) {
-        for (const list of finder.found) list.rows = [], list.inView = [];
+        for (const list of finder.found) list.startAgain();
         await moveTo(0);
       }
       if (finder.found.length) yield "listing";

@@ -17,11 +17,13 @@
   }
 
   class VirtualList {
-    rows = [];
-    inView = [];
-
     constructor(element, scroller, removedEarlier) {
       Object.assign(this, {element, scroller, removedEarlier, path: pathTo(element, scroller)});
+      this.startAgain();
+    }
+
+    startAgain() {
+      Object.assign(this, {rows: [], inView: [], seen: new Set()});
     }
 
     // Some pages replace the list's own element along with its rows.
@@ -38,12 +40,14 @@
         .map(element => ({element, text: textOf(element), offset: offsetOf(element)}))
         .filter(row => row.offset >= 0)
         .sort((one, other) => one.offset - other.offset);
-      // Rows may shift as a list measures them, so a row's place counts only where its text repeats.
-      const repeats = text => now.filter(row => row.text == text).length > 1;
-      const isSame = (row, old) =>
-        row.text == old.text && (Math.abs(row.offset - old.offset) < 2 || !repeats(row.text));
-      for (const row of now)
-        if (!before.some(old => isSame(row, old))) this.rows.push(row.element.cloneNode(true));
+      // Rows may shift as a list measures them, so one whose text is unique in view is known by that too.
+      const count = (rows, text) => rows.filter(row => row.text == text).length;
+      for (const {element, text, offset} of now) {
+        const key = `${Math.round(offset)} ${text}`;
+        const isKnown = this.seen.has(key) || (count(before, text) == 1 && count(now, text) == 1);
+        if (!isKnown) this.rows.push(element.cloneNode(true));
+        this.seen.add(key);
+      }
       if (now.length) this.inView = now;
     }
 
