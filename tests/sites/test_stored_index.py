@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from fetchwell import Settings
+from fetchwell import FetchwellError, Settings
 from fetchwell.cache.cache import Cache
 from fetchwell.config.site_options import SiteOptions
 from fetchwell.core.deadline import Deadline
@@ -75,6 +75,16 @@ async def test_a_readers_own_rules_judge_indexed_pages(origin):
     await crawl(origin.url("/docs/"))
     found = await ask(origin.url("/docs/"), QUESTION, {"deny": [origin.url("/docs/animals/a1.html")]})
     assert "trout" not in found.content and "rules refuse" in note(found, "pages_skipped")
+
+
+async def test_a_page_that_cannot_be_indexed_in_time_is_still_crawled(origin, monkeypatch):
+    def time_out(*arguments):
+        raise FetchwellError("timeout", "Time is up.", "Try again.")
+
+    serve(origin, zoo(3))
+    monkeypatch.setattr("fetchwell.sites.crawling.findings.profile_with", time_out)
+    _, pages = await crawl(origin.url("/docs/"))
+    assert (len(pages), stored_segments()) == (7, 0)
 
 
 async def test_a_crawled_file_does_not_become_a_page(origin):
