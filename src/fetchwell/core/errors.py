@@ -6,9 +6,12 @@ Both keep our own words apart from text that a page controls, so that the latter
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from fetchwell.core.note_codes import NoteCode
+
+if TYPE_CHECKING:
+    from fetchwell.core.body import Body, Hop
 
 ErrorCode = Literal[
     "invalid_url",
@@ -51,8 +54,16 @@ class Note:
         return {"code": self.code, "message": self.message}
 
 
+class ErrorResponse(NamedTuple):
+    body: Body
+    hops: tuple[Hop, ...]
+
+
 class FetchwellError(Exception):
-    """Any failure. `message` names the stage and the cause; `hint` says what to try next."""
+    """Any failure. `message` names the stage and the cause; `hint` says what to try next.
+
+    After a 404 or 410, `suggestions` has similar addresses that the site lists, the likeliest first.
+    """
 
     def __init__(
         self,
@@ -73,6 +84,11 @@ class FetchwellError(Exception):
         self.status = status
         self.retry_after = retry_after
         self.notes = notes
+        self.suggestions: list[str] = []
+        self.titles: dict[str, str] = {}
+        """The titles of the suggestions that have one. Like `quote`, both are the site's own words."""
+        self.response: ErrorResponse | None = None
+        """What the server answered for the page itself, from which the search for suggestions starts."""
 
     @property
     def message(self) -> str:
@@ -86,6 +102,7 @@ class FetchwellError(Exception):
             "status": self.status,
             "retry_after": self.retry_after,
             "notes": [note.to_dict() for note in self.notes],
+            "suggestions": self.suggestions,
         }
         given = {name: value for name, value in details.items() if value}
         return {"code": self.code, "message": self.message, "hint": self.hint, **given}
