@@ -53,6 +53,14 @@ async def test_a_question_after_a_crawl_indexes_no_page(origin, monkeypatch, lin
     assert "fresh trout" in found.content and (found.pages_read, found.requests) == (7, 0)
 
 
+async def test_an_unchanged_rerun_of_a_crawl_leaves_its_pages_in_the_cache(origin, out):
+    serve(origin, zoo(3))
+    for _ in range(2):
+        await crawl(origin.url("/docs/"), out=str(out))
+    found = await ask(origin.url("/docs/"), QUESTION)
+    assert (found.pages_read, found.requests) == (7, 0)
+
+
 async def test_a_sites_search_index_is_read_again_only_once_it_changes(origin, monkeypatch):
     pages = sphinx()
     serve(origin, pages, {"Cache-Control": "no-cache"})
