@@ -275,13 +275,13 @@ class _Resolver:
         ):
             return {effects.UNDISPLAYED}
         style = self.sheets.style(element)
-        hiding = self._holding(element, hiding, is_contested)
+        hiding = self._ways_that_hold(element, hiding, is_contested)
         is_animated = hiding and any(
             style(name) not in ("", "none") for name in ("animation", "animation-name")
         )
         return set() if is_animated else hiding
 
-    def _holding(self, element: Element, hiding: set[str], is_contested: bool) -> set[str]:
+    def _ways_that_hold(self, element: Element, hiding: set[str], is_contested: bool) -> set[str]:
         style = self.sheets.style(element)
         for way, holds in _BY_GEOMETRY.items():
             if way in hiding and holds(element, self.sheets):
