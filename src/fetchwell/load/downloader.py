@@ -18,7 +18,7 @@ from fetchwell.core.body import Body, ConversionOptions, Hop
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document, Format
 from fetchwell.core.download import Download
-from fetchwell.core.errors import FetchwellError, Note
+from fetchwell.core.errors import ErrorResponse, FetchwellError, Note
 from fetchwell.load import walls
 from fetchwell.load.documents import Converted, Documents
 from fetchwell.load.freshness import freshness_of, renewed
@@ -138,6 +138,7 @@ class Downloader:
             error = walls.status_error(body, error_page.main, request.url, login_hint)
             if body.status == 403 and chain.carried and not error.notes:
                 error.hint = login_hint
+            error.response = ErrorResponse(body, tuple(chain.hops))
             raise error
         notes = [*chain.notes, *walls.wall_notes(body, login_hint)]
         notes += walls.sign_in_notes(request.url, here, login_hint)

@@ -14,7 +14,7 @@ _HEADING_TAG = re.compile(r"(</?h)([1-6])(?=[\s>])", re.IGNORECASE)
 
 
 def html_as_markdown(snippet: str, url: str | None, base: str, conversion: ConversionOptions) -> str:
-    """All of the snippet: there is no site furniture in it to leave out."""
+    """All of the snippet: there is no site boilerplate in it to leave out."""
     page = f'<base href="{html.escape(base)}"><body>{snippet}'
     return convert_html(page, url, conversion._replace(select="body", remove="", main_only=False)).markdown
 
