@@ -48,7 +48,7 @@ class HtmlPage:
         self.url = url or ""
         self._html, self._conversion = html, conversion
         self._revealed, self._appended = revealed, appended
-        self._folds_boilerplate = defers_boilerplate
+        self._defers_boilerplate = defers_boilerplate
         self.layout = self._convert()
 
     def revealing(self, element: Element) -> HtmlPage:
@@ -99,7 +99,7 @@ class HtmlPage:
         """The elements that no reader can see, each with the number by which it can be revealed."""
         if flattens:
             _flatten(part, set(self.hidden))
-        reader = Reader(part, self._links, rule_for, styles, self._folds_boilerplate and part == self.root)
+        reader = Reader(part, self._links, rule_for, styles, self._defers_boilerplate and part == self.root)
         reader.read_children(part)
         return reader.finish()
 
