@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from fetchwell.conversion.media import Payload
 from fetchwell.conversion.text import convert_markdown, convert_page, verbatim
+from fetchwell.core.api_bundle import BUNDLE_VARIANT, may_be_specification
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.composite import COMPOSITE_TYPE
 from fetchwell.core.document import Document, Format
@@ -28,7 +29,7 @@ _NOTEBOOK_OPENING = re.compile(
     r'(?s)\A\s*\{\s*"(?:nbformat"|cells"[^{]*\{.*?"cell_type"|metadata".*?"nbformat".{0,60}"worksheets")'
 )
 _CSV_TYPES = ("text/csv", "application/csv", "text/tab-separated-values", "application/vnd.ms-excel")
-_YAML_OPENING = re.compile(r"(?:---\s*)?(?:openapi|swagger|asyncapi): ")
+_YAML_OPENING = re.compile(r"(?:---|#.*|\s)*+(?:openapi|swagger|asyncapi): ")
 
 
 class FileFormat(NamedTuple):
@@ -57,12 +58,28 @@ def _verbatim_as(format: Format) -> Converter:
     return lambda payload, _: verbatim(payload.text(table=format == "csv"), format)
 
 
+def _data_as(format: Format) -> Converter:
+    def convert(payload: Payload, conversion: ConversionOptions) -> Document:
+        file = verbatim(payload.text(), format)
+        if conversion.raw or conversion.verbatim_data or not may_be_specification(file.markdown):
+            return file
+        from fetchwell.conversion.openapi.convert import with_reference
+
+        return with_reference(file, payload.url or "", conversion)
+
+    return convert
+
+
 def as_file(payload: Payload, conversion: ConversionOptions) -> Document:
     return Document("", kind="file", format="binary")
 
 
 def _is_composite(payload: Payload) -> bool:
     return payload.content_type == COMPOSITE_TYPE
+
+
+def _is_api_bundle(payload: Payload) -> bool:
+    return payload.content_type.endswith(BUNDLE_VARIANT)
 
 
 def _is_pdf(payload: Payload) -> bool:
@@ -124,6 +141,7 @@ _SITEMAP = _lazily("data.sitemap", "convert_sitemap")
 
 FORMATS = (
     FileFormat("markdown", _is_composite, _lazily("composite", "convert_composite"), 100_000),
+    FileFormat("json", _is_api_bundle, _lazily("openapi.convert", "convert_bundle"), 100_000),
     FileFormat("pdf", _is_pdf, _lazily("pdf.convert", "convert_pdf"), 0, saved=True),
     FileFormat("office", _is_office, _lazily("office.convert", "convert_office"), 0, saved=True),
     FileFormat("sitemap", _is_gzipped_sitemap, _SITEMAP, 0, saved=True, is_data=True),
@@ -133,9 +151,9 @@ FORMATS = (
     FileFormat("notebook", _is_notebook, _lazily("data.notebook", "convert_notebook"), 200_000, is_data=True),
     FileFormat("html", lambda body: body.is_html, convert_page, 600_000),
     FileFormat("markdown", _is_markdown, convert_markdown, 500_000),
-    FileFormat("json", _is_json, _verbatim_as("json"), 1_000_000),
+    FileFormat("json", _is_json, _data_as("json"), 1_000_000),
     FileFormat("csv", _is_csv, _verbatim_as("csv"), 1_000_000),
-    FileFormat("yaml", _is_yaml, _verbatim_as("yaml"), 1_000_000),
+    FileFormat("yaml", _is_yaml, _data_as("yaml"), 1_000_000),
     FileFormat("text", lambda body: True, _verbatim_as("text"), 1_000_000),
 )
 

@@ -52,6 +52,8 @@ class Document:
     """In a whole page, the two halves of the note that names the largest dropped parts."""
     full: Document | None = field(default=None, repr=False)
     """The whole page, when this is its main content."""
+    reference: Document | None = field(default=None, repr=False)
+    """For an OpenAPI file, its operations and schemas as Markdown. That has `openapi` in its metadata."""
     indexes: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
     """Where views keep what they have worked out from this document."""
 

@@ -8,8 +8,10 @@ from fetchwell.config.options import LOOKUP_CHARS, ReadOptions
 from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
 from fetchwell.core.results import Excerpt
+from fetchwell.view.api.choice import FROM_REFERENCE, wants_reference
 from fetchwell.view.contents import unread_notes
 from fetchwell.view.locate import locate
+from fetchwell.view.operations import has_operations
 from fetchwell.view.outline import first_window_notes, outline, top_sections
 from fetchwell.view.query.semantic import Embedder, VectorStore
 from fetchwell.view.region import Region, indexed
@@ -34,6 +36,10 @@ def excerpt(
     """
     if document.kind == "file":
         return Excerpt(content="")
+    if document.reference and wants_reference(document, options):
+        result = excerpt(document.reference, options, url=url, embedder_model=embedder_model, vectors=vectors)
+        result.notes = [FROM_REFERENCE, *document.reference.notes, *result.notes]
+        return result
     region = locate(document, options.section)
     is_miss = any(note.code == "no_such_section" for note in region.notes)
     if is_miss and options.brief_miss:
@@ -79,9 +85,15 @@ def _look_up(region: Region, options: ReadOptions, url: str, embedder: Embedder 
         from fetchwell.view.find import find
 
         return find(region, options.find, options.offset, budget, url if options.links == "compact" else "")
+    region, question = region.from_offset(options.offset), options.query or ""
+    if has_operations(region):
+        from fetchwell.view.api.search import best_entries
+
+        if entries := best_entries(region, question, budget):
+            return entries
     from fetchwell.view.query.passages import query
 
-    return query(region.from_offset(options.offset), options.query or "", budget, embedder)
+    return query(region, question, budget, embedder)
 
 
 def _past_end(region: Region, offset: int) -> Excerpt:

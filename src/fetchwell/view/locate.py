@@ -14,7 +14,7 @@ from fetchwell.core.errors import Note
 from fetchwell.view.contents import Contents, headings_at, tree_of, unread_notes
 from fetchwell.view.data.lines import Lines
 from fetchwell.view.data.tree import DataTree, child_pointer
-from fetchwell.view.names import by_anchor, by_title, is_route, near_names, region_of
+from fetchwell.view.names import by_anchor, by_call, by_title, is_route, near_names, region_of
 from fetchwell.view.region import Region, indexed
 
 _PAGES = re.compile(r"\s*#?pages? ?[= ] ?(\d{1,9})(?: ?[-–] ?(\d{1,9}))?\s*(?:&.*)?", re.IGNORECASE)
@@ -31,6 +31,10 @@ def page_range(section: str | None) -> tuple[int, int] | None:
     """The first and last page that `page=3` or `page=3-5` names."""
     match = _PAGES.fullmatch(section or "")
     return _span(match) if match else None
+
+
+def is_line_range(name: str) -> bool:
+    return bool(_LINES.fullmatch(name))
 
 
 def locate(document: Document, section: str | None) -> Region:
@@ -53,7 +57,7 @@ def locate(document: Document, section: str | None) -> Region:
 
 
 def _named(document: Document, name: str) -> Region | None:
-    for look in (by_anchor, by_title):
+    for look in (by_anchor, by_call, by_title):
         if region := look(document, name):
             return _compared_with_full(region)
         if document.full and (wider := look(document.full, name)):

@@ -13,6 +13,7 @@ from fetchwell.core.errors import Note
 from fetchwell.core.markup import clip
 from fetchwell.core.sections import Section
 from fetchwell.view.contents import Contents, headings_at
+from fetchwell.view.operations import operations_called
 from fetchwell.view.region import Region, indexed
 
 _NAME_CHARS = 200
@@ -36,6 +37,13 @@ def by_anchor(document: Document, name: str) -> Region | None:
         namesakes = [section for section in document.outline if section.title == name]
         return _first_of(document, sorted(namesakes, key=lambda section: section.offset != block.start))
     return region_of(document, block)
+
+
+def by_call(document: Document, name: str) -> Region | None:
+    """In an API's reference, the operation that a method and path call."""
+    operations = operations_called(document, name)
+    exact = [operation for operation in operations if operation.title == name]
+    return _first_of(document, exact or operations) if operations else None
 
 
 def by_title(document: Document, name: str) -> Region | None:

@@ -50,6 +50,12 @@ def outline(region: Region, offset: int, budget: int) -> Excerpt:
 
 def first_window_notes(region: Region) -> list[Note]:
     """How to find one's way in a long read. Data is not parsed for this alone."""
+    if region.document.reference and region.is_whole:
+        words = (
+            "This is an API's specification; outline=true lists its operations; query=WORDS finds one;"
+            " section=NAME reads one by its method and path or its operationId, with each $ref followed."
+        )
+        return [Note("sections", words)]
     if region.document.format in ("json", "yaml"):
         return [
             Note(

@@ -1,0 +1,1 @@
+"""Finds operations in the reference that is made from an OpenAPI file."""
