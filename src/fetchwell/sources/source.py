@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from fetchwell.config.settings import Settings, TokenProvider
+from fetchwell.conversion.media import Payload
 from fetchwell.core.body import Body
 from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError, Note
@@ -81,6 +82,10 @@ class Source:
 
     async def read(self, reading: Reading) -> Content | Url | None:
         raise NotImplementedError
+
+
+def text_of(reply: Body) -> str:
+    return Payload(reply.content, reply.content_type, reply.url).text()
 
 
 def successful(reply: Body) -> Body:

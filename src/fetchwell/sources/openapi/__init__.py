@@ -1,0 +1,1 @@
+"""Sources for API specifications: a file that refers to other files, and a viewer's page."""
