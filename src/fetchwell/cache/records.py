@@ -21,7 +21,7 @@ _DOWNLOAD_FIELDS = [field.name for field in fields(Download) if field.name != "c
 _DOCUMENT_FIELDS = [
     field.name
     for field in fields(Document)
-    if field.init and field.name not in ("markdown", "blocks", "full")
+    if field.init and field.name not in ("markdown", "blocks", "full", "reference")
 ]
 # One call into the JSON library holds the interpreter lock, so a huge page goes in many lines.
 _BLOCKS_PER_LINE = 2000
@@ -43,7 +43,10 @@ def decode_download(record: bytes) -> Download:
 
 def encode_document(document: Document) -> bytes:
     """A line of fields, lines of blocks, an empty line, and the Markdown."""
-    lines = [_line({name: getattr(document, name) for name in _DOCUMENT_FIELDS})]
+    values = {name: getattr(document, name) for name in _DOCUMENT_FIELDS}
+    if document.reference:
+        values["reference"] = encode_document(document.reference).decode(errors="surrogatepass")
+    lines = [_line(values)]
     for start in range(0, len(document.blocks), _BLOCKS_PER_LINE):
         lines.append(json_bytes(document.blocks[start : start + _BLOCKS_PER_LINE]))
     return b"\n".join([*lines, b"", document.markdown.encode(errors="surrogatepass")])
@@ -53,6 +56,8 @@ def decode_document(record: bytes) -> Document:
     head, _, markdown = record.partition(b"\n\n")
     first, *lines = head.split(b"\n")
     values = json.loads(first)
+    if reference := values.get("reference"):
+        values["reference"] = decode_document(reference.encode(errors="surrogatepass"))
     blocks = [
         Block(kind, start, end, level, depth, tuple(anchors), *rest)
         for line in lines

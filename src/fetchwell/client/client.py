@@ -87,7 +87,10 @@ class Client:
         )
         if takes_fragment and loaded.converted and loaded.download.fragment:
             # As in a browser, the fragment that a redirect names takes the place of the one asked for.
-            options = replace(options, section=None if loaded.download.is_route else loaded.download.fragment)
+            # A route names the whole page, unless it leads on to a heading, as docsify's `?id=` does.
+            fragment, blocks = loaded.download.fragment, loaded.converted.whole.blocks
+            is_place = not loaded.download.is_route or any(fragment in block.anchors for block in blocks)
+            options = replace(options, section=fragment if is_place else None)
             loaded = await self._components.loader.converted_again(loaded, self._conversion(options, call))
         if loaded.converted is None:
             return redirect_page(url, loaded, target.fragment), None

@@ -90,11 +90,11 @@ class Documents:
 
     async def items_for(self, download: Download, converted: Converted | None) -> dict[str, bytes]:
         """The cache item for a document. There is none where decoding the body again is as quick."""
-        if not (converted and converted.key and converted.whole.blocks and converted.is_final):
-            return {}
-        if not self._cache.may_store(download):
+        if not (converted and converted.key and converted.is_final):
             return {}
         whole = converted.whole
+        if not (whole.blocks or whole.reference) or not self._cache.may_store(download):
+            return {}
         record = await in_thread_if_large(len(whole.markdown), lambda: records.encode_document(whole))
         return {converted.key.in_cache: record}
 
