@@ -34,7 +34,8 @@ _STATUS_HINTS = {
     403: "The site refuses this reader; use its API or another source.",
     404: "Check the URL; web_site can find the page on its site.",
     410: "The page was removed; search for another source.",
-    429: "Wait before asking this site again.",
+    429: "Wait before asking this site again. "
+    "Some sites, such as Wikipedia, also want the operator's contact in the user_agent setting.",
 }
 
 

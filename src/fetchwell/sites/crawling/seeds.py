@@ -67,4 +67,4 @@ async def listed_pages(start_page: StartPage, indexes: Indexes) -> list[Mention]
         listed = inventory_pages(inventory, generator)
     elif generator and generator.kind == "records" and generator.search_index:
         listed = record_pages(await indexes.records(generator), generator)
-    return [*listed, *await indexes.listed(start_page.scope)]
+    return [*listed, *await indexes.listed(start_page.scope, generator)]

@@ -10,14 +10,20 @@ from typing import Literal, NamedTuple
 
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.urls import Url
+from fetchwell.sites.discovery.roots import manual_root
 
 _QUOTED = r"""["']([^"'<>\s]{0,300})["']"""
 _SEARCHED_CHARS = 1_000_000
 
 
+Kind = Literal["sphinx", "records", "rustdoc", "javadoc", "typedoc", "doxygen", "sitemap", "none"]
+"""What its index holds. With "sitemap" there is no search index that can be read, only a list of pages."""
+API_KINDS = ("rustdoc", "javadoc", "typedoc", "doxygen")
+
+
 class Generator(NamedTuple):
     root: Url
-    kind: Literal["sphinx", "records", "none"]
+    kind: Kind
     search_index: Url | None
 
 
@@ -26,12 +32,12 @@ class _Mark(NamedTuple):
     """Text that the page must hold."""
     root: str
     """A pattern whose group is the way to the root."""
-    kind: Literal["sphinx", "records", "none"]
+    kind: Kind
     search_index: str = ""
 
 
 def _before(path: str) -> str:
-    return rf"""src=["']?([^"'<>\s]{{0,300}}?){path}"""
+    return rf"""(?:src|href)=["']?([^"'<>\s]{{0,300}}?){path}"""
 
 
 _MARKS = (
@@ -52,9 +58,18 @@ _MARKS = (
     _Mark(
         "just-the-docs.js", _before(r"assets/js/just-the-docs\.js"), "records", "assets/js/search-data.json"
     ),
-    # rustdoc. The format of its search index changes with most releases, and it has a page of all items.
-    _Mark("rustdoc", rf"data-root-path={_QUOTED}", "none"),
+    _Mark("rustdoc", rf"data-root-path={_QUOTED}", "rustdoc"),
+    _Mark("pathtoroot", rf"pathtoroot = {_QUOTED}", "javadoc", "type-search-index.js"),
+    _Mark("javadoc", _before(r"allclasses-(?:no)?frame\.html"), "javadoc", "allclasses-noframe.html"),
+    _Mark('class="tsd-', _before(r"assets/main\.js"), "typedoc", "assets/search.js"),
+    _Mark('class="tsd-', _before(r"assets/js/main\.js"), "typedoc", "assets/js/search.js"),
+    _Mark("search/searchdata.js", _before(r"search/searchdata\.js"), "doxygen", "search/searchdata.js"),
+    _Mark('content="Doxygen', _before(r"doxygen\.css"), "doxygen"),
+    _Mark('content="Docusaurus', _before(r"assets/js/(?:runtime~)?main\."), "sitemap", "sitemap.xml"),
+    _Mark('content="Starlight', _before("_astro/"), "sitemap", "sitemap-index.xml"),
+    _Mark("nextra-sidebar", _before("_next/static/"), "sitemap", "sitemap.xml"),
 )
+_CRATE = re.compile(r"""data-current-crate=["'](\w+)""")
 _HASHED_INDEX = re.compile(rf"path_to_searchindex_js = {_QUOTED}")
 
 
@@ -64,16 +79,17 @@ def generator_of(html: str, url: Url) -> Generator | None:
         if mark.sign in html and (found := re.search(mark.root, html)):
             try:
                 root = url.join(found[1].rstrip("/") + "/" if found[1] else ".")
-                named = _HASHED_INDEX.search(html)
-                index = (
-                    url.join(named[1])
-                    if named
-                    else root.join(mark.search_index)
-                    if mark.search_index
-                    else None
-                )
+                index = _index_of(mark, html, url, root)
             except FetchwellError:
                 continue
             if root[:3] == url[:3] and f"{url.path}/".startswith(root.path):
-                return Generator(root, mark.kind, index)
+                return Generator(manual_root(root, url) if mark.kind == "sitemap" else root, mark.kind, index)
     return None
+
+
+def _index_of(mark: _Mark, html: str, url: Url, root: Url) -> Url | None:
+    if named := _HASHED_INDEX.search(html):
+        return url.join(named[1])
+    if mark.kind == "rustdoc" and (crate := _CRATE.search(html)):
+        return root.join(f"{crate[1]}/all.html")
+    return root.join(mark.search_index) if mark.search_index else None

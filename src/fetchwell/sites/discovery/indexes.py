@@ -17,6 +17,7 @@ from fetchwell.core.document import Document
 from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url, parse_url
+from fetchwell.sites.discovery.api_indexes import read_doxygen_menu
 from fetchwell.sites.discovery.generators import Generator
 from fetchwell.sites.discovery.links import Mention, PageLinks
 from fetchwell.sites.discovery.search_indexes import (
@@ -44,7 +45,7 @@ class Indexes:
     def __init__(self, visit: Visit, *, fresh: bool = False) -> None:
         self._visit = visit
         self._fresh = fresh
-        self._max_bytes = visit.stages.settings.max_bytes
+        self.max_bytes = visit.stages.settings.max_bytes
         self._unread: list[str] = []
 
     def notes(self) -> list[Note]:
@@ -55,16 +56,20 @@ class Indexes:
 
     async def inventory(self, generator: Generator) -> Inventory | None:
         url = generator.root.join("objects.inv")
-        return await self._read(url, lambda content, _: read_inventory(content, self._max_bytes))
+        return await self._read(url, lambda content, _: read_inventory(content, self.max_bytes))
 
     async def records(self, generator: Generator) -> list[Record]:
         assert generator.search_index
         return await self._read(generator.search_index, lambda content, _: read_records(content)) or []
 
+    async def named(self, url: Url, parse: Callable[[bytes], T]) -> T | None:
+        """A file that the site's generator always writes."""
+        return await self._read(url, lambda content, _: parse(content), is_named=True)
+
     async def llms_txt(self, folder: Url) -> list[Mention]:
         return await self._read(folder.join("llms.txt"), _llms_entries) or []
 
-    async def listed(self, scope: Scope) -> list[Mention]:
+    async def listed(self, scope: Scope, generator: Generator | None = None) -> list[Mention]:
         """The pages in llms.txt and in sitemaps. Each is sought in the site's folder, then at its host's."""
         folders = list(dict.fromkeys([scope.root, scope.root.join("/")]))
 
@@ -74,15 +79,28 @@ class Indexes:
                     return entries
             return []
 
-        described, mapped = await asyncio.gather(first_llms_txt(), self._sitemaps(scope, folders))
-        return described + mapped
+        sitemaps = [folder.join("sitemap.xml") for folder in folders]
+        if generator and generator.kind == "sitemap" and generator.search_index:
+            sitemaps = [
+                generator.search_index,
+                *(url for url in sitemaps[-1:] if url != generator.search_index),
+            ]
+        menu = await self._doxygen_menu(generator.root) if generator and generator.kind == "doxygen" else []
+        described, mapped = await asyncio.gather(first_llms_txt(), self._sitemaps(scope, sitemaps))
+        return menu + described + mapped
 
-    async def _sitemaps(self, scope: Scope, folders: list[Url]) -> list[Mention]:
+    async def _doxygen_menu(self, root: Url) -> list[Mention]:
+        for name in ("menudata.js", "navtreedata.js"):
+            if menu := await self._read(root.join(name), lambda content, _: read_doxygen_menu(content)):
+                return [Mention(f"{root}{address}", title) for title, address in menu]
+        return []
+
+    async def _sitemaps(self, scope: Scope, guessed: list[Url]) -> list[Mention]:
         robots = self._visit.robots
         named = _sitemap_urls(scope, robots.sitemaps if robots else [])
         # robots.txt may vouch for a sitemap on another host, which lists this site's pages all the same.
         hosts = {url.authority for url in named} | {scope.root.authority}
-        *nearer, last_resort = guessed = [folder.join("sitemap.xml") for folder in folders]
+        *nearer, last_resort = guessed
         guessed = [url for url in guessed if url not in named]
         waiting = _nearest_first(scope, named + nearer)
         seen, found = set(waiting), list[Mention]()
@@ -112,11 +130,11 @@ class Indexes:
         return found
 
     def _sitemap(self, content: bytes, _: str) -> Sitemap | None:
-        content = inflate(content, self._max_bytes)
+        content = inflate(content, self.max_bytes)
         if content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"http"):  # The protocol allows one URL a line.
             lines = content.decode("utf-8-sig", errors="replace").split(maxsplit=MOST_KNOWN)
             return Sitemap([SitemapEntry(line) for line in lines[:MOST_KNOWN]], [], len(lines) <= MOST_KNOWN)
-        return parse_sitemap(content, self._max_bytes) or _feed_as_sitemap(content)
+        return parse_sitemap(content, self.max_bytes) or _feed_as_sitemap(content)
 
     async def _read(self, url: Url, parse: Callable[[bytes, str], T], *, is_named: bool = False) -> T | None:
         return await self.use(url, partial(self.parsed, parse), is_named=is_named)
@@ -139,7 +157,8 @@ class Indexes:
                 download = await self._visit.index(url, fresh=self._fresh)
             content = download.content or b""
             # Many hosts answer any address with their front page.
-            if content.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html")):
+            is_web_page = content.lstrip()[:14].lower().startswith((b"<!doctype html", b"<html"))
+            if is_web_page and not url.path.endswith(".html"):
                 if is_named:
                     raise ValueError
                 return None

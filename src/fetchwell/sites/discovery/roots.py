@@ -48,7 +48,7 @@ def documentation_root(start: Url, html: str, linked: Sequence[Url]) -> Url | No
         above = above[: marked + 1]
     elif not (is_alone or start.host.startswith(("docs.", "doc."))):
         above = above[:-1]
-    keys = {page_key(url) for url in linked}
+    keys = {page_key(url) for url in others}
     if fronts := [folder for folder in above if page_key(folder) in keys]:
         return fronts[-1]
     # A menu leads all over the documentation. A few cross-references to a neighbour show nothing.
@@ -57,6 +57,18 @@ def documentation_root(start: Url, html: str, linked: Sequence[Url]) -> Url | No
         if len(set(filter(Scope(folder).holds, linked))) > inside * _MENU_GROWTH:
             return folder
     return None
+
+
+def manual_root(base: Url, start: Url) -> Url:
+    """A generator's site may have a blog and other versions too, and then its manual is in `docs/2.0/`."""
+    root, path = base, base.path
+    for name in start.path[len(path) :].split("/")[:-1]:
+        path += f"{name}/"
+        if is_version(name) or _names_documentation(name):
+            root = base._replace(path=path)
+        elif root != base:
+            break
+    return root
 
 
 def ancestors(url: Url) -> list[Url]:
@@ -81,4 +93,8 @@ def _marks_documentation(folder: Url, linked: Sequence[Url]) -> bool:
     name = folder.path.rstrip("/").rpartition("/")[2]
     if is_version(name):  # A chapter such as `1.2/` links only to the chapters beside it.
         return any(map(Scope(folder).holds, linked))
+    return _names_documentation(name)
+
+
+def _names_documentation(name: str) -> bool:
     return name != "guide" and bool(DOCUMENTATION.fullmatch(name))

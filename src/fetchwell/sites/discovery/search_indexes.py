@@ -54,14 +54,8 @@ def read_inventory(content: bytes, max_bytes: int) -> Inventory:
     *header, packed = content.split(b"\n", 4)
     if header[:1] != [b"# Sphinx inventory version 2"]:
         raise ValueError
-    try:
-        inflated = zlib.decompressobj().decompress(packed, max_bytes + 1)
-    except zlib.error:
-        raise ValueError from None
-    if len(inflated) > max_bytes:
-        raise too_large(max_bytes)
     inventory = Inventory({}, {})
-    for line in _INVENTORY_LINE.finditer(inflated.decode(errors="replace")):
+    for line in _INVENTORY_LINE.finditer(inflated(packed, max_bytes).decode(errors="replace")):
         spend()
         name, role, address, title = line.groups()
         address = address[:-1] + name if address.endswith("$") else address
@@ -73,7 +67,7 @@ def read_inventory(content: bytes, max_bytes: int) -> Inventory:
 
 
 def read_sphinx_index(content: bytes) -> SphinxIndex:
-    data = _json_in(content)
+    data = json_in(content)
     try:
         documents, titles = [str(name) for name in data["docnames"]], list(map(plain_text, data["titles"]))
         stems: dict[str, list[int]] = {}
@@ -95,7 +89,7 @@ def read_sphinx_index(content: bytes) -> SphinxIndex:
 def read_records(content: bytes) -> list[Record]:
     """The indexes of MkDocs, Zensical, mdBook, Documenter and Just the Docs."""
     try:
-        records = list(_records(_json_in(content)))
+        records = list(_records(json_in(content)))
     except (KeyError, TypeError, AttributeError, IndexError):
         raise ValueError from None
     if not records:
@@ -117,11 +111,22 @@ def _records(data: Any) -> Iterator[Record]:
             yield Record(address, plain_text(entry.get("title", "")), plain_text(text))
 
 
+def inflated(packed: bytes, max_bytes: int) -> bytes:
+    """It may have the header of zlib or of gzip."""
+    try:
+        content = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(packed, max_bytes + 1)
+    except zlib.error:
+        raise ValueError from None
+    if len(content) > max_bytes:
+        raise too_large(max_bytes)
+    return content
+
+
 def plain_text(html: object) -> str:
     return unescape(_TAG.sub(" ", str(html))).strip()
 
 
-def _json_in(content: bytes) -> Any:
+def json_in(content: bytes) -> Any:
     """The object in a JSON file, or in a script that only hands one over."""
     text = content.decode("utf-8-sig", errors="replace")
     start, end = text.index("{"), text.rindex("}") + 1

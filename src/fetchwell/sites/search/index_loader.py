@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.download import Download
-from fetchwell.sites.discovery.generators import Generator
+from fetchwell.core.errors import Note
+from fetchwell.sites.discovery.generators import API_KINDS, Generator
 from fetchwell.sites.discovery.indexes import Indexes, full_text_in, inventory_pages, record_pages
 from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.discovery.search_indexes import Record, read_records, read_sphinx_index
@@ -16,6 +17,9 @@ from fetchwell.sites.discovery.targets import Targets
 from fetchwell.sites.frontier import NOT_A_PAGE
 from fetchwell.sites.index_store import IndexStore, Segment
 from fetchwell.sites.search.anchor_text import words_of_documents
+from fetchwell.sites.search.api_entries import EntryReading
+from fetchwell.sites.search.api_names import Name, entries_for
+from fetchwell.sites.search.reading import SiteReading
 from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.visit import Visit
 from fetchwell.view.query.index import PageIndex, index_of_texts
@@ -27,18 +31,35 @@ _LOOKS_LIKE_CODE = re.compile(r"\w[._:]+\w|[a-z][A-Z]|^-|^_|[A-Z]{2}")
 
 class IndexLoader:
     def __init__(self, site: SiteIndex, visit: Visit, deadline: Deadline) -> None:
+        self.notes: list[Note] = []
+        """About the entries that a name was taken to mean."""
         self._site = site
         self._store = IndexStore(visit.stages.cache, visit.identity)
+        self._cache = visit.stages.cache
         self._deadline = deadline
         self._delay = visit.delay
         self._indexes = Indexes(visit)
 
-    async def entries_named(self, question: str) -> list[tuple[int, str]]:
-        """The page and anchor of the API entry that the whole question names, on a Sphinx site."""
-        site, name = self._site, question.strip("`'\" ?").removesuffix("()")
-        if len(name.split()) > 1 or not (site.generator and site.generator.kind == "sphinx"):
+    async def entries_named(self, question: str, reading: SiteReading) -> list[tuple[int, str]]:
+        """Reads the API entries that the whole question names, and gives their pages and anchors."""
+        generator = self._site.generator
+        if generator and generator.kind in API_KINDS and (name := Name.of(question)):
+            listed = await entries_for(name, generator, self._indexes)
+            self._done("names")
+            entry_reading = EntryReading(self._site, reading, self._cache, generator, name)
+            found, self.notes = await entry_reading.read(listed)
+            return found
+        if not (generator and generator.kind == "sphinx"):
             return []
-        await self._read_inventory(site.generator)
+        entries = await self._sphinx_entries(question, generator)
+        await asyncio.gather(*(reading.read(at) for at in dict(entries) if at not in reading.held))
+        return entries if any(number in reading.held for number, _ in entries) else []
+
+    async def _sphinx_entries(self, question: str, generator: Generator) -> list[tuple[int, str]]:
+        site, name = self._site, question.strip("`'\" ?").removesuffix("()")
+        if len(name.split()) > 1:
+            return []
+        await self._read_inventory(generator)
         names = site.inventory.names if site.inventory else {}
         found = [name] if name in names else []
         if not found and _LOOKS_LIKE_CODE.search(name):
@@ -47,7 +68,7 @@ class IndexLoader:
         if len(found) > _MOST_MATCHING_NAMES:
             return []
         places = [names[each].partition("#") for each in found]
-        targets = Targets(f"{site.generator.root}objects.inv")
+        targets = Targets(f"{generator.root}objects.inv")
         numbers = await site.add_mentions([Mention(targets[page or "."]) for page, _, _ in places])
         return [(number, place[2]) for number, place in zip(numbers, places, strict=True) if number >= 0]
 
@@ -69,7 +90,7 @@ class IndexLoader:
         # Under a long Crawl-delay, looking for files that may not exist would leave no time for pages.
         has_time = self._delay * _DELAYS_TO_SPARE < self._deadline.seconds or not site.unread()
         if has_time and not (site.indexed or site.inventory or "lists" in site.steps_done):
-            listed = await self._indexes.listed(site.scope)
+            listed = await self._indexes.listed(site.scope, generator)
             await site.add_mentions(listed)
             if 0 in site.failed and (full_text := full_text_in(listed, site.scope)):
                 site.add_start(full_text)

@@ -149,12 +149,9 @@ class SiteSearch:
 
     async def _gather(self, site: SiteIndex, reading: SiteReading) -> list[tuple[int, str]]:
         question, loader = self._options.query, IndexLoader(site, self._visit, self._deadline)
-        if entries := await loader.entries_named(question or ""):
-            await asyncio.gather(
-                *(reading.read(number) for number in dict(entries) if number not in reading.held)
-            )
-            if any(number in reading.held for number, _ in entries):
-                return entries
+        if entries := await loader.entries_named(question or "", reading):
+            self._notes += loader.notes
+            return entries
         await loader.complete(with_words=bool(question))
         await reading.read_cached()
         if question:
