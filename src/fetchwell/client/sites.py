@@ -37,6 +37,9 @@ class Sites:
         search = SiteSearch(self._indexes, url, options, unapproved or None)
         return await search.result(embedder_for if settings.semantic else None)
 
+    def address_of(self, url: str) -> str:
+        return url
+
     def crawl(self, url: str, options: CrawlOptions) -> Crawl:
         from fetchwell.sites.crawling.crawl import Crawl
 

@@ -78,6 +78,7 @@ class Settings:
     site_max_pages: int = _setting(
         "integer", 200, "The most pages that one site question may request.", minimum=1
     )
+    project_dir: str | None = _text("The project whose packages pkg: names; by default the working folder.")
 
     cache_dir: str | None = _text("Folder for the cache and saved files; by default the user's cache folder.")
     cache_url: str | None = _text("A Valkey or Redis URL, for a cache that replicas share.")

@@ -27,11 +27,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from fetchwell.cache.cache import Cache
+from fetchwell.cache.cache import Cache, cache_key
 from fetchwell.config.call import PLAIN_CALL, Call
 from fetchwell.config.options import ReadOptions
 from fetchwell.config.settings import Settings
-from fetchwell.core.body import ConversionOptions
+from fetchwell.core.body import Body, ConversionOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
@@ -46,10 +46,12 @@ from fetchwell.load.size_limit import LARGE_BODIES_AT_ONCE, NoRoomError, SizeLim
 from fetchwell.policy.credentials import Credential, credentials_for
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.sources.forges.source import ForgePage, ForgeSource
 from fetchwell.sources.source import Source
 
 if TYPE_CHECKING:
     from fetchwell.load.downloader import Downloader, Fetched
+    from fetchwell.load.forge_access import ForgeAccess
 
 T = TypeVar("T")
 
@@ -168,6 +170,33 @@ class Loader:
     async def robots_for(self, url: Url, call: Call = PLAIN_CALL) -> RobotsRules:
         credentials = self._credentials_for(url, call)
         return await self._robots.rules_for(url, Deadline(self._settings.timeout), credentials)
+
+    async def forge_page(self, url: Url, markup: Body | None = None) -> ForgePage | None:
+        """With no request: by the host, the `forges` setting, `markup`, or the markup of an earlier read."""
+        forges = [source for source in self._sources if isinstance(source, ForgeSource)]
+        for source in forges:
+            if address := source.address_of(url):
+                return ForgePage(source, address, is_by_markup=False)
+        for source in forges:
+            if markup:
+                address = source.address_of(url, markup)
+            elif base := await self._cache.get(
+                cache_key("source", source.base_fact(url), *self.identity(url))
+            ):
+                address = source.forge().address_of(base.decode(), url)
+            if address:
+                return ForgePage(source, address, is_by_markup=True)
+        return None
+
+    def forge_access(self, page: ForgePage, call: Call) -> ForgeAccess:
+        from fetchwell.load.forge_access import ForgeAccess
+        from fetchwell.net.logins import Login
+
+        request = self._request(page.address.url, ReadOptions(), ConversionOptions(), call)
+        network, scheduler = self._downloader().network, self._documents.scheduler
+        return ForgeAccess(
+            page, Login(request.credentials), request, network, self._robots, self._cache, scheduler
+        )
 
     def _request(
         self, url: Url, options: ReadOptions, conversion: ConversionOptions, call: Call

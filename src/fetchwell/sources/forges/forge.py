@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from typing import Any, ClassVar, Literal, NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
+from fetchwell.core.body import Body
 from fetchwell.policy.credentials import Grant
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sources.api import MOST_PAGES, Api
@@ -33,6 +34,7 @@ Kind = Literal[
     "other",
 ]
 COMMIT_ID = r"[0-9a-f]{7,64}"
+_DEFAULT_BRANCH = re.compile(rb"symref=HEAD:refs/heads/(\S+)")
 _ADVERTISED_REF = re.compile(rb"([0-9a-f]{40}|[0-9a-f]{64}) refs/((?:heads|tags)/[^\s\0^]+)")
 
 
@@ -82,6 +84,7 @@ class Forge(ABC):
         self.address = address
         self.api = api
         self.url = f"{address.base}/{address.repository}"
+        self._advertised: bytes | None = None
         api.grant_for = self._grant_for
 
     @classmethod
@@ -113,9 +116,20 @@ class Forge(ABC):
 
     async def refs(self) -> dict[str, str]:
         """The commit of each `heads/NAME` and `tags/NAME`, as git asks for them, which spends no quota."""
-        reply = await self.api.get(f"{self.url}.git/info/refs", quota="git", service="git-upload-pack")
         # An annotated tag is listed twice, the second time with its commit.
-        return {name.decode(): commit.decode() for commit, name in _ADVERTISED_REF.findall(reply.content)}
+        listed = _ADVERTISED_REF.findall(await self._advertisement())
+        return {name.decode(errors="replace"): commit.decode() for commit, name in listed}
+
+    async def default_branch(self) -> str:
+        """Empty if the repository is. It shares one request with `refs`."""
+        named = _DEFAULT_BRANCH.search(await self._advertisement())
+        return named[1].decode(errors="replace") if named else ""
+
+    async def _advertisement(self) -> bytes:
+        if self._advertised is None:
+            reply = await self.api.get(f"{self.url}.git/info/refs", quota="git", service="git-upload-pack")
+            self._advertised = reply.content
+        return self._advertised
 
     async def diff_at(self, address: str, **request: Any) -> AsyncIterator[model.FileDiff]:
         from fetchwell.sources.forges.diffs import files_in
@@ -151,7 +165,7 @@ class Forge(ABC):
         return False
 
     @abstractmethod
-    def file_url(self, ref: str, path: str, *, is_folder: bool = False) -> str:
+    def file_url(self, ref: str, path: str, *, is_folder: bool = False, is_tag: bool = False) -> str:
         """The page of a file or folder."""
 
     @abstractmethod
@@ -170,6 +184,10 @@ class Forge(ABC):
     @abstractmethod
     async def tree(self, ref: str, folder: str = "", most_pages: int = MOST_PAGES) -> model.Tree:
         """The files below a folder, at any depth. A folder other than the top may cost one more request."""
+
+    @abstractmethod
+    async def archive(self, commit: str) -> Body:
+        """A gzipped tar file, in which everything lies in one folder."""
 
     @abstractmethod
     async def issue(self, number: str) -> model.Thread: ...

@@ -57,8 +57,8 @@ class Gitea(Forge):
         self._api = f"{address.base}/api/v1/repos/{address.repository}"
         self._found: dict[tuple[str, str], Any] = {}
 
-    def file_url(self, ref: str, path: str, *, is_folder: bool = False) -> str:
-        return f"{self.url}/src/{self._kind_of(ref)}/{segments(ref)}/{segments(path)}"
+    def file_url(self, ref: str, path: str, *, is_folder: bool = False, is_tag: bool = False) -> str:
+        return f"{self.url}/src/{'tag' if is_tag else self._kind_of(ref)}/{segments(ref)}/{segments(path)}"
 
     def download_url(self, ref: str, path: str) -> str:
         return f"{self.url}/media/{self._kind_of(ref)}/{segments(ref)}/{segments(path)}"
@@ -110,6 +110,9 @@ class Gitea(Forge):
             if listed >= data["total_count"]:
                 return model.Tree(files, True)
         return model.Tree(files, False)
+
+    async def archive(self, commit: str) -> Body:
+        return await self.api.get(f"{self._api}/archive/{segment(commit)}.tar.gz")
 
     async def _contents(self, ref: str, path: str) -> Any:
         """An address does not say whether it is a file or a folder, so both may ask for this."""

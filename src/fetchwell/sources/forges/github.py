@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Any
 
+from fetchwell.core.body import Body
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sources.api import MOST_PAGES, Api, as_list, has_next_page, parsed
@@ -83,7 +84,7 @@ class GitHub(Forge):
             return search._replace(kind=kinds.get(search.query.get("type", "").lower(), "other"))
         return super().address_of(base, url)
 
-    def file_url(self, ref: str, path: str, *, is_folder: bool = False) -> str:
+    def file_url(self, ref: str, path: str, *, is_folder: bool = False, is_tag: bool = False) -> str:
         return f"{self.url}/{'tree' if is_folder else 'blob'}/{segments(ref)}/{segments(path)}"
 
     def download_url(self, ref: str, path: str) -> str:
@@ -136,6 +137,17 @@ class GitHub(Forge):
             ref = id_of(folder, await self._json(f"/contents/{segments(posixpath.dirname(folder))}", ref=ref))
         data = await self._json(f"/git/trees/{segment(ref)}", recursive=1)
         return model.Tree(leaves_of(data["tree"], folder), not data["truncated"])
+
+    async def archive(self, commit: str) -> Body:
+        """The API is the documented way to a private repository's archive, but it spends the quota."""
+        if self._is_dot_com:
+            public = f"https://codeload.github.com/{self.address.repository}/tar.gz/{segment(commit)}"
+            try:
+                return await self.api.get(public)
+            except FetchwellError as error:
+                if error.status != 404 or not self.api.reading.identity:
+                    raise
+        return await self.api.get(f"{self._api}/tarball/{segment(commit)}")
 
     async def issue(self, number: str) -> model.Thread:
         data = await self._json(f"/issues/{number}")

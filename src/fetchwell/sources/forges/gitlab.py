@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator
 from typing import Any
 
+from fetchwell.core.body import Body
 from fetchwell.sources.api import MOST_PAGES, Api, as_list, has_next_page, parsed
 from fetchwell.sources.forges import model
 from fetchwell.sources.forges.diffs import mode_remark
@@ -55,7 +56,7 @@ class GitLab(Forge):
         self._events: list[Any] = []
         """The notes that GitLab wrote itself, which come in one list with the comments."""
 
-    def file_url(self, ref: str, path: str, *, is_folder: bool = False) -> str:
+    def file_url(self, ref: str, path: str, *, is_folder: bool = False, is_tag: bool = False) -> str:
         return f"{self.url}/-/{'tree' if is_folder else 'blob'}/{segments(ref)}/{segments(path)}"
 
     def download_url(self, ref: str, path: str) -> str:
@@ -99,6 +100,9 @@ class GitLab(Forge):
             if not has_next_page(reply):
                 return model.Tree(files, True)
         return model.Tree(files, False)
+
+    async def archive(self, commit: str) -> Body:
+        return await self.api.get(f"{self._api}/repository/archive.tar.gz", quota="archive", sha=commit)
 
     async def issue(self, number: str) -> model.Thread:
         data = await self.api.json(f"{self._api}/issues/{number}")

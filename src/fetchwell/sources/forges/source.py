@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextvars import ContextVar
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from fetchwell.core.body import Body
 from fetchwell.core.document import Document
@@ -18,6 +19,26 @@ if TYPE_CHECKING:
     from fetchwell.sources.reading import Reading
 
 _MARKUP_BYTES = 200_000
+_REMEMBERED_SECONDS = 86_400
+
+WITH_FILES = ("repository", "folder", "file", "folder or file")
+"""The kinds of address that stand for a repository's files."""
+
+watched_start: ContextVar[Url | None] = ContextVar("watched_start", default=None)
+"""The start of the site that is being read. If markup shows it to be a repository, the read is given up."""
+
+
+class ForgePage(NamedTuple):
+    source: ForgeSource
+    address: Address
+    is_by_markup: bool
+
+
+class IsRepositoryError(Exception):
+    """The site at `watched_start` is better read from its files."""
+
+    def __init__(self, page: ForgePage) -> None:
+        self.page = page
 
 
 class ForgeSource(Source):
@@ -43,6 +64,15 @@ class ForgeSource(Source):
         forge: type[Forge] = getattr(module, self.forge_class)
         return forge
 
+    def forge_for(self, address: Address, reading: Reading) -> Forge:
+        from fetchwell.sources.api import Api
+
+        return self.forge()(address, Api(reading, self._pauses))
+
+    def base_fact(self, url: Url) -> str:
+        """The name under which a reading remembers the forge that a page's markup showed."""
+        return f"{self.forge_class} base of {url}"
+
     def takes_address(self, url: Url) -> bool:
         address = self.address_of(url)
         return address is not None and address.kind != "other"
@@ -62,13 +92,18 @@ class ForgeSource(Source):
         return self.forge().address_of(base, url) if base else None
 
     async def read(self, reading: Reading) -> Content | Url | None:
-        from fetchwell.sources.api import Api
         from fetchwell.sources.forges.reader import read_page
 
         address = self.address_of(reading.url, reading.page)
         if address is None:
             return None
-        outcome = await read_page(self.forge()(address, Api(reading, self._pauses)))
+        if reading.page and address.kind in WITH_FILES:
+            # A later read may find the page in the cache, and so never see its markup.
+            await reading.remember(self.base_fact(reading.url), address.base.encode(), _REMEMBERED_SECONDS)
+            start = watched_start.get()
+            if start and (asked := self.address_of(start, reading.page)) and asked.kind in WITH_FILES:
+                raise IsRepositoryError(ForgePage(self, address, is_by_markup=True))
+        outcome = await read_page(self.forge_for(address, reading))
         if (
             isinstance(outcome, Content)
             and reading.url.scheme == "http"
