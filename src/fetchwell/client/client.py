@@ -159,6 +159,10 @@ class Client:
         """As `site`, with options that are parsed already. Tools heed the operator's `ask` rules."""
         return await self._sites.ask(url, options, heeds_ask_rules=heeds_ask_rules)
 
+    def site_address(self, url: str) -> str:
+        """The address that `site` reads for `url`. For `pkg:`, that is the package's repository."""
+        return self._sites.address_of(url)
+
     def crawl(self, url: str, **options: Unpack[CrawlKeywords]) -> Crawl:
         """Read every page of a site: `async for page in web.crawl(url)`."""
         from fetchwell.config.site_options import CrawlOptions

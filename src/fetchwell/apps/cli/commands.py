@@ -125,9 +125,9 @@ def convert(
 @click.argument("url")
 @flags_for(SITE_PARAMETERS)
 @output_flags
-@setting_flags("site_robots")
+@setting_flags("site_robots", "project_dir")
 def site(url: str, as_json: bool, as_agent: bool, **values: Any) -> None:
-    """Answer --query from a whole site, or list its pages."""
+    """Answer --query from a whole site or repository, or list its pages."""
     from fetchwell.apps.cli.sites import ask_site
 
     with _reporting(as_json, as_agent, url=url) as output:
@@ -139,9 +139,9 @@ def site(url: str, as_json: bool, as_agent: bool, **values: Any) -> None:
 @click.argument("url")
 @flags_for(CRAWL_PARAMETERS)
 @click.option("--json", "as_json", is_flag=True, help="Print each page as one line of JSON.")
-@setting_flags("site_robots")
+@setting_flags("site_robots", "project_dir")
 def crawl(url: str, as_json: bool, **values: Any) -> None:
-    """Save a whole site as Markdown. Run it again to resume or update."""
+    """Save a whole site or repository as Markdown. Run it again to resume or update."""
     from fetchwell.apps.cli.sites import crawl_site
 
     with _reporting(as_json, url=url) as output:
