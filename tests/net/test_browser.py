@@ -187,3 +187,12 @@ async def test_a_page_that_stays_empty_in_the_browser_does_not_advise_one(web, o
         page = await web.fetch(origin.page("/", app("show('Loading ...')")), render=render)
         assert note_codes(page) == ["rendered", "needs_javascript"]
         assert "render" not in " ".join(note.message for note in page.notes)
+
+
+@pytest.mark.parametrize("script", ["app.textContent = 'Sign up to read on.'", "Array.prototype.reduce = 0"])
+async def test_scrolling_never_loses_what_was_there(web, origin, script):
+    text = "The pump lifts water from the dock. " * 50
+    markup = f"<main id=app style='height: 3000px'><p>{text}</p></main>"
+    url = origin.page("/", html(f"{markup}<script>onscroll = () => {{ {script} }}</script>"))
+    page = await web.fetch(url, render=True)
+    assert (page.content, note_codes(page)) == (text.strip(), ["rendered", "truncated"])

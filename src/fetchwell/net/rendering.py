@@ -29,6 +29,8 @@ _TOTAL_IN_BODIES = 5
 _LONGEST_SETTLE_SECONDS = 15
 _LONGEST_SCROLL_SECONDS = 15
 _PATIENCE_WITH_SHELL_SECONDS = 5
+_LEAST_LOSS_CHARS, _LEAST_LOSS_SHARE = 500, 0.1
+"""Scrolling that takes away less text than this has only replaced placeholders."""
 _OURS_TO_SET = ("host", "connection", "accept-encoding", "content-length", "user-agent")
 # With no-store, Chromium never reports the end of a response whose body the page does not read.
 _UNDONE = ("content-encoding", "content-length", "transfer-encoding", "refresh", "cache-control")
@@ -37,7 +39,7 @@ _RENDERED = Note("rendered", "A browser ran the page's JavaScript.")
 _UNSETTLED = Note("unsettled", "The page was still loading or changing, so it may be incomplete.")
 _MORE_ON_SCROLLING = Note(
     "truncated",
-    "The browser stopped scrolling before the page's end, so more remains. "
+    "The browser stopped scrolling before the page's end, so more may remain. "
     "Look for the site's numbered pages, search, feed or API.",
 )
 
@@ -70,12 +72,11 @@ class Rendering:
         address = reparse_url(self._body.url)._replace(fragment=route).with_fragment
         try:
             await tab.page.goto(address, wait_until="commit", timeout=0)
-            settled = await self._wait_for_content(tab, is_shell)
+            unscrolled, settled = await self._wait_for_content(tab, is_shell)
             # The page's router may have gone on to another route. Scrolling can change it too.
-            shown = unquote(tab.page.url.partition("#")[2]) if route else ""
-            self._is_scrolling = True
-            scrolled = await tab.scroll(self._end_of(_LONGEST_SCROLL_SECONDS), self._max_bytes // 2)
-            body = replace(await self._snapshot(tab), fragment=shown or route or self._body.fragment)
+            fragment = (unquote(tab.page.url.partition("#")[2]) or route) if route else self._body.fragment
+            seconds = _LONGEST_SCROLL_SECONDS if settled else _LONGEST_SCROLL_SECONDS / 3
+            body, scrolled = await self._scroll(tab, unscrolled, seconds)
         except BrowserError:
             if not self._moved_to:
                 raise
@@ -84,7 +85,9 @@ class Rendering:
                 task.cancel()
         if self._moved_to:
             return Rendered(self._body, [], self._moved_to)
-        notes = [_RENDERED] + [_UNSETTLED] * (not settled) + [_MORE_ON_SCROLLING] * (not scrolled)
+        notes = [_RENDERED]
+        if not (settled and scrolled):
+            notes.append(_MORE_ON_SCROLLING if settled else _UNSETTLED)
         if self._refused:  # The next read should try again, while this read's later windows still join.
             self._chain.headers_seen.append({"cache-control": "no-store"})
             words = (
@@ -92,18 +95,32 @@ class Rendering:
                 "so it may be incomplete. The first that failed:"
             )
             notes.append(Note("requests_failed", words, self._refused[0]))
-        return Rendered(body, notes)
+        return Rendered(replace(body, fragment=fragment), notes)
 
-    async def _wait_for_content(self, tab: Tab, is_shell: IsShell) -> bool:
-        """A page that is quiet and yet empty is waiting for something unseen, such as a worker."""
+    async def _wait_for_content(self, tab: Tab, is_shell: IsShell) -> tuple[Body, bool]:
+        """The page, and whether it settled. One that is quiet and yet empty may be waiting for a worker."""
         give_up = self._end_of(_LONGEST_SETTLE_SECONDS)
         while await tab.settle(give_up):
-            before = await tab.progress()
-            if not await is_shell(await self._snapshot(tab)):
-                return True
-            if not await tab.goes_on(before, min(give_up, time.monotonic() + _PATIENCE_WITH_SHELL_SECONDS)):
-                return True
-        return False
+            before, body = await tab.progress(), await self._snapshot(tab)
+            patience = min(give_up, time.monotonic() + _PATIENCE_WITH_SHELL_SECONDS)
+            if not (await is_shell(body) and await tab.goes_on(before, patience)):
+                return body, True
+        return await self._snapshot(tab), False
+
+    async def _scroll(self, tab: Tab, unscrolled: Body, seconds: float) -> tuple[Body, bool]:
+        """The page, and whether it was scrolled to its end. What was there before is never lost by this."""
+        self._is_scrolling = True
+        if not await tab.notices_scrolling():
+            return unscrolled, True
+        try:
+            before = await tab.chars()
+            is_whole = await tab.scroll(self._end_of(seconds), self._max_bytes // 2)
+            body = await self._snapshot(tab)
+            if await tab.chars() > before - max(_LEAST_LOSS_CHARS, before * _LEAST_LOSS_SHARE):
+                return body, is_whole
+        except (BrowserError, FetchwellError):  # The page broke our scripts, or outgrew the size limit.
+            pass
+        return unscrolled, False
 
     def _end_of(self, seconds: float) -> float:
         return time.monotonic() + min(seconds, self._chain.deadline.remaining / 2)

@@ -90,15 +90,19 @@ class Tab:
                     self._has_endless_timers = True
                     self._open_requests.clear()
                     return True
+        self._has_endless_timers = True
         return False
 
     def _patience(self, state: _State) -> float:
         is_routine = self._has_endless_timers and not (state.has_scroll_work or self._open_requests)
         return _PATIENCE_WITH_ENDLESS_TIMERS_SECONDS if is_routine else _PATIENCE_SECONDS
 
+    async def chars(self) -> int:
+        return int(await self._run("document.documentElement.textContent.length"))
+
     async def progress(self) -> tuple[int, int]:
         """A value that changes when the page changes its text or makes a request."""
-        return await self._run("document.documentElement.textContent.length"), self._request_events
+        return await self.chars(), self._request_events
 
     async def goes_on(self, before: tuple[int, int], give_up: float) -> bool:
         while await self.progress() == before:
@@ -107,10 +111,11 @@ class Tab:
             await asyncio.sleep(_QUIET_SECONDS)
         return True
 
+    async def notices_scrolling(self) -> bool:
+        return bool(await self._run("__fetchwell.noticesScrolling()"))
+
     async def scroll(self, give_up: float, max_chars: int) -> bool:
         """Scroll until nothing more loads, and say whether that point was reached."""
-        if not await self._run("__fetchwell.noticesScrolling()"):
-            return True
         # A taller window gets through a long page in fewer frames. It stays shorter than the page,
         # because a page that cannot be scrolled would load nothing.
         page_height = await self._run("document.documentElement.scrollHeight")
