@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from fetchwell.conversion.media import Payload
+from fetchwell.conversion.plain.grammars import grammar_for
 from fetchwell.conversion.text import convert_markdown, convert_page, verbatim
 from fetchwell.core.api_bundle import BUNDLE_VARIANT, may_be_specification
 from fetchwell.core.body import ConversionOptions
@@ -124,6 +125,12 @@ def _is_markdown(payload: Payload) -> bool:
     return bool(named) and not _declares_json(payload)
 
 
+def _is_source(payload: Payload) -> bool:
+    """A server runs the script at an address such as `/list.php`, and declares what that writes."""
+    is_output = _declares_json(payload) or payload.media_type in _CSV_TYPES or _is_yaml(payload)
+    return bool(grammar_for(payload.path)) and not (is_output or _JSON_OPENING.match(payload.opening))
+
+
 def _is_json(payload: Payload) -> bool:
     return _declares_json(payload) or bool(_JSON_OPENING.match(payload.opening))
 
@@ -151,10 +158,11 @@ FORMATS = (
     FileFormat("notebook", _is_notebook, _lazily("data.notebook", "convert_notebook"), 200_000, is_data=True),
     FileFormat("html", lambda body: body.is_html, convert_page, 600_000),
     FileFormat("markdown", _is_markdown, convert_markdown, 500_000),
+    FileFormat("text", _is_source, _lazily("plain.convert", "convert_source"), 100_000),
     FileFormat("json", _is_json, _data_as("json"), 1_000_000),
     FileFormat("csv", _is_csv, _verbatim_as("csv"), 1_000_000),
     FileFormat("yaml", _is_yaml, _data_as("yaml"), 1_000_000),
-    FileFormat("text", lambda body: True, _verbatim_as("text"), 1_000_000),
+    FileFormat("text", lambda body: True, _lazily("plain.convert", "convert_text"), 1_000_000),
 )
 
 
