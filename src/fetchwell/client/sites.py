@@ -6,8 +6,14 @@ from typing import TYPE_CHECKING
 
 from fetchwell.client.excerpts import CachedVectors
 from fetchwell.config.site_options import CrawlOptions, SiteOptions
+from fetchwell.core.errors import FetchwellError
 from fetchwell.core.site_results import SiteResult
 from fetchwell.policy.urls import parse_url
+from fetchwell.repositories.checkout import Checkout, Selection
+from fetchwell.repositories.packages import Package, installed_package, is_package_url
+from fetchwell.repositories.routing import Routing
+from fetchwell.repositories.snapshots import Snapshots
+from fetchwell.sites.start_page import LeavesSiteError
 from fetchwell.sites.visit import Stages
 
 if TYPE_CHECKING:
@@ -20,27 +26,55 @@ class Sites:
     def __init__(self, parts: Components) -> None:
         self._stages = Stages(parts.settings, parts.policy, parts.cache, parts.scheduler, parts.loader)
         self._indexes: SiteIndexes | None = None
+        self._snapshots = Snapshots(parts.cache)
 
     async def ask(self, url: str, options: SiteOptions, *, heeds_ask_rules: bool) -> SiteResult:
         """With `heeds_ask_rules`, the caller has had the start approved, and so every rule that matches it.
         Pages that any other `ask` rule matches are skipped."""
+        from fetchwell.repositories.search import ask
         from fetchwell.sites.search.site_search import SiteIndexes, SiteSearch
         from fetchwell.view.query.semantic import Embedder
 
-        settings, start = self._stages.settings, parse_url(url)
-        self._indexes = self._indexes or SiteIndexes(self._stages)
-        unapproved = self._stages.policy.permissions.ask.not_restricting(start) if heeds_ask_rules else None
+        stages, package = self._stages, self._package(url)
+        start = package.repository if package else parse_url(url)._replace(fragment="")
+        indexes = self._indexes = self._indexes or SiteIndexes(stages)
+        unapproved = stages.policy.permissions.ask.not_restricting(start) if heeds_ask_rules else None
 
-        def embedder_for(may_store: bool) -> Embedder:
-            return Embedder(settings.semantic_model, CachedVectors(self._stages.cache) if may_store else None)
+        def embedder(may_store: bool) -> Embedder:
+            return Embedder(
+                stages.settings.semantic_model, CachedVectors(stages.cache) if may_store else None
+            )
 
-        search = SiteSearch(self._indexes, url, options, unapproved or None)
-        return await search.result(embedder_for if settings.semantic else None)
+        embedder_for = embedder if stages.settings.semantic else None
+        selection = Selection(options.version, options.include, options.exclude, package, unapproved or None)
+        routing = Routing(stages, self._snapshots, start, selection)
+        try:
+            found = await routing.checkout_or(
+                lambda: SiteSearch(indexes, url, options, unapproved or None).result(embedder_for)
+            )
+        except LeavesSiteError as leaves:
+            return leaves.result(url)
+        if isinstance(found, Checkout):
+            return await ask(found, url, options, embedder_for)
+        found.notes += routing.notes
+        return found
 
     def address_of(self, url: str) -> str:
-        return url
+        package = self._package(url)
+        return str(package.repository) if package else url
 
     def crawl(self, url: str, options: CrawlOptions) -> Crawl:
-        from fetchwell.sites.crawling.crawl import Crawl
+        from fetchwell.repositories.crawl import SiteOrRepositoryCrawl
 
-        return Crawl(self._stages, url, options)
+        package = self._package(url)
+        selection = Selection(options.version, options.include, options.exclude, package)
+        start = str(package.repository) if package else url
+        return SiteOrRepositoryCrawl(self._stages, self._snapshots, start, options, selection)
+
+    def _package(self, url: str) -> Package | None:
+        if not is_package_url(url):
+            return None
+        if self._stages.cache.is_shared:
+            words = "The HTTP service takes no pkg: address, as it cannot see the caller's project."
+            raise FetchwellError("invalid_url", words, "Pass the repository's address, with version.")
+        return installed_package(url, self._stages.settings)

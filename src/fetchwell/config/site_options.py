@@ -12,9 +12,13 @@ from fetchwell.config.parameters import Parameter, parse_arguments
 from fetchwell.core.errors import FetchwellError
 
 SITE_URL_PARAMETER = Parameter(
-    "url", "string", "The site's front page, one of its folders, or any page of it.", required=True
+    "url",
+    "string",
+    "A site or a repository, or any folder or page of it; or pkg:pypi/NAME or pkg:npm/NAME.",
+    required=True,
 )
 _SHARED = (
+    Parameter("version", "string", "Of a repository, such as 0.27: its newest tag that matches."),
     next(parameter for parameter in READ_PARAMETERS if parameter.name == "links"),
     Parameter("include", "array", "Only pages whose path matches one of these globs, such as api/*.", ()),
     Parameter("exclude", "array", "No pages whose path matches one of these globs.", ()),
@@ -46,6 +50,7 @@ class SiteOptions:
     links: str
     include: tuple[str, ...]
     exclude: tuple[str, ...]
+    version: str | None = None
 
     @classmethod
     def parse(cls, arguments: Mapping[str, Any]) -> SiteOptions:
@@ -69,6 +74,7 @@ class CrawlOptions:
     links: str
     include: tuple[str, ...]
     exclude: tuple[str, ...]
+    version: str | None = None
 
     @classmethod
     def parse(cls, arguments: Mapping[str, Any]) -> CrawlOptions:
@@ -82,6 +88,7 @@ class _SharedKeywords(TypedDict, total=False):
     links: Literal["inline", "compact", "none"]
     include: Sequence[str]
     exclude: Sequence[str]
+    version: str | None
 
 
 class SiteKeywords(_SharedKeywords, total=False):

@@ -28,6 +28,9 @@ class SiteResult:
     content: str = field(repr=False)
     root: str = ""
     """The folder that was taken to be the site."""
+    ref: str | None = None
+    commit: str | None = None
+    """For a repository: the tag or branch that was read, and its commit."""
     passages: list[SitePassage] = field(default_factory=list, repr=False)
     pages: list[SitePage] = field(default_factory=list, repr=False)
     """With a query, the likeliest pages that were not read. Without, the pages that `content` lists."""

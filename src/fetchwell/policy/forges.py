@@ -21,7 +21,7 @@ from fetchwell.policy.urls import Url, parse_url
 
 FORGE_KINDS = ("github", "gitlab", "gitea", "forgejo")
 
-_WELL_KNOWN = ("github.com", "www.github.com", "gitlab.com", "codeberg.org", "gitea.com")
+WELL_KNOWN_FORGES = ("github.com", "www.github.com", "gitlab.com", "codeberg.org", "gitea.com")
 _TWO = r"(/[^/]+/[^/]+)"
 _OTHER_HOSTS = {
     "www.github.com": ("github.com", "(.*)", r"\1"),
@@ -100,7 +100,7 @@ def repository_in(url: Url) -> str | None:
         or re.fullmatch(_THREAD, url.path)
         or re.fullmatch(_MANY_FILES, url.path)
     )
-    if url.host in _WELL_KNOWN and not found:
+    if url.host in WELL_KNOWN_FORGES and not found:
         found = re.match(r"(?P<repository>.*?(?=/-/)|/[^/]+/[^/]+?(?=(?:\.git)?(?:/|$)))", url.path)
     return found["repository"] if found else None
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fetchwell.conversion.decoding import decode
 from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError
+from fetchwell.core.site_results import SiteResult
 from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sites.discovery.generators import Generator, generator_of
@@ -39,6 +40,10 @@ class LeavesSiteError(Exception):
     def __init__(self, target: Url) -> None:
         super().__init__(target.with_fragment)
         self.target = target
+
+    def result(self, url: str, requests: int = 0) -> SiteResult:
+        content = f"REDIRECT_TO: {self.target.with_fragment}\nThat address was not contacted."
+        return SiteResult(url=url, kind="redirect", content=content, requests=requests)
 
 
 async def read_start_page(

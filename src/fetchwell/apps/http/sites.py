@@ -18,5 +18,6 @@ async def site(exchange: Exchange) -> Response:
 
 
 async def ask_site(exchange: Exchange, url: str, options: SiteOptions) -> SiteResult:
+    url = exchange.client.site_address(url)
     await exchange.gate.check(ApprovalRequest("web_site", {"url": url}, "", url))
     return await exchange.client.read_site(url, options, heeds_ask_rules=True)

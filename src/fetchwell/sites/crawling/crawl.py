@@ -36,6 +36,9 @@ class Crawl:
     def __init__(self, stages: Stages, url: str, options: CrawlOptions) -> None:
         self.url = url
         self.root = ""
+        self.ref: str | None = None
+        self.commit: str | None = None
+        """These two are set for a repository."""
         self.redirect_to: str | None = None
         """The other site that the start leads to. It was not contacted, and there are no pages."""
         self.failed: dict[str, FetchwellError] = {}
@@ -143,12 +146,12 @@ class Crawl:
             )
             self.notes.insert(0, Note("partial", words, _some_of(state.unfinished)))
         if left := len(pages.frontier) - len(pages.done):
-            how = (
-                "Run it again on the same folder to go on"
-                if self._options.out
-                else "Raise max_pages for more"
-            )
-            self.notes.insert(0, Note("pages_left", f"Pages not reached: {left:,}. {how}."))
+            self.notes.insert(0, pages_left(left, self._options))
+
+
+def pages_left(count: int, options: CrawlOptions) -> Note:
+    how = "Run it again on the same folder to go on" if options.out else "Raise max_pages for more"
+    return Note("pages_left", f"Pages not reached: {count:,}. {how}.")
 
 
 def _some_of(urls: list[str]) -> str:

@@ -27,13 +27,13 @@ async def start_page_of(visit: Visit, options: CrawlOptions, folder: Folder | No
         return start_page
     start_page = await read_start_page(visit, options.include, options.exclude, options.links)
     if "root" in site and site["root"] != str(start_page.scope.root):
-        raise FetchwellError(
-            "invalid_option",
-            "The folder holds a crawl of another site:",
-            "Choose another folder.",
-            quote=str(site["root"]),
-        )
+        raise holds_another_site(site)
     return start_page
+
+
+def holds_another_site(site: dict[str, Any]) -> FetchwellError:
+    words = "The folder holds a crawl of another site:"
+    return FetchwellError("invalid_option", words, "Choose another folder.", quote=str(site["root"]))
 
 
 def describe(start: Url, start_page: StartPage) -> dict[str, Any]:

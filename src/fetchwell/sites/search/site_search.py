@@ -87,8 +87,7 @@ class SiteSearch:
         try:
             site, reading = await self._open()
         except LeavesSiteError as leaves:
-            content = f"REDIRECT_TO: {leaves.target.with_fragment}\nThat address was not contacted."
-            return SiteResult(url=self._url, kind="redirect", content=content, requests=self._visit.requests)
+            return leaves.result(self._url, self._visit.requests)
         entries: list[tuple[int, str]] = []
         spare = self._deadline.seconds * (1 - _SHARE_FOR_READING)
         try:

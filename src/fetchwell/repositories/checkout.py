@@ -1,0 +1,287 @@
+"""One call's view of a repository: the ref that it chose, and the files there that this caller may read."""
+
+from __future__ import annotations
+
+import asyncio
+import posixpath
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import quote
+
+from fetchwell.config.call import Call
+from fetchwell.core.budget import spend
+from fetchwell.core.deadline import Deadline
+from fetchwell.core.errors import FetchwellError, Note
+from fetchwell.policy.rules import Rules
+from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.repositories import archive
+from fetchwell.repositories.download import Downloading, is_in
+from fetchwell.repositories.file_kinds import PRIORS, kind_of
+from fetchwell.repositories.packages import Package
+from fetchwell.repositories.refs import Ref, Wanted, plain_name, ref_in, tag_for
+from fetchwell.repositories.snapshots import Snapshot, Snapshots
+from fetchwell.sites.scope import Scope
+from fetchwell.sites.start_page import LeavesSiteError
+from fetchwell.sites.visit import Stages
+from fetchwell.sources.forges.forge import Forge, MovedError
+from fetchwell.sources.forges.source import ForgePage
+from fetchwell.sources.source import WRONG_SHAPE
+from fetchwell.sources.wording import count
+
+_OUTSIDE_PACKAGE = -1.5
+_FILES_AT_ONCE = 6
+_PATHS_NAMED = 8
+
+
+class Selection(NamedTuple):
+    """What the caller asked for, beside the address."""
+
+    version: str | None
+    include: Sequence[str]
+    exclude: Sequence[str]
+    package: Package | None = None
+    needs_approval: Rules | None = None
+
+
+class NoRefsError(Exception):
+    """The address may be no repository after all: a GitLab group's looks the same."""
+
+    def __init__(self, cause: FetchwellError) -> None:
+        self.cause = cause
+
+
+class Checkout:
+    ref: Ref
+    folder: str
+    snapshot: Snapshot
+    priors: dict[str, float]
+    """Of each file that was asked for and may be read."""
+
+    def __init__(self, stages: Stages, snapshots: Snapshots, page: ForgePage, selection: Selection) -> None:
+        self.stages = stages
+        self.deadline = Deadline(stages.settings.timeout)
+        self.requests = 0
+        self.failed: dict[str, FetchwellError] = {}
+        self._snapshots = snapshots
+        self._selection = selection
+        self._left_out: Counter[str] = Counter()
+        self._start = page.address.url
+        self._turn_to(page)
+
+    async def open(self) -> None:
+        try:
+            await self._choose_ref()
+            await self._get_snapshot()
+        except WRONG_SHAPE:
+            raise FetchwellError("unreadable", "The forge's reply had an unexpected shape.", "") from None
+        size = len(self.snapshot.kinds) * (1_000 if self.stages.policy.has_rules else 10)
+        self.priors = await self.stages.scheduler.look_up(self._selected, size, self.deadline)
+        if not self.priors:
+            words = " ".join(["There is no file to read there.", *(each.own_words for each in self._skips())])
+            raise FetchwellError(
+                "unreadable", words, "Check include and exclude, or start from another folder."
+            )
+
+    @property
+    def root(self) -> str:
+        """What the addresses of the folder's files start with."""
+        return self.url_of(self.folder).rstrip("/") + "/"
+
+    @property
+    def may_store(self) -> bool:
+        return self._snapshots.may_store(self.snapshot, self._identity)
+
+    def url_of(self, path: str) -> str:
+        return self._forge.file_url(self.ref.name, path, is_tag=self.ref.kind == "tag")
+
+    def url_at_head(self, path: str) -> str:
+        """An address that is the same at every ref."""
+        return self._forge.file_url("HEAD", path)
+
+    def unread(self) -> list[str]:
+        return [path for path in self.priors if path not in self.snapshot.texts and path not in self.failed]
+
+    async def read(self, paths: Sequence[str], deadline: Deadline) -> dict[str, str]:
+        """Requests files that the snapshot lacks. Those that fail join `failed`."""
+        texts = {}
+        downloading, waiting = Downloading(self.stages, self._access, self.ref.commit, deadline), iter(paths)
+
+        async def read_in_turn() -> None:
+            for path in waiting:
+                try:
+                    texts[path] = await downloading.text(path)
+                except FetchwellError as error:
+                    self.failed[path] = error
+                except WRONG_SHAPE:
+                    self.failed[path] = FetchwellError("unreadable", "Its reply had an unexpected shape.", "")
+                if deadline.remaining <= 0:
+                    return
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(_FILES_AT_ONCE):
+                group.create_task(read_in_turn())
+        return texts
+
+    async def keep(self) -> None:
+        await self._snapshots.keep(self._name, self._identity, self.snapshot)
+
+    def notes(self, unread: int) -> list[Note]:
+        words = f"This is from the repository's files at commit {self.ref.commit[:10]}"
+        if self.ref.kind == "commit":
+            notes = [Note("source", f"{words}.")]
+        else:
+            notes = [Note("source", f"{words}, of this {self.ref.kind}:", self.ref.name)]
+        if self.snapshot.gap and (unread or not self.snapshot.is_listed_whole):
+            words = f"{count(unread, 'less likely file')} went unread; ask again to read more. " * bool(
+                unread
+            )
+            if not self.snapshot.is_listed_whole:
+                words += "The list of files is cut short; start from a folder to have all of its own. "
+            words += "The cause:"
+            notes.append(Note("site_too_large", words, self.snapshot.gap))
+        if large := [
+            path for path in self.snapshot.too_large if self._is_wanted(path) and not self._obstacle(path)
+        ]:
+            words = f"Files over {archive.MOST_FILE_BYTES // 2**20} MiB were not read, {len(large):,} in all:"
+            notes.append(Note("pages_skipped", words, ", ".join(large[:_PATHS_NAMED])))
+        return [*notes, *self._skips(), *self._access.login.notes()]
+
+    def _skips(self) -> list[Note]:
+        return [
+            Note("pages_skipped", f"Passed over: {count(number, 'file')} {reason}.")
+            for reason, number in self._left_out.items()
+        ]
+
+    def _turn_to(self, page: ForgePage) -> None:
+        async def count_request(_: Url) -> None:
+            self.requests += 1
+
+        self._call = Call(began_at=str(self._start), before_request=count_request)
+        self._access = self.stages.loader.forge_access(page, self._call)
+        # The list of refs is large where there are many pull requests.
+        self._forge: Forge = self._access.forge(self.deadline, archive.MOST_PACKED_BYTES)
+        self._identity = self._forge.api.reading.identity
+
+    async def _choose_ref(self) -> None:
+        try:
+            refs = await self._refs()
+        except MovedError as moved:
+            page = self._access.page
+            address = page.source.forge().address_of(page.address.base, moved.url)
+            if address is None or not self.stages.policy.follows(self._start, moved.url, across_sites=False):
+                raise LeavesSiteError(moved.url) from None
+            self._turn_to(page._replace(address=address))
+            refs = await self._refs(may_have_moved=False)
+        address, (version, *_, package, _) = self._forge.address, self._selection
+        is_tag = "/src/tag/" in address.url.path or address.name.startswith("refs/tags/")
+        default_branch = await self._forge.default_branch()
+        try:
+            self.ref, self.folder = ref_in(address.name, refs, default_branch, prefers_tag=is_tag)
+        except FetchwellError:
+            if not (version or package):
+                raise
+            self.folder = address.name.partition("/")[2]  # The version takes the place of the missing ref.
+        if address.kind == "file":
+            self.folder = ""
+        repository = posixpath.basename(address.repository)
+        if package:
+            self._package_folder, self.folder = package.folder or self.folder, ""
+            is_all = not self._package_folder or plain_name(repository) == plain_name(package.name)
+            wanted = Wanted(version or package.version, (package.name,), repository * is_all, not version)
+            self.ref = tag_for(wanted, refs)
+        elif version:
+            self.ref = tag_for(Wanted(version, tuple(self.folder.split("/")[-2:]), repository), refs)
+
+    async def _refs(self, *, may_have_moved: bool = True) -> dict[str, str]:
+        forge, stages = self._forge, self.stages
+        front_page = reparse_url(forge.url)
+        for page in (front_page, reparse_url(f"{forge.url}/")):
+            if forge.api.reading.is_denied(page):
+                stages.policy.check_rules(page)
+        if stages.settings.site_robots:
+            (await stages.loader.robots_for(front_page, self._call)).check(front_page)
+        try:
+            refs = await forge.refs()
+        except FetchwellError as error:
+            if error.status in (401, 403, 404):
+                raise NoRefsError(error) from None
+            raise
+        if may_have_moved and (forge.api.was_redirected or forge.api.reading.has_deny_rules):
+            try:
+                await forge.repository()  # It raises if the repository has another name now.
+            except WRONG_SHAPE:
+                raise NoRefsError(FetchwellError("unreadable", "It leads to another page.", "")) from None
+        return refs
+
+    async def _get_snapshot(self) -> None:
+        self._name = (self._forge.url.lower(), self.ref.commit)
+        folder = self.folder or (self._package_folder if self._selection.package else "")
+
+        async def obtain() -> Snapshot:
+            if snapshot := await self._snapshots.get(self._name, self._identity, folder):
+                return snapshot
+            async with self.deadline.queue(self._snapshots.downloads):
+                return await Downloading(self.stages, self._access, self.ref.commit, self.deadline).snapshot(
+                    folder
+                )
+
+        flight = (self._name, self._identity, folder)
+        self.snapshot = await self._snapshots.in_flight.join(flight, obtain, self.deadline)
+        self.folder = self.snapshot.links.get(self.folder) or self.folder
+        if self.folder in self.snapshot.kinds:  # On Gitea, a file's address looks like a folder's.
+            self.folder = ""
+        if not any(is_in(self.folder, path) for path in (*self.snapshot.kinds, *self.snapshot.links)):
+            words = "The repository has no folder of text files there, at that ref."
+            raise FetchwellError("http_status", words, "Start from its front page.", status=404)
+
+    def _selected(self) -> dict[str, float]:
+        """A symbolic link stands for the file that it leads to, which is cited under its own path."""
+        kinds, priors = self.snapshot.kinds, {}
+        linked = {target for link, target in self.snapshot.links.items() if self._is_wanted(link)}
+        own_folder = self._own_folder()
+        self._left_out.clear()
+        for path, kind in kinds.items():
+            spend()
+            if not (self._is_wanted(path) or (path in linked and not self._selection.exclude)):
+                continue
+            # What a caller names is wanted, whatever it is.
+            if kind == "generated" and not self._selection.include and kind_of(f"{self.folder}/a") != kind:
+                continue
+            if obstacle := self._obstacle(path):
+                self._left_out[obstacle] += 1
+            else:
+                is_outside = not is_in(own_folder, path) and path not in linked
+                priors[path] = PRIORS[kind] + _OUTSIDE_PACKAGE * is_outside
+        return priors
+
+    def _own_folder(self) -> str:
+        """A Python package does not say where it lies, but its folder has its name and its build file."""
+        if (package := self._selection.package) is None:
+            return ""
+        folders = (
+            posixpath.dirname(path) for path in self.snapshot.kinds if path.endswith("/pyproject.toml")
+        )
+        named = (each for each in folders if plain_name(posixpath.basename(each)) == plain_name(package.name))
+        return self._package_folder or next(named, "")
+
+    def _is_wanted(self, path: str) -> bool:
+        """A glob may be written from the top of the repository, or from the folder."""
+        _, include, exclude, *_ = self._selection
+        if not (include or exclude):
+            return is_in(self.folder, path)
+        root, file = (
+            self._start._replace(path=quote(f"/{each}")) for each in (posixpath.join(self.folder, ""), path)
+        )
+        return is_in(self.folder, path) and Scope(root, include, exclude).wants(file)
+
+    def _obstacle(self, path: str) -> str | None:
+        policy, needs_approval = self.stages.policy, self._selection.needs_approval
+        if not policy.has_rules:
+            return None
+        url = reparse_url(self.url_of(path))
+        try:
+            policy.check_rules(url)
+        except FetchwellError:
+            return "that the operator's rules refuse"
+        return "that would need approval" if needs_approval and needs_approval.restricting(url) else None

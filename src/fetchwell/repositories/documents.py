@@ -1,0 +1,37 @@
+"""Makes a Document of a repository's file. Its text stays as it is, so that its lines are the file's own."""
+
+from __future__ import annotations
+
+from fetchwell.conversion.convert import convert_body
+from fetchwell.conversion.decoding import decode
+from fetchwell.conversion.markdown import read_markdown
+from fetchwell.core.body import ConversionOptions
+from fetchwell.core.document import Document
+from fetchwell.repositories.definitions import definition_blocks
+from fetchwell.repositories.file_kinds import FileKind
+from fetchwell.repositories.headings import heading_blocks
+
+_MARKDOWN = (".md", ".markdown", ".mdx", ".mdoc", ".qmd", ".rmd")
+
+
+def is_notebook(path: str) -> bool:
+    """A notebook is converted, as `fetch` converts it, and so is cited by section and not by line."""
+    return path.endswith(".ipynb")
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(_MARKDOWN) or is_notebook(path)
+
+
+def text_of(path: str, content: bytes) -> str:
+    if is_notebook(path):
+        return convert_body(content, "application/x-ipynb+json", None, ConversionOptions()).markdown
+    return decode(content, "text/plain")
+
+
+def document_of(path: str, text: str, kind: FileKind) -> Document:
+    if is_markdown(path):
+        return read_markdown(text, mdx=path.endswith(".mdx"))
+    if kind in ("manual", "changelog", "copy"):
+        return Document(text, heading_blocks(path, text, is_changelog=kind == "changelog"))
+    return Document(text, definition_blocks(text) if kind in ("source", "example", "test") else [])

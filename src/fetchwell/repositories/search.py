@@ -1,0 +1,209 @@
+"""One call of `site` on a repository: its files as a set of documents, and passages cited by their lines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from fetchwell.config.site_options import SiteOptions
+from fetchwell.core.budget import spend
+from fetchwell.core.deadline import Deadline
+from fetchwell.core.document import Document
+from fetchwell.core.errors import Note
+from fetchwell.core.markup import clip
+from fetchwell.core.site_results import SitePage, SitePassage, SiteResult
+from fetchwell.repositories.archive import MOST_TEXT_BYTES
+from fetchwell.repositories.checkout import Checkout
+from fetchwell.repositories.documents import document_of, is_notebook
+from fetchwell.sites.search.document_set import Candidate
+from fetchwell.sites.search.quoting import EmbedderFor, Quoting
+from fetchwell.sites.search.site_map import map_window
+from fetchwell.view.query.index import adopt_index, index_of, index_of_texts
+from fetchwell.view.query.ranking import page_scores
+
+_SHARE_FOR_FILES = 0.5
+_LEAST_SECONDS_TO_QUOTE = 2.0
+_LISTED_UNREAD = 5
+_TITLES_SHOWN = 3
+_TITLE_CHARS = 50
+_FAILURES_NAMED = 8
+
+
+async def ask(
+    checkout: Checkout, url: str, options: SiteOptions, embedder_for: EmbedderFor | None
+) -> SiteResult:
+    try:
+        if options.query:
+            result = await _passages(checkout, url, options, embedder_for)
+        else:
+            result = _map(checkout, url, options)
+    finally:
+        await checkout.keep()  # After a timeout, the next call goes on with the files that are not indexed.
+    result.root, result.ref, result.commit = checkout.root, checkout.ref.name, checkout.ref.commit
+    result.pages_known, result.requests = len(checkout.priors), checkout.requests
+    unread = len(checkout.unread())
+    result.pages_read = result.pages_known - unread - len(checkout.failed)
+    result.notes = [*checkout.notes(unread if options.query else 0), *result.notes]
+    if failed := list(checkout.failed.items()):
+        named = ", ".join(
+            f"{path} ({error.status or error.code})" for path, error in failed[:_FAILURES_NAMED]
+        )
+        result.notes.append(
+            Note("pages_failed", f"Files that could not be read, {len(failed):,} in all:", named)
+        )
+    return result
+
+
+def _map(checkout: Checkout, url: str, options: SiteOptions) -> SiteResult:
+    pages = [SitePage(checkout.url_of(path), "") for path in checkout.priors]
+    content, listed, next_offset = map_window(
+        pages, checkout.root, options.offset, options.max_chars, options.links
+    )
+    result = SiteResult(
+        url=url, kind="map", content=content, pages=listed, offset=options.offset, next_offset=next_offset
+    )
+    if not listed:
+        words = f"Offset {options.offset} is past the end. The list has {len(pages):,} files."
+        result.notes.append(Note("offset_past_end", words))
+    return result
+
+
+async def _passages(
+    checkout: Checkout, url: str, options: SiteOptions, embedder_for: EmbedderFor | None
+) -> SiteResult:
+    stages, files = checkout.stages, _Files(checkout)
+    await files.read_likeliest(options.query or "", min(options.max_pages, stages.settings.site_max_pages))
+    await files.index()
+    deadline = Deadline(max(checkout.deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
+    quoted = await Quoting(files, stages.scheduler, options, deadline, embedder_for).quotation()
+    result = SiteResult(
+        url=url, kind="passages", content=quoted.content, pages=quoted.unread, notes=quoted.notes
+    )
+    if not quoted.passages:
+        result.notes.append(Note("no_match", "Try other words, or leave the query out to list the files."))
+        return result
+    result.passages = [files.by_lines(passage) for passage in quoted.passages]
+    while len(_shown(result.passages)) > options.max_chars and len(result.passages) > 1:
+        result.passages.pop()
+    result.content = _shown(result.passages)
+    unread = "\n\n## Likely files that were not read" + "".join(f"\n- {page.url}" for page in quoted.unread)
+    if quoted.unread and len(result.content + unread) <= options.max_chars:
+        result.content += unread
+    result.content = result.content[: options.max_chars]
+    return result
+
+
+class _Files:
+    """A `DocumentSet`. Each file goes by its place among the checkout's."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._snapshot = checkout.snapshot
+        self._paths = list(checkout.priors)
+        self._unread: list[str] = []
+        self._cited: dict[str, str] = {}
+        """The path of each address that has been given out."""
+
+    async def read_likeliest(self, question: str, most: int) -> None:
+        """Of the files that only the tree has shown, those whose kind and path suit the question best."""
+        checkout = self._checkout
+        if not (unread := checkout.unread()):
+            return
+
+        def in_order() -> list[str]:
+            priors = [checkout.priors[path] for path in unread]
+            scores = page_scores([index_of_texts([path]) for path in unread], question, priors)
+            ranks = zip(scores, priors, unread, strict=True)
+            return [
+                path for *_, path in sorted(ranks, key=lambda each: (-each[0], -each[1], each[2].count("/")))
+            ]
+
+        self._unread = await checkout.stages.scheduler.look_up(in_order, 100 * len(unread), checkout.deadline)
+        if sum(map(len, self._snapshot.texts.values())) < 2 * MOST_TEXT_BYTES:
+            # The README says what no path does.
+            readme = [
+                path
+                for path in unread
+                if path.removeprefix(f"{checkout.folder}/").lower().startswith("readme")
+            ]
+            chosen = list(dict.fromkeys([*readme[:1], *self._unread]))[:most]
+            texts = await checkout.read(chosen, Deadline(checkout.deadline.remaining * _SHARE_FOR_FILES))
+            self._snapshot.texts = (
+                self._snapshot.texts | texts
+            )  # Another call may be going through the old one.
+            self._snapshot.has_changed |= bool(texts)
+
+    async def index(self) -> None:
+        snapshot = self._snapshot
+        waiting = [path for path in self._paths if path in snapshot.texts and path not in snapshot.indexes]
+
+        def work() -> None:
+            for path in waiting:
+                spend()
+                if path not in snapshot.indexes:  # Another call may be at the same work.
+                    snapshot.indexes[path] = index_of(self._document(path))
+                    snapshot.has_changed = True
+
+        size = sum(len(snapshot.texts[path]) for path in waiting)
+        await self._checkout.stages.scheduler.look_up(work, size, self._checkout.deadline)
+
+    async def candidates(self, question: str) -> dict[int, Candidate]:
+        indexes, priors = self._snapshot.indexes, self._checkout.priors
+        return {
+            at: Candidate(indexes[path], priors[path])
+            for at, path in enumerate(self._paths)
+            if path in indexes
+        }
+
+    async def open(self, numbers: Sequence[int]) -> dict[int, Document]:
+        def work() -> dict[int, Document]:
+            documents = {number: self._document(self._paths[number]) for number in numbers}
+            for number, document in documents.items():
+                adopt_index(document, self._snapshot.indexes[self._paths[number]])
+            return documents
+
+        size = sum(len(self._snapshot.texts[self._paths[number]]) for number in numbers)
+        deadline = Deadline(max(self._checkout.deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
+        return await self._checkout.stages.scheduler.look_up(work, size, deadline)
+
+    def is_indexed(self, number: int) -> bool:
+        return self._paths[number] in self._snapshot.indexes
+
+    async def likely_unread(self) -> list[int]:
+        unread = [path for path in self._unread if path not in self._snapshot.texts]
+        return [self._paths.index(path) for path in unread[:_LISTED_UNREAD]]
+
+    def page(self, number: int) -> SitePage:
+        """It has no title, as its address ends in its path."""
+        url = self._checkout.url_of(self._paths[number])
+        self._cited[url] = self._paths[number]
+        return SitePage(url, "")
+
+    def may_store(self, number: int) -> bool:
+        return self._checkout.may_store
+
+    def by_lines(self, passage: SitePassage) -> SitePassage:
+        path = self._cited[passage.url]
+        if is_notebook(path):
+            return replace(passage, title=path)
+        first = self._snapshot.texts[path].count("\n", 0, passage.offset) + 1
+        last = first + passage.text.count("\n")
+        return replace(passage, title=path, anchor=f"L{first}" if first == last else f"L{first}-L{last}")
+
+    def _document(self, path: str) -> Document:
+        return document_of(path, self._snapshot.texts[path], self._snapshot.kinds[path])
+
+
+def _shown(passages: Sequence[SitePassage]) -> str:
+    """The outermost titles are named too, as one of them is a changelog's version or a method's class."""
+    parts = []
+    for url, of_file in groupby(passages, lambda passage: passage.url):
+        above, headings = f"## {url}\n", None
+        for passage in of_file:
+            titles = [clip(title, _TITLE_CHARS) for title in passage.headings[-_TITLES_SHOWN:]]
+            place = " > ".join(titles) if passage.headings != headings else ""
+            label = " | ".join(filter(None, [place, passage.anchor and f"#{passage.anchor}"]))
+            parts.append(f"{above}[{label}]\n{passage.marked_text}")
+            above, headings = "", passage.headings
+    return "\n\n".join(parts)
