@@ -30,12 +30,9 @@ class Signature(NamedTuple):
 
 
 def signature_of(document: Document, url: Url) -> Signature:
-    return Signature(_fingerprint_of(document), _canonical_of(document, url), sketch_of(document.markdown))
-
-
-def _fingerprint_of(document: Document) -> str:
-    text = f"{document.title}\n{_without_targets(document.markdown)}"
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+    text = _without_targets(document.markdown)
+    fingerprint = hashlib.sha256(f"{document.title}\n{text}".encode(errors="replace")).hexdigest()[:32]
+    return Signature(fingerprint, _canonical_of(document, url), _smallest_hashes(text))
 
 
 def _canonical_of(document: Document, url: Url) -> str:
@@ -49,7 +46,11 @@ def _canonical_of(document: Document, url: Url) -> str:
 
 def sketch_of(markdown: str) -> list[int]:
     """The smallest hashes of its words, from which the similarity of two texts can be estimated (MinHash)."""
-    words = set(_without_targets(markdown).encode(errors="replace").split())
+    return _smallest_hashes(_without_targets(markdown))
+
+
+def _smallest_hashes(text: str) -> list[int]:
+    words = set(text.encode(errors="replace").split())
     return heapq.nsmallest(_SKETCH_SIZE, map(zlib.crc32, words))
 
 
