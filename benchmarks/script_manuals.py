@@ -30,6 +30,7 @@ _WORD = re.compile(r"[^\W_]+")
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _SHOWN = """selector => {
   const main = document.querySelector(selector);
+  main.querySelector('.hierarchy')?.remove();  // DocC's trail of links repeats the title.
   return {text: main.innerText, code: [...main.querySelectorAll('pre > code')].map(code => code.textContent)};
 }"""
 

@@ -1,5 +1,7 @@
 """Small DocC and docsify sites, in the shapes that those tools write."""
 
+from urllib.parse import quote
+
 
 def text(words):
     return {"type": "text", "text": words}
@@ -28,6 +30,6 @@ def docc_node(title, *content, **more):
 
 def docsify_site(origin, files, settings="", folder="/docs/"):
     for name, markdown in files.items():
-        origin.page(folder + name, markdown, "text/markdown")
+        origin.page(quote(folder + name), markdown, "text/markdown")
     scripts = f'<script>window.$docsify = {{{settings}}}</script><script src="lib/docsify.min.js"></script>'
     return origin.page(folder, f'<div id="app"></div>{scripts}')

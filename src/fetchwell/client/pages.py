@@ -10,6 +10,7 @@ from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.results import Excerpt, Page
 from fetchwell.load.loader import Loaded
 from fetchwell.policy.urls import reparse_url
+from fetchwell.view.api.choice import FROM_REFERENCE
 
 
 def page_of(url: str, loaded: Loaded, document: Document, excerpt: Excerpt, path: str | None) -> Page:
@@ -66,7 +67,7 @@ def _source(url: str, loaded: Loaded) -> dict[str, Any]:
 
 def _read(document: Document, excerpt: Excerpt) -> dict[str, Any]:
     return vars(excerpt) | {
-        "kind": document.kind,
+        "kind": "extracted" if FROM_REFERENCE in excerpt.notes else document.kind,
         "title": document.title,
         "next_url": document.next_url or None,
         "metadata": dict(document.metadata),

@@ -134,7 +134,8 @@ class Documents:
 
 
 def _weight(converted: Converted) -> int:
-    return len(converted.whole.markdown) + _OVERHEAD_CHARS
+    whole = converted.whole
+    return len(whole.markdown) + len(whole.reference.markdown if whole.reference else "") + _OVERHEAD_CHARS
 
 
 async def _with_main(whole: Document) -> Converted:

@@ -32,7 +32,9 @@ def failure_in(page: Loaded) -> FetchwellError | None:
         if note.code in (*_WALLS, *_UNFINISHED):
             is_wall = note.code in _WALLS
             hint = "Use the site's API or repository, or another source." if is_wall else "Try again later."
-            return FetchwellError("unreadable", note.own_words, hint, quote=note.quote, notes=(note,))
+            # Why a source could not stand in for the page says more than the wall does.
+            cause = next((each.quote for each in page.notes if each.code == "source_failed"), note.quote)
+            return FetchwellError("unreadable", note.own_words, hint, quote=cause, notes=(note,))
     if _says_not_found(page.converted.main, reparse_url(page.download.hops[0].url)):
         problem = f"The page says that it does not exist, though its status is {page.download.status}."
         return FetchwellError("http_status", problem, "Check the URL.", status=404)

@@ -14,6 +14,7 @@ from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url, parse_url
 from fetchwell.sites.actions import address_acts
 from fetchwell.sites.file_types import is_file, may_be_file
+from fetchwell.sites.routes import as_path
 from fetchwell.sites.scope import Scope, page_key
 from fetchwell.sites.traps import Traps
 from fetchwell.sites.versions import Versions
@@ -153,10 +154,11 @@ class Frontier:
     def _reason_to_skip(self, url: Url, source: Url | None) -> str | None:
         if not self.scope.holds(url):
             return "outside"
+        place = as_path(url)
         # A `.json` beside a `.html` of the same name is that page as data.
         if is_file(url) or (may_be_file(url) and f"{url.path.rpartition('.')[0]}.html" in self._by_key):
             return "file_name"
-        if address_acts(url):
+        if address_acts(place):
             return "action"
         if not self.scope.wants(url):
             return "excluded"
@@ -164,7 +166,7 @@ class Frontier:
             return "edition"
         if len(self.urls) >= self._most:
             return "too_many"
-        return "endless" if self._traps.is_endless(url, source) else self._obstacle(url)
+        return "endless" if self._traps.is_endless(place, source and as_path(source)) else self._obstacle(url)
 
 
 def address_hash(key: str) -> str:

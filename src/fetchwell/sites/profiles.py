@@ -44,7 +44,7 @@ def profile_of(converted: Converted, content: bytes, download: Download) -> Prof
         main,
         signature_of(main, reparse_url(download.url)),
         directives_in(main, content, download.content_type),
-        PageLinks(converted.whole, content, download.content_type, download.url).mentions(),
+        PageLinks.of(converted.whole, content, download).mentions(),
     )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from fetchwell.policy.urls import DEFAULT_PORTS, Url
+from fetchwell.sites.routes import as_path, route_of
 
 INDEX_FILE = re.compile(r"(?<=/)(index|default)(\.[a-z]{2})?\.(x?html?|php|aspx?|md|html\.md)$")
 
@@ -41,7 +42,8 @@ class Scope(NamedTuple):
         """A glob may be written from the host's root, or from the site's."""
         if not (self.include or self.exclude):
             return True
-        paths = (unquote(url.path), unquote(url.path[1:]), unquote(url.path[len(self.root.path) :]))
+        path = as_path(url).path
+        paths = (unquote(path), unquote(path[1:]), unquote(path[len(self.root.path) :]))
         return (not self.include or _matches(self.include, paths)) and not _matches(self.exclude, paths)
 
     def address_of(self, url: Url) -> Url | None:
@@ -50,13 +52,14 @@ class Scope(NamedTuple):
         if page is None:
             return None
         kept = [pair for pair in page.query[1:].split("&") if pair and not _TRACKING.match(pair)]
-        return page._replace(query="?" * bool(kept) + "&".join(kept), fragment="")
+        return page._replace(query="?" * bool(kept) + "&".join(kept), fragment=route_of(page.fragment))
 
 
 def page_key(url: Url) -> str:
     """The same for `a`, `a/`, `a/index.html` and the Markdown edition `a.md`, in any order of a query."""
     path = unquote(INDEX_FILE.sub("", url.path).removesuffix(".md").rstrip("/"))
-    return f"{path}?{'&'.join(sorted(url.query[1:].split('&')))}" if url.query else path
+    key = f"{path}?{'&'.join(sorted(url.query[1:].split('&')))}" if url.query else path
+    return f"{key}#{route.rstrip('/')}" if (route := route_of(url.fragment)) else key
 
 
 def folder_of(url: Url) -> Url:

@@ -11,11 +11,12 @@ from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError
 from fetchwell.core.site_results import SiteResult
 from fetchwell.load.loader import Loaded
-from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.policy.urls import Url
 from fetchwell.sites.discovery.generators import Generator, generator_of
 from fetchwell.sites.discovery.indexes import Indexes
 from fetchwell.sites.discovery.links import PageLinks
 from fetchwell.sites.discovery.roots import ancestors, documentation_root, on_host, own_folder
+from fetchwell.sites.routes import page_read
 from fetchwell.sites.scope import Scope, folder_of, page_key
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Visit
 
@@ -33,7 +34,9 @@ class StartPage(NamedTuple):
     @property
     def lacks_front(self) -> bool:
         """Whether the site's front page is still to be read: the start failed, or lies further down."""
-        return bool(self.failure) or len(self.scope.root.path) < len(folder_of(self.url).path)
+        return bool(self.failure or self.url.fragment) or len(self.scope.root.path) < len(
+            folder_of(self.url).path
+        )
 
 
 class LeavesSiteError(Exception):
@@ -68,7 +71,7 @@ async def read_start_page(
         visit.scope = Scope(root, include, exclude)
         return StartPage(start, visit.scope, failure=error)
     assert page.converted
-    url, document = reparse_url(page.download.url), page.converted.whole
+    url, document = page_read(page.download), page.converted.whole
     if url[:3] != start[:3]:
         await visit.read_robots(url)
     content = await visit.stages.cache.content(page.download) or b""

@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fetchwell.policy.urls import Url
+from fetchwell.sites.routes import as_path
 from fetchwell.sites.scope import Scope, page_key
 
 DOCUMENTATION = re.compile(r"docs?|documentation|manual|handbook|book|guide|help|wiki|html", re.IGNORECASE)
@@ -62,7 +63,7 @@ class Versions:
         for url in urls:
             for parent, name, rest in self._folders(url):
                 paths = self._paths.setdefault(parent, {}).setdefault(name, set())
-                if rest := page_key(url._replace(path=f"/{rest}", query="")):
+                if rest := page_key(url._replace(path=f"/{rest}", query="", fragment="")):
                     paths.add(rest)
                 parents.add(parent)
         for parent in parents:
@@ -123,7 +124,7 @@ class Versions:
     def _folders(self, url: Url) -> Iterator[tuple[str, str, str]]:
         """Each folder that may be a version, with the path before and after it."""
         parent = self._scope.root.path
-        rest = url.path[len(parent) :]
+        rest = as_path(url).path[len(parent) :]
         while rest:
             segment, _, below = rest.partition("/")
             name = segment.lower()

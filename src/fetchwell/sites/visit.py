@@ -60,7 +60,7 @@ class Trail:
 
     def is_detour_from(self, address: str) -> bool:
         """Whether a temporary redirect led somewhere other than the address that answered last time."""
-        return self.has_temporary_redirect and str(self.last) != address
+        return self.has_temporary_redirect and (self.last and self.last.with_fragment) != address
 
 
 @dataclass

@@ -51,6 +51,8 @@ def constraints_of(keywords: Object) -> Iterator[str]:
             yield _LIMITS[_EXCLUSIVE[key] if is_exclusive else key].format(plain(keywords[key]))
     if keywords.get("uniqueItems") is True:
         yield "no duplicates"
+    if keywords.get("additionalProperties") is False:
+        yield "no other keys"
     if "pattern" in keywords:
         yield f"matches {as_code(keywords['pattern'])}"
     yield from (f"{key} {literal(keywords[key])}" for key in _QUOTED if key in keywords)

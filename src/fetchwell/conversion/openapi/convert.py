@@ -13,6 +13,7 @@ from fetchwell.conversion.openapi.values import as_object, as_text, parsed
 from fetchwell.conversion.text import unconverted, verbatim
 from fetchwell.core.api_bundle import Bundle
 from fetchwell.core.body import ConversionOptions
+from fetchwell.core.budget import limit_output
 from fetchwell.core.composite import Part
 from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError, Note
@@ -43,14 +44,18 @@ def convert_bundle(payload: Payload, conversion: ConversionOptions) -> Document:
 
 
 def _converted(file: Document, bundle: Bundle, page: str, conversion: ConversionOptions) -> Document:
+    size = len(bundle.text) + sum(map(len, bundle.other_files.values()))
     try:
-        root = as_object(parsed(bundle.text))
+        with limit_output(size):
+            root = as_object(parsed(bundle.text))
         version = as_text(root.get("openapi", root.get("swagger")))
         if not version.startswith(("2", "3")) or not root.keys() & {"paths", "webhooks", "components"}:
             return file
         specification = Specification(bundle.url, root, bundle.other_files)
         own = [Part(bundle.page_html, "html")] if bundle.page_html else []
-        reference = joined([*own, *reference_parts(specification)], page, conversion)
+        with limit_output(size):  # Joining them counts the same text again.
+            parts = list(reference_parts(specification))
+        reference = joined([*own, *parts], page, conversion)
     except (ValueError, RecursionError, FetchwellError):
         return replace(file, notes=(*file.notes, _NO_REFERENCE))
     reference.metadata["openapi"] = clip(version, 20)

@@ -105,9 +105,9 @@ class Listing:
         spend()
         outer = self.schemas.shape(member.schemas)
         description = member.description or as_text(outer.keywords.get("description"))
-        if outer.origin and outer.identity and description == outer.origin[1].get("description"):
-            description = ""  # It stands in that schema's own section.
         kind, facts, inner = self.summary(member.schemas, member.path)
+        if kind.startswith("`") and outer.origin and description == outer.origin[1].get("description"):
+            description = ""  # It stands in the section of that name.
         shape = self.schemas.shape(inner)
         of_items = as_text(shape.keywords.get("description")) if inner is not member.schemas else ""
         if of_items and not (shape.origin and shape.identity) and of_items not in description:

@@ -9,7 +9,7 @@ from fetchwell.conversion.openapi.access import security_of, servers_of
 from fetchwell.conversion.openapi.constraints import plain
 from fetchwell.conversion.openapi.fields import MOST_LEVELS, Detail, Field, Listing, Schemas, item
 from fetchwell.conversion.openapi.specification import Specification
-from fetchwell.conversion.openapi.values import Object, as_code, as_list, as_object, as_text, literal
+from fetchwell.conversion.openapi.values import Object, as_code, as_list, as_object, as_text, counted, literal
 from fetchwell.conversion.writing.escape import one_line
 from fetchwell.core.budget import spend
 from fetchwell.core.composite import Part
@@ -41,10 +41,11 @@ class Operation(NamedTuple):
 
 def operations_in(paths: Any, specification: Specification) -> Iterator[Operation]:
     for path, value in specification.resolved(paths).items():
-        spend(len(path))
+        spend()
         path_item = {} if path.startswith("x-") else specification.resolved(value)
         methods = [key for key in path_item if key in _METHODS]
         for method in methods:
+            spend(len(path))
             yield Operation(method, path, specification.resolved(path_item[method]), path_item)
         if "$ref" in path_item and not methods:
             yield Operation("any", path, path_item, {})
@@ -66,7 +67,7 @@ class OperationWriter:
         description = as_text(self._fields.get("description") or shared.get("description"))
         parts = [Part(summary and f"**{summary}**", "written"), Part(description)]
         parts.append(Part("\n".join(self._facts()), "written"))
-        room = _USUAL_CHARS - sum(len(part.text) for part in parts)
+        room = _USUAL_CHARS - sum(len(counted(part.text)) for part in parts)
         parts += [Part(text, "written") for text in self._exchange(room)]
         return [part for part in parts if part.text]
 
@@ -101,7 +102,7 @@ class OperationWriter:
             for callback in operations_in(paths, self._specification):
                 yield f"Callback {as_code(name)}, which the server sends as {as_code(callback.title)}:"
                 words = as_text(callback.fields.get("description") or callback.fields.get("summary"))
-                yield item("Purpose", [], words) if words else ""
+                yield counted(item("Purpose", [], words)) if words else ""
                 writer = OperationWriter(callback, self._schemas, is_webhook=True)
                 yield from writer._exchange(0, has_callbacks=False)
 
@@ -161,7 +162,7 @@ class OperationWriter:
     def _fitted(self, fields: list[Field], level: int, hides: str, *tries: tuple[Detail, int]) -> str:
         """The first of the tries that fits its room, or else the briefest form."""
         texts = (self._within(room, fields, detail._replace(hides=hides), level) for detail, room in tries)
-        return next(filter(None, texts), "") or self._in_brief(fields, level, hides)
+        return counted(next(filter(None, texts), "")) or self._in_brief(fields, level, hides)
 
     def _responses(self, room: int) -> str:
         """Only a success is opened. A failure's schema is given by name, unless it is short and has none."""
@@ -173,7 +174,7 @@ class OperationWriter:
             facts = [self._unread(response)] if "$ref" in response else []
             if headers := as_object(response.get("headers")):
                 facts.append(f"headers {', '.join(map(as_code, headers))}")
-            lines.append(item(plain(status), facts, as_text(response.get("description"))))
+            lines.append(counted(item(plain(status), facts, as_text(response.get("description")))))
             fields = self._contents(response, "produces", f"{self._name}.{status}")
             is_success = status.startswith("2") or len(self._fields["responses"]) == 1
             if is_success:
@@ -198,14 +199,14 @@ class OperationWriter:
         listing = Listing(self._schemas, Detail(0, 0, hides))
         lines: list[str] = []
         for each in fields:
-            lines += listing.lines(each, level)
+            lines += map(counted, listing.lines(each, level))
             members = listing.members(
                 self._schemas.shape(listing.summary(each.schemas, each.path)[2]), each.path
             )
             if 0 < len(members) <= _MOST_BRIEF_MEMBERS:
                 types = ((one.label, listing.summary(one.schemas, one.path)[0]) for one in members)
                 brief = ", ".join(f"{label} ({kind or 'any'})" for label, kind in types)
-                lines.append(item("In brief", [], brief, level + 1))
+                lines.append(counted(item("In brief", [], brief, level + 1)))
         return "\n".join(lines)
 
     def _unread(self, value: Object) -> str:

@@ -9,8 +9,7 @@ from fetchwell.conversion.openapi.constraints import plain
 from fetchwell.conversion.openapi.fields import Detail, Listing, Schemas
 from fetchwell.conversion.openapi.operations import Operation, OperationWriter, operations_in
 from fetchwell.conversion.openapi.specification import Specification
-from fetchwell.conversion.openapi.values import as_code, as_list, as_object, as_text
-from fetchwell.core.budget import spend
+from fetchwell.conversion.openapi.values import as_code, as_list, as_object, as_text, counted
 from fetchwell.core.composite import Part, heading
 from fetchwell.core.markup import Slugs, slug
 
@@ -68,8 +67,8 @@ def _schema_sections(schemas: Schemas) -> Iterator[Part]:
         kind, facts, inner = listing.summary(schema, name, is_whole=True)
         shape = schemas.shape(inner)
         yield heading(3, plain(name), name, f"model/{slug(name)}", f"schema/{name}")
-        yield Part(as_text(schemas.shape(schema).keywords.get("description")))
-        yield Part(f"Type: {', '.join(filter(None, (kind, *facts))) or 'any'}", "written")
+        yield Part(counted(as_text(schemas.shape(schema).keywords.get("description"))))
+        yield Part(counted(f"Type: {', '.join(filter(None, (kind, *facts))) or 'any'}"), "written")
         if inner is schema or not shape.origin:
             listing.opened.add(shape.identity)
             members = listing.members(shape, name)
@@ -78,14 +77,7 @@ def _schema_sections(schemas: Schemas) -> Iterator[Part]:
 
 
 def _listed(lines: Iterable[str]) -> str:
-    """The lines count as output while they are made, since aliases can make them far more than the input."""
-    kept = []
-    for line in lines:
-        spend(len(line))
-        kept.append(line)
-    text = "\n".join(kept)
-    spend(-len(text))
-    return text
+    return "\n".join(map(counted, lines))
 
 
 def _spelt_out(operation: Operation) -> str:

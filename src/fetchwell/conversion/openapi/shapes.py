@@ -9,6 +9,7 @@ from fetchwell.conversion.openapi.specification import Specification
 from fetchwell.conversion.openapi.values import Object, as_list, as_object, as_text, literal
 from fetchwell.core.budget import spend
 
+_LAYER_CHARS = 10
 _STRUCTURE = frozenset(
     ("properties", "items", "prefixItems", "oneOf", "anyOf", "additionalProperties", "patternProperties")
 )
@@ -81,6 +82,8 @@ def _only_alternative_to_null(schema: Object) -> Object:
 
 
 def _add(shape: Shape, schema: Object) -> None:
+    # A long chain of allOf costs much and writes little, so what is merged counts as output.
+    spend(_LAYER_CHARS + len(as_object(schema.get("properties"))))
     for name, member in as_object(schema.get("properties")).items():
         shape.properties.setdefault(name, []).append(member)
     shape.required |= dict.fromkeys(map(as_text, as_list(schema.get("required"))))

@@ -39,10 +39,7 @@ class Specification:
             file, _, pointer = self.address(reference).partition("#")
             value = self._file(file or self.url)
             for token in unquote(pointer).split("/")[1:]:
-                members = (
-                    {str(at): item for at, item in enumerate(value)} if isinstance(value, list) else value
-                )
-                value = as_object(members).get(token.replace("~1", "/").replace("~0", "~"))
+                value = _member(value, token.replace("~1", "/").replace("~0", "~"))
             self._targets[reference] = value if pointer[:1] in ("", "/") else None
         return self._targets[reference]
 
@@ -64,6 +61,12 @@ class Specification:
             except (KeyError, ValueError):
                 self._files[url] = self.unread[url] = None
         return self._files[url]
+
+
+def _member(value: Any, key: str) -> Any:
+    if isinstance(value, list) and key.isdecimal() and int(key[:9]) < len(value):
+        return value[int(key[:9])]
+    return as_object(value).get(key)
 
 
 def _with_absolute_references(file: Any, url: str) -> Any:

@@ -66,6 +66,7 @@ def _yaml(text: str) -> Any:
                 value = _scalar(event.value) if event.implicit[0] and not is_key else event.value
             elif isinstance(event, yaml.AliasEvent):
                 value = anchors.get(event.anchor)
+                spend(len(value) if isinstance(value, str) else 0)
             else:
                 continue
             anchors[event.anchor] = value
@@ -90,6 +91,12 @@ def _mapping(keys_and_values: list[Any]) -> Object:
         spend()
         inherited |= as_object(other)
     return inherited | own
+
+
+def counted(text: str) -> str:
+    """Text counts as output as soon as it is kept, since `$ref` can make it far more than the input."""
+    spend(len(text))
+    return text
 
 
 def as_object(value: Any) -> Object:
@@ -117,4 +124,5 @@ def literal(value: Any) -> str:
         text += piece
         if len(text) > _LITERAL_CHARS:
             break
+    spend(min(len(text), _LITERAL_CHARS))
     return code_span(without_invisible(clip(text, _LITERAL_CHARS)))

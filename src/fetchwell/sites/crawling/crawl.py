@@ -20,6 +20,7 @@ from fetchwell.sites.crawling.queues import START
 from fetchwell.sites.crawling.seeds import describe, listed_pages, start_page_of
 from fetchwell.sites.crawling.state import CrawlState
 from fetchwell.sites.discovery.indexes import Indexes, full_text_in
+from fetchwell.sites.routes import page_of
 from fetchwell.sites.start_page import LeavesSiteError, StartPage
 from fetchwell.sites.visit import Limits, Stages, Visit
 
@@ -48,7 +49,7 @@ class Crawl:
         self.pages_known = 0
         self.notes: list[Note] = []
         self._options = options
-        start = parse_url(url)._replace(fragment="")
+        start = page_of(parse_url(url))
         limits = Limits(options.max_pages, _LONGEST_WAIT_SECONDS, index_requests=_INDEX_REQUESTS)
         self._visit = Visit(stages, start, limits)
         self._iterator: AsyncGenerator[CrawledPage] | None = None
@@ -87,7 +88,9 @@ class Crawl:
 
         async def queue_listed() -> None:
             listed = await listed_pages(start_page, indexes)
-            if str(start_page.url) in self.failed and (full_text := full_text_in(listed, start_page.scope)):
+            if start_page.url.with_fragment in self.failed and (
+                full_text := full_text_in(listed, start_page.scope)
+            ):
                 pages.frontier.add_start(full_text)
             await pages.queues.add([self.root] * start_page.lacks_front + [each.target for each in listed])
 

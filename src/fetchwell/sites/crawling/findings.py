@@ -39,7 +39,7 @@ async def findings_in(
     main, content = converted.main, await stages.cache.content(download) or b""
 
     def find() -> tuple[Findings, PageLinks]:
-        links = PageLinks(converted.whole, content, download.content_type, download.url)
+        links = PageLinks.of(converted.whole, content, download)
         found = Findings(
             links.targets(),
             directives_in(main, content, download.content_type),

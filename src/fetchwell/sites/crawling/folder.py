@@ -55,7 +55,7 @@ class Folder:
         """Write a page and its entry, whose path, checksum and state this fills in."""
         url, root = reparse_url(entry.address), reparse_url(self.manifest.site["root"])
         head = "".join(
-            f"\n{key}: {_quoted(value)}" for key, value in (("url", str(url)), ("title", entry.title))
+            f"\n{key}: {_quoted(value)}" for key, value in (("url", entry.address), ("title", entry.title))
         )
         data = f"---{head}{_END_OF_FRONT_MATTER}{content}\n".encode(errors="replace")
         entry.sha256 = _sha256(data)

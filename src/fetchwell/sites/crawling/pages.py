@@ -26,6 +26,7 @@ from fetchwell.sites.crawling.transient import TEMPORARY_REDIRECT, transient_err
 from fetchwell.sites.duplicates import sketch_of
 from fetchwell.sites.failures import failure_in, is_missing, is_no_page
 from fetchwell.sites.frontier import MOST_KNOWN, NOT_A_PAGE, Frontier
+from fetchwell.sites.routes import page_read
 from fetchwell.sites.start_page import LeavesSiteError, StartPage
 from fetchwell.sites.visit import OutOfRequestsError, SkippedError, Trail, Visit
 
@@ -135,7 +136,7 @@ class CrawlPages:
     async def _take(self, number: int, page: Loaded, trail: Trail) -> CrawledPage | None:
         if not page.converted:
             raise transient_error("The server answered 304 to a request that was not conditional.")
-        failure, url = failure_in(page), reparse_url(page.download.url)
+        failure, url = failure_in(page), page_read(page.download)
         if failure and is_missing(failure):
             raise failure
         before = self._entry(number)

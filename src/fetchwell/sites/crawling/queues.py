@@ -39,7 +39,7 @@ class Queues:
             if entry.path:
                 frontier.versions.keep(reparse_url(entry.url))
         for number, entry in zip(await frontier.add([entry.url for entry in entries]), entries, strict=True):
-            if number not in (NOT_A_PAGE, START) and str(frontier.urls[number]) == entry.url:
+            if number not in (NOT_A_PAGE, START) and frontier.urls[number].with_fragment == entry.url:
                 if not entry.followed:
                     self._unverified[number] = entry.reason == "action"
                 else:

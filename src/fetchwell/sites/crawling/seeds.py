@@ -18,7 +18,9 @@ from fetchwell.sites.visit import Visit
 
 async def start_page_of(visit: Visit, options: CrawlOptions, folder: Folder | None) -> StartPage:
     site = folder.manifest.site if folder else {}
-    if site.get("start") == str(visit.start) and (start_page := _remembered(site, options, visit.start)):
+    if site.get("start") == visit.start.with_fragment and (
+        start_page := _remembered(site, options, visit.start)
+    ):
         # The start page may answer 304, which shows nothing of the site.
         visit.scope = start_page.scope
         await visit.read_robots(start_page.url)
@@ -39,8 +41,8 @@ def holds_another_site(site: dict[str, Any]) -> FetchwellError:
 def describe(start: Url, start_page: StartPage) -> dict[str, Any]:
     generator = start_page.generator
     return {
-        "start": str(start),
-        "front": str(start_page.url),
+        "start": start.with_fragment,
+        "front": start_page.url.with_fragment,
         "root": str(start_page.scope.root),
         "language": start_page.language,
         "generator": [str(each or "") for each in generator] if generator else None,

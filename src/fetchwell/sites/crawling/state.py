@@ -16,6 +16,7 @@ from fetchwell.policy.urls import Url
 from fetchwell.sites.crawling.folder import Folder
 from fetchwell.sites.crawling.manifest import Entry
 from fetchwell.sites.failures import kept_for_later
+from fetchwell.sites.routes import page_read
 from fetchwell.version import __version__
 
 
@@ -70,7 +71,7 @@ class CrawlState:
         self._options = repr((__version__, options.links, options.include, options.exclude))
 
     def entry(self, url: Url) -> Entry:
-        return self.entries.get(str(url)) or Entry(str(url))
+        return self.entries.get(url.with_fragment) or Entry(url.with_fragment)
 
     def saved_text(self, entry: Entry) -> str | None:
         return self.folder.text_of(entry) if self.folder else None
@@ -87,11 +88,12 @@ class CrawlState:
         """A page that was not read to its end gets no validators, so that the next crawl reads it again."""
         assert page.converted
         download = page.download
+        address = page_read(download).with_fragment
         is_whole = page.converted.is_final and not any(note.lacks_content for note in download.notes)
         return Entry(
-            str(url),
+            url.with_fragment,
             "new",
-            final_url=download.url if download.url != str(url) else "",
+            final_url=address if address != url.with_fragment else "",
             title=page.converted.main.title,
             etag=download.etag * is_whole,
             last_modified=download.last_modified * is_whole,

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import turbohtml
 
+from fetchwell.conversion.convert import convert_body
+from fetchwell.core.body import ConversionOptions
 from fetchwell.core.budget import spend
+from fetchwell.core.composite import COMPOSITE_TYPE
 from fetchwell.core.document import Document
+from fetchwell.core.download import Download
 from fetchwell.core.markup import LINK, without_link_targets
 from fetchwell.sites.actions import link_acts, signs_out
 from fetchwell.sites.directives import parse_html, refresh_address
 from fetchwell.sites.discovery.targets import Targets
+from fetchwell.sites.routes import route_of
 
 _MOST_LINKS = 60_000
 _LABEL_CHARS = 120
@@ -30,10 +35,13 @@ _CODE_SPAN = re.compile(r"\\.|``.{1,500}?``|`[^`]*+`")
 _MARKUP = re.compile(r"\\(?=\W)|`|\*\*")
 _GENERATED_ANCHOR = re.compile(r"id[-\d.]*|.*[0-9a-f]{12}.*")
 
+Split = Callable[[str], tuple[str, str]]
+"""Divides a reference into what names a page, and the anchor in that page."""
+
 
 class Mention(NamedTuple):
     target: str
-    """An absolute URL with no fragment."""
+    """An absolute URL. It has a fragment only if that is a route."""
     label: str = ""
     """The link's own text, which can serve as the page's title unless there is an anchor."""
     anchor: str = ""
@@ -50,15 +58,30 @@ class Mention(NamedTuple):
 class PageLinks:
     """The links of one page. Its HTML is read once, however they are asked for."""
 
-    def __init__(self, document: Document, content: bytes, content_type: str, url: str) -> None:
+    def __init__(
+        self, document: Document, content: bytes, content_type: str, url: str, *, is_rendered: bool = False
+    ) -> None:
+        is_html = document.format == "html"
+        if content_type == COMPOSITE_TYPE and "](" not in document.markdown:
+            # It may have been written with links=none, and has no HTML that would still show them.
+            document = convert_body(content, content_type, url, ConversionOptions())
         self._document = document
         self._url = url
-        self._in_html = list(_in_html(content, content_type, url)) if document.format == "html" else None
+        self._split = _in_application if is_rendered else _in_static_page if is_html else _in_manual
+        self._in_html = list(_in_html(content, content_type, url, self._split)) if is_html else None
+
+    @classmethod
+    def of(cls, document: Document, content: bytes, download: Download) -> PageLinks:
+        is_rendered = any(note.code == "rendered" for note in download.notes)
+        return cls(document, content, download.content_type, download.url, is_rendered=is_rendered)
 
     def targets(self) -> dict[str, bool]:
         """Where the page leads, for a reader that follows every link, and whether all the links there act."""
         if self._in_html is None:
-            links = [(mention.target, mention.acts) for mention in _in_markdown(self._document, self._url)]
+            links = [
+                (mention.target, mention.acts)
+                for mention in _in_markdown(self._document, self._url, self._split)
+            ]
         else:
             links = [(target, acts) for target, _, _, acts in self._in_html]
         targets: dict[str, bool] = {}
@@ -69,7 +92,7 @@ class PageLinks:
     def mentions(self) -> list[Mention]:
         """The Markdown has the words around each link. The HTML adds frames and links in code or in
         collapsed menus, and shows which links act."""
-        mentions = dict.fromkeys(_in_markdown(self._document, self._url))
+        mentions = dict.fromkeys(_in_markdown(self._document, self._url, self._split))
         seen = {mention.target for mention in mentions}
         acting, plain = set[str](), set[str]()
         for target, anchor, element, acts in self._in_html or ():
@@ -88,8 +111,25 @@ class PageLinks:
         ]
 
 
+def _in_static_page(reference: str) -> tuple[str, str]:
+    address, _, anchor = reference.partition("#")
+    return address, anchor
+
+
+def _in_application(reference: str) -> tuple[str, str]:
+    address, anchor = _in_static_page(reference)
+    return (reference, "") if route_of(anchor) else (address, anchor)
+
+
+def _in_manual(reference: str) -> tuple[str, str]:
+    """docsify leads to a heading with `#/guide?id=setup`."""
+    route, _, heading = reference.partition("?id=") if "#/" in reference else (reference, "", "")
+    address, anchor = _in_application(route)
+    return address, heading or anchor
+
+
 def _in_html(
-    content: bytes, content_type: str, url: str
+    content: bytes, content_type: str, url: str, split: Split
 ) -> Iterator[tuple[str, str, turbohtml.Element | None, bool]]:
     """Each link's target, anchor and element, and whether it acts."""
     tree = parse_html(content, content_type)
@@ -98,7 +138,7 @@ def _in_html(
     for element in tree.select(_MAY_LEAD_TO_A_PAGE)[:_MOST_LINKS]:
         spend()
         attributes = element.attrs
-        address, _, anchor = str(attributes.get("href") or attributes.get("src") or "").partition("#")
+        address, anchor = split(str(attributes.get("href") or attributes.get("src") or ""))
         if target := targets[address]:
             yield target, anchor, element, link_acts(element, address)
     if target := targets[refresh_address(tree).partition("#")[0]]:
@@ -118,7 +158,7 @@ def _outside_fences(markdown: str) -> Iterator[str]:
             yield line
 
 
-def _in_markdown(document: Document, url: str) -> Iterator[Mention]:
+def _in_markdown(document: Document, url: str, split: Split) -> Iterator[Mention]:
     targets = Targets(url)
     if document.format in ("sitemap", "text"):
         yield from (Mention(found) for found in _BARE_URL.findall(document.markdown))
@@ -132,12 +172,12 @@ def _in_markdown(document: Document, url: str) -> Iterator[Mention]:
             above.pop()
         if "](" in line:
             following = lines[number + 1] if number + 1 < len(lines) else ""
-            yield from _in_line(line, above[-1][1] if above else "", following, targets)
+            yield from _in_line(line, above[-1][1] if above else "", following, targets, split)
         if item:
             above.append((len(item[1]), line))
 
 
-def _in_line(line: str, parent: str, following: str, targets: Targets) -> Iterator[Mention]:
+def _in_line(line: str, parent: str, following: str, targets: Targets, split: Split) -> Iterator[Mention]:
     prose = _CODE_SPAN.sub(lambda span: " " * len(span[0]), line) if "`" in line else line
     links = [link for link in LINK.finditer(line) if prose[link.start()] == "["]
     # The line without link targets, and where each link's text lies in that.
@@ -155,7 +195,7 @@ def _in_line(line: str, parent: str, following: str, targets: Targets) -> Iterat
     for link, (start, stop) in zip(links, spans, strict=True):
         spend()
         written = link[0][len(link[1]) + len("[](") : -1].partition(' "')[0].strip("<>")
-        address, _, anchor = written.replace("\\", "").partition("#")
+        address, anchor = split(written.replace("\\", ""))
         if not (target := targets[address]):
             continue
         context = f"{text[max(start - _CONTEXT_CHARS, 0) : start]} {text[stop : stop + _CONTEXT_CHARS]}"

@@ -13,7 +13,7 @@ _TEMPLATE = re.compile(r"\$(?:\{|%7B)|\{[{%]|%7B%7B|<%", re.IGNORECASE)
 
 
 class Targets(dict[str, str]):
-    """From a reference with no fragment to its URL. That is empty for another host or the page itself."""
+    """From a reference with no anchor to its URL. That is empty for another host or the page itself."""
 
     def __init__(self, url: str, base: str = "") -> None:
         self._url = url

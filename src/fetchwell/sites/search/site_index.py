@@ -18,7 +18,7 @@ from fetchwell.core.download import Download
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.markup import clip
 from fetchwell.core.site_results import SitePage
-from fetchwell.policy.urls import Url, reparse_url
+from fetchwell.policy.urls import Url
 from fetchwell.sites.actions import is_wiki_page_list
 from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.discovery.search_indexes import Inventory
@@ -26,6 +26,7 @@ from fetchwell.sites.duplicates import CanonicalPages
 from fetchwell.sites.failures import is_missing, kept_for_later
 from fetchwell.sites.frontier import NOT_A_PAGE, Frontier, Obstacle
 from fetchwell.sites.profiles import Profile
+from fetchwell.sites.routes import as_path, page_read
 from fetchwell.sites.search.anchor_text import AnchorTexts
 from fetchwell.sites.search.url_prior import COPY, url_prior_of
 from fetchwell.sites.start_page import StartPage
@@ -116,14 +117,14 @@ class SiteIndex:
         return [number for number in numbers if self._shape(number) not in dead] if dead else numbers
 
     def _shape(self, number: int) -> str:
-        return _NUMBERS.sub("0", self.frontier.urls[number].path)
+        return _NUMBERS.sub("0", as_path(self.frontier.urls[number]).path)
 
     def url_of(self, number: int) -> Url:
         read = self.read.get(number)
-        return reparse_url(read.download.url) if read else self.frontier.urls[number]
+        return page_read(read.download) if read else self.frontier.urls[number]
 
     def page(self, number: int) -> SitePage:
-        return SitePage(str(self.url_of(number)), self.titles[number])
+        return SitePage(self.url_of(number).with_fragment, self.titles[number])
 
     def dismiss(self, number: int, reason: str) -> None:
         self.read.pop(number, None)
@@ -133,7 +134,7 @@ class SiteIndex:
 
     async def add_read(self, number: int, download: Download, profile: Profile) -> int:
         """Gives the number under which the page was filed, which a redirect can change."""
-        url, mentions = reparse_url(download.url), profile.mentions
+        url, mentions = page_read(download), profile.mentions
         self.failed.pop(number, None)
         if (target := self.frontier.moved(number, url)) != number:
             self.dismiss(number, "redirect")
@@ -183,7 +184,7 @@ class SiteIndex:
         """A page at its canonical address takes the place of a copy that was read before it."""
         fingerprint, canonical, sketch = profile.signature
         twin = self._fingerprints.get(fingerprint, number)
-        address = canonical or str(url)
+        address = canonical or url.with_fragment
         similar = self._canonical_pages.original_of(number, address, profile.title, sketch.copy)
         if similar != number and similar in self.read and not canonical:
             self.dismiss(similar, "duplicate")
@@ -239,7 +240,7 @@ class SiteIndex:
 
     def _grow(self, depth: int) -> None:
         for number in range(len(self.titles), len(self.frontier)):
-            url = self.frontier.urls[number]
+            url = as_path(self.frontier.urls[number])
             self.titles.append("")
             self.depths.append(depth)
             self.link_counts.append(0)

@@ -25,6 +25,7 @@ from fetchwell.policy.rules import Rules
 from fetchwell.policy.urls import parse_url
 from fetchwell.sites.discovery.links import Mention
 from fetchwell.sites.failures import is_missing
+from fetchwell.sites.routes import page_of
 from fetchwell.sites.search.document_set import QUOTED_PAGES
 from fetchwell.sites.search.index_loader import IndexLoader
 from fetchwell.sites.search.quoting import EmbedderFor, Quoting
@@ -69,7 +70,7 @@ class SiteSearch:
     def __init__(
         self, indexes: SiteIndexes, url: str, options: SiteOptions, needs_approval: Rules | None
     ) -> None:
-        settings, start = indexes.stages.settings, parse_url(url)._replace(fragment="")
+        settings, start = indexes.stages.settings, page_of(parse_url(url))
         self._indexes = indexes
         self._url = url
         self._options = options
@@ -210,7 +211,7 @@ def _failures(site: SiteIndex) -> list[Note]:
 
 
 def _short(site: SiteIndex, number: int) -> str:
-    return clip(str(site.frontier.urls[number]).replace(str(site.scope.root), "./", 1), 200)
+    return clip(site.frontier.urls[number].with_fragment.replace(str(site.scope.root), "./", 1), 200)
 
 
 def _why_unreadable(site: SiteIndex) -> FetchwellError:

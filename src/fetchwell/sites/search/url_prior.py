@@ -6,6 +6,7 @@ import re
 
 from fetchwell.policy.urls import Url
 from fetchwell.sites.file_types import may_be_file
+from fetchwell.sites.routes import as_path
 from fetchwell.sites.scope import INDEX_FILE, Scope
 
 # An index or a table of contents describes hundreds of pages for one request.
@@ -35,7 +36,7 @@ _COPY_MARK = re.compile(r"(^|/)print\.html$|(single|one) page|print this")
 
 def url_prior_of(url: Url, scope: Scope, label: str) -> float:
     """Zero for an ordinary page. The best match that a question has among links counts about 3."""
-    path = "/" + url.path[len(scope.root.path) :].lower()
+    path = "/" + as_path(url).path[len(scope.root.path) :].lower()
     folder = INDEX_FILE.sub("", path)
     name = folder.rstrip("/").rpartition("/")[2].partition(".")[0]
     is_command = label.isupper() and " " in label  # DROP INDEX is no index.

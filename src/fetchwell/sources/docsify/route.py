@@ -91,7 +91,9 @@ async def _menu(reading: Reading, site: Site, key: str, default_name: str) -> st
     steps = site.folder.split("/")[:-1]
     folders = ["/".join(steps[:depth]) + "/" for depth in range(min(len(steps), _MOST_FOLDERS), 0, -1)]
     for address in dict.fromkeys(site.file_of(folder + name) for folder in folders):
-        is_wanted = site.route == site.folder or address != site.file_of(f"/{name}")
+        is_wanted = (
+            site.route == site.folder or not site.has_hash_routes or address != site.file_of(f"/{name}")
+        )
         if is_wanted and (text := await _optional(reading, address)):
             return text
     return ""

@@ -64,7 +64,9 @@ async def bundled(reading: Reading, url: str, text: str) -> Bundle:
             return Bundle(url, files.pop(url), files)
         with suppress(TimeoutError):
             async with asyncio.timeout(reading.deadline.remaining - enough):
-                await asyncio.gather(*map(read, new))
+                # All are waited for, so that none goes on after a failure has ended the read.
+                for failure in filter(None, await asyncio.gather(*map(read, new), return_exceptions=True)):
+                    raise failure
 
 
 def _references(url: str, text: str) -> list[str]:

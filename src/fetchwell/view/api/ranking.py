@@ -64,11 +64,8 @@ class Entries:
             if section.offset < end:
                 continue
             end = section.offset + section.chars if section in operations else next_start
-            if (
-                body := text[section.offset : min(end, section.offset + _TEXT_CHARS)]
-                .partition("\n")[2]
-                .strip()
-            ):
+            body = text[section.offset : min(end, section.offset + _TEXT_CHARS)].partition("\n")[2].strip()
+            if body or section in operations:
                 self.sections.append(section._replace(chars=end - section.offset))
                 rows.append(_texts(section, without_link_targets(body), section in operations))
         # A webhook has a name where an operation has a path, and is nothing that a reader can call.
