@@ -124,5 +124,14 @@ async def test_a_host_that_serves_the_shell_as_its_404_page(origin):
     assert (await failure(fetch(f"{url}missing"))).status == 404
 
 
+async def test_a_reference_that_is_repeated_without_end_is_refused(origin):
+    node = docc_node("Pump", topicSections=[{"identifiers": ["long"] * 1_000}])
+    url = serve(origin, node)
+    origin.page(
+        "/kit/data/documentation/kit/pump.json", node | {"references": {"long": {"title": "a" * 10_000}}}
+    )
+    assert (await failure(fetch(url))).code == "too_large"
+
+
 async def test_data_of_another_shape_leaves_the_page(origin):
     assert note_codes(await fetch(serve(origin, {"metadata": []})))[0] == "source_failed"

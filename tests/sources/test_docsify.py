@@ -60,6 +60,12 @@ async def test_headings_have_docsifys_ids(origin):
     assert (await fetch(f"{url}#/a", section="_2")).content == "## 2\n\nTwo.\n"
 
 
+async def test_a_routes_id_selects_its_heading(origin):
+    url = docsify_site(origin, {"a.md": "# A\n\n## Set up\n\nOne.\n\n## Run\n\nTwo."})
+    page = await fetch(f"{url}#/a?id=set-up")
+    assert (page.content, page.final_url) == ("## Set up\n\nOne.\n\n", f"{url}#/a?id=set-up")
+
+
 async def test_files_are_included_from_the_site_alone(origin, make_origin):
     other = make_origin()
     far = other.url("/far.md")

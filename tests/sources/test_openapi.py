@@ -119,6 +119,14 @@ async def test_references_are_followed_on_the_site_and_named_elsewhere(origin, m
     assert (await fetch(url, scope="raw")).content == text
 
 
+async def test_another_process_finds_the_reference_in_the_cache(origin, monkeypatch):
+    url = origin.page("/api.json", SPECIFICATION)
+    first = await fetch(url, section="prime")
+    monkeypatch.delattr("fetchwell.conversion.openapi.convert.with_reference")
+    again = await fetch(url, section="prime")
+    assert (again.content, again.kind) == (first.content, "extracted") and "Prime a pump" in again.content
+
+
 async def test_rules_and_the_limit_on_files_hold_for_references(origin, monkeypatch):
     url, _ = split_specification(origin, "#/Valve")
     assert "structure_unread" in note_codes(

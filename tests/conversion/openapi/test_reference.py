@@ -147,6 +147,12 @@ def test_a_large_response_is_cut_to_a_name_that_has_it_all():
     assert section(file, "add.200").count("word") == 1_600
 
 
+def test_a_name_that_is_made_up_never_looks_like_an_operation():
+    deep = {"properties": {"a": {"enum": list(range(100))}}}
+    file = specification({"operationId": None, "requestBody": carrying(deep)})
+    assert "60 more in `post-pumps.body.a`" in section(file, "POST /pumps")
+
+
 def test_a_long_list_of_values_is_cut_to_a_name_too():
     file = specification(Holder={"properties": {"x": {"enum": list(range(100))}}})
     assert "`39` and 60 more in `Holder.x`" in section(file, "Holder")

@@ -52,13 +52,13 @@ def operations_in(paths: Any, specification: Specification) -> Iterator[Operatio
 
 
 class OperationWriter:
-    def __init__(self, operation: Operation, schemas: Schemas, *, is_webhook: bool) -> None:
+    def __init__(self, operation: Operation, name: str, schemas: Schemas, *, is_webhook: bool) -> None:
         self._operation = operation
         self._fields = operation.fields
         self._schemas = schemas
         self._specification = schemas.specification
         self._is_webhook = is_webhook
-        self._name = operation.id or operation.title
+        self._name = name
 
     def parts(self) -> list[Part]:
         """What stands under the heading. The summary comes first, where a query expects it."""
@@ -103,7 +103,7 @@ class OperationWriter:
                 yield f"Callback {as_code(name)}, which the server sends as {as_code(callback.title)}:"
                 words = as_text(callback.fields.get("description") or callback.fields.get("summary"))
                 yield counted(item("Purpose", [], words)) if words else ""
-                writer = OperationWriter(callback, self._schemas, is_webhook=True)
+                writer = OperationWriter(callback, f"{self._name}.{name}", self._schemas, is_webhook=True)
                 yield from writer._exchange(0, has_callbacks=False)
 
     def _parameters(self) -> list[Object]:

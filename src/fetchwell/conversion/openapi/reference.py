@@ -25,7 +25,7 @@ def reference_parts(specification: Specification) -> Iterator[Part]:
 
     def written(operation: Operation, tag: str, *, is_webhook: bool = False) -> Iterator[Part]:
         yield heading(3, plain(operation.title), names[id(operation)], *_deep_links(operation, tag))
-        yield from OperationWriter(operation, schemas, is_webhook=is_webhook).parts()
+        yield from OperationWriter(operation, names[id(operation)], schemas, is_webhook=is_webhook).parts()
 
     yield from _introduction(specification)
     tags = {as_text(as_object(tag).get("name")): as_object(tag) for tag in as_list(root.get("tags"))}

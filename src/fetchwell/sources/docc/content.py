@@ -87,6 +87,7 @@ class ContentWriter:
         markup: list[str] = []
 
         def slot(text: str) -> str:
+            spend(len(text))
             markup.append(text)
             return SLOT
 
@@ -111,6 +112,7 @@ class ContentWriter:
         text = text or self._title(reference)
         folder = self._pages if reference.get("type") in ("topic", "section") else self._files
         target = self.target(reference.get("url") or "", folder)
+        spend(len(text) + len(target))
         return f"[{text}]({target})" if target else text
 
     def target(self, url: str, folder: str) -> str:
@@ -134,6 +136,13 @@ class ContentWriter:
             spend(len(lines[-1]))
         return "\n".join(lines)
 
+    def relations(self, identifiers: list[str]) -> str:
+        lines = []
+        for identifier in identifiers:
+            conditions = self.conditions(self.references.get(identifier, {}), "conformancePrefix")
+            lines.append(f"- {self.link(identifier)}: {conditions}".removesuffix(": "))
+        return "\n".join(lines)
+
     def conditions(self, node: Node, prefix: str = "availabilityPrefix") -> str:
         """Such as "Available when Element conforms to Hashable."."""
         if not (conformance := node.get("conformance")):
@@ -145,6 +154,7 @@ class ContentWriter:
             return ""
         target = self.target(reference["variants"][0]["url"], self._files)
         words = _in_brackets(reference.get("alt"))
+        spend(len(words) + len(target))
         return f"[Video: {words}]({target})" if reference["type"] == "video" else f"![{words}]({target})"
 
     def _linked(self, node: Node) -> str:
@@ -230,6 +240,7 @@ class ContentWriter:
             if file
             else []
         )
+        spend(sum(map(len, code)))
         pictures = (self.media(node.get(key)) for key in ("media", "runtimePreview"))
         return paragraphs(
             self.blocks(node.get("content")), self.blocks(node.get("caption")), *code, *pictures

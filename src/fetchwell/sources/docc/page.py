@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from fetchwell.conversion.writing.escape import code_span, one_line
@@ -29,9 +30,8 @@ def contents_parts(index: Node, pages: str) -> list[Part]:
     tops = [top for tops in index["interfaceLanguages"].values() for top in tops]
     # An archive of several modules has one entry above them all.
     tops = [each for top in tops for each in (top["children"] if top["path"] == "/documentation" else [top])]
-    links = (
-        f"- [{plain(top['title'])}]({writer.target(top['path'], pages)})" for top in tops if "path" in top
-    )
+    tops = [top for top in tops if "path" in top]
+    links = (f"- [{plain(top['title'])}]({writer.target(top['path'], pages)})" for top in tops)
     return [_heading(1, "Documentation"), Part("\n".join(dict.fromkeys(links)))]
 
 
@@ -39,11 +39,8 @@ def page_parts(node: Node, pages: str, files: str, language: str) -> list[Part]:
     for variant in node.get("variantOverrides", ()):
         if language and language in map(_language, variant["traits"]):
             _patch(node, variant["patch"])
-    return [
-        part
-        for part in _Page(node, ContentWriter(node.get("references", {}), pages, files)).parts()
-        if part.text
-    ]
+    page = _Page(node, ContentWriter(node.get("references", {}), pages, files))
+    return [part for part in page.parts() if part.text]
 
 
 def _language(holder: Node) -> str:
@@ -109,11 +106,9 @@ class _Page:
         metadata, writer = self._metadata, self._writer
         yield "Kind", plain(metadata.get("roleHeading"))
         parents = next(iter((self._node.get("hierarchy") or {}).get("paths") or ()), ())
-        yield "In", " > ".join(writer.link(each) for each in parents if each in writer.references)
-        yield (
-            "Module",
-            "" if parents else ", ".join(plain(each["name"]) for each in metadata.get("modules") or ()),
-        )
+        trail = [writer.link(each) for each in parents if each in writer.references]
+        modules = [plain(each["name"]) for each in metadata.get("modules") or ()]
+        yield ("In", " > ".join(trail)) if trail else ("Module", ", ".join(modules))
         yield "Availability", "; ".join(map(_availability, metadata.get("platforms") or ()))
         yield "Required", "yes" if metadata.get("required") else ""
         yield "Tags", ", ".join(plain(tag.get("text") or tag["type"]) for tag in metadata.get("tags") or ())
@@ -138,46 +133,38 @@ class _Page:
         yield Part(writer.inline(section.get("abstract")))
         if "tokens" in section:
             yield Part(fenced([_tokens(section["tokens"])]))
-        yield from map(self._declaration, section.get("declarations", ()))
-        yield Part(
-            " ".join(
-                filter(None, map(_code, (section.get("mimeType"), _tokens(section.get("bodyContentType")))))
-            )
-        )
+        yield from self._declarations(section.get("declarations", []))
+        body_type = (section.get("mimeType"), _tokens(section.get("bodyContentType")))
+        yield Part(" ".join(map(_code, filter(None, body_type))))
         yield from self._content([*(section.get("content") or ()), *section.get("contentSection", ())])
         members = (each for key in ("parameters", "items", "values") for each in section.get(key, ()))
         yield Part("\n".join(map(self._member, members)))
         yield Part("\n".join(f"- {each}" for each in _attributes(section)))
         yield Part(writer.topics([*section.get("mentions", ()), *section.get("tutorials", ())]))
-        number = 0
-        for step in section.get("stepsSection", ()):
-            number += step.get("type") == "step"
-            yield Part(
-                listed(f"{number}. ", writer.block(step))
-                if step.get("type") == "step"
-                else writer.block(step)
-            )
+        yield from self._steps(section.get("stepsSection", []))
         yield from map(self._question, section.get("assessments", ()))
         yield Part(writer.inline([section["action"]] if section.get("action") else []))
         for key in ("tasks", "chapters", "tiles"):
             for inner in section.get(key, ()):
                 yield from self._section(inner, level + bool(title))
 
-    def _declaration(self, declaration: Node) -> Part:
-        """Overloads that share the page stand around its own declaration."""
-        others = declaration.get("otherDeclarations") or {}
-        texts = [_tokens(each["tokens"]) for each in others.get("declarations", ())]
-        texts.insert(others.get("displayIndex", 0), _tokens(declaration["tokens"]))
-        has_rivals = any(
-            len(each.get("declarations", ())) > 1 for each in self._node["primaryContentSections"] if each
-        )
-        platforms = (
-            ", ".join(map(plain, filter(None, declaration.get("platforms") or ()))) if has_rivals else ""
-        )
+    def _steps(self, blocks: list[Node]) -> Iterator[Part]:
+        numbers = count(1)
+        for block in blocks:
+            text = self._writer.block(block)
+            yield Part(listed(f"{next(numbers)}. ", text) if block.get("type") == "step" else text)
+
+    def _declarations(self, declarations: list[Node]) -> Iterator[Part]:
+        """There are several where platforms differ. Overloads that share the page stand around each."""
         language = _language(self._node.get("identifier", {}))
-        return Part(
-            paragraphs(platforms and f"On {platforms}:", *(fenced([text], language) for text in texts))
-        )
+        for declaration in declarations:
+            platforms = ", ".join(map(plain, filter(None, declaration.get("platforms") or ())))
+            if platforms and len(declarations) > 1:
+                yield Part(f"On {platforms}:")
+            others = declaration.get("otherDeclarations") or {}
+            texts = [_tokens(each["tokens"]) for each in others.get("declarations", ())]
+            texts.insert(others.get("displayIndex", 0), _tokens(declaration["tokens"]))
+            yield from (Part(fenced([text], language)) for text in texts)
 
     def _member(self, member: Node) -> str:
         """A parameter, property, allowed value or response."""
@@ -194,11 +181,8 @@ class _Page:
             verdict = "Correct." if choice.get("isCorrect") else "Incorrect."
             reason = f"{verdict} {writer.blocks(choice.get('justification'))}".strip()
             choices.append(listed("- ", paragraphs(writer.blocks(choice["content"]), reason)))
-        return Part(
-            paragraphs(
-                writer.blocks(question["title"]), writer.blocks(question.get("content")), "\n".join(choices)
-            )
-        )
+        asked = writer.blocks([*question["title"], *question.get("content", ())])
+        return Part(paragraphs(asked, "\n".join(choices)))
 
     def _group(self, group: Node) -> Iterator[Part]:
         writer = self._writer
@@ -206,15 +190,10 @@ class _Page:
             yield _heading(3, group["title"], group.get("anchor"))
         yield Part(writer.inline(group.get("abstract")))
         yield from self._content((group.get("discussion") or {}).get("content", []))
-        if group.get("kind") != "relationships":
-            yield Part(writer.topics(group["identifiers"]))
-            return
-        conditions = (
-            writer.conditions(writer.references.get(each, {}), "conformancePrefix")
-            for each in group["identifiers"]
+        is_relation = group.get("kind") == "relationships"
+        yield Part(
+            writer.relations(group["identifiers"]) if is_relation else writer.topics(group["identifiers"])
         )
-        lines = zip(map(writer.link, group["identifiers"]), conditions, strict=True)
-        yield Part("\n".join(f"- {link}: {words}" if words else f"- {link}" for link, words in lines))
 
 
 def _availability(platform: Node) -> str:

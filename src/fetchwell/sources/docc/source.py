@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
 
 from fetchwell.core.body import Body
+from fetchwell.core.budget import limit_output
 from fetchwell.core.composite import composite_body
 from fetchwell.core.document import Document
 from fetchwell.sources.source import Content, Source, successful
@@ -41,16 +42,19 @@ class DocC(Source):
         # Apple keeps its pages at the top of the site, and only their data under the base.
         top = base if path == base or (path.startswith(base) and _ROUTE.match(path, len(base))) else "/"
         route = path.removeprefix(top).rstrip("/").lower()
-        is_front = route in ("", "documentation", "tutorials")
-        data = reading.url.join(f"{base}index/index.json" if is_front else f"{base}data/{route}.json")
-        reply = successful(await reading.request(data, {"accept": "application/json"}))
+        reply = await reading.request(reading.url.join(f"{base}data/{route}.json")) if route else None
+        # The top of a site has no page of its own, unless several modules were merged there.
+        is_front = reply is None or (route == "documentation" and reply.status == 404)
+        if reply is None or is_front:
+            reply = await reading.request(reading.url.join(f"{base}index/index.json"))
+        content = successful(reply).content
         language = parse_qs(reading.url.query[1:]).get("language", [""])[0]
         pages, files = str(reading.url.join(top)), str(reading.url.join(base))
 
         def written() -> Body:
-            node = json.loads(reply.content)
-            return composite_body(
-                contents_parts(node, pages) if is_front else page_parts(node, pages, files, language)
-            )
+            node = json.loads(content)
+            with limit_output(len(content)):
+                parts = contents_parts(node, pages) if is_front else page_parts(node, pages, files, language)
+            return composite_body(parts)
 
-        return Content(await reading.compute(written, len(reply.content)))
+        return Content(await reading.compute(written, len(content)))

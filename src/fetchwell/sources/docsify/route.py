@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from fetchwell.core.body import Body
 from fetchwell.core.budget import limit_output
 from fetchwell.core.composite import Part, composite_body, heading
 from fetchwell.core.errors import FetchwellError, Note
@@ -42,21 +43,21 @@ async def read_route(reading: Reading) -> Content | None:
     files = {each: text for each in includes[:_MOST_INCLUDES] if (text := await _optional(reading, each))}
     menus = {title: await _menu(reading, site, key, name) for key, (title, name) in _MENUS.items()}
 
-    def written() -> list[Part]:
-        with limit_output(len(markdown) + sum(map(len, files.values()))):
+    size = sum(map(len, (cover, markdown, *files.values(), *menus.values())))
+
+    def written() -> Body:
+        with limit_output(size):
+            parts = list(parts_of(cover, site))
             text = with_includes(markdown, site, files)
-        parts = [
-            *parts_of(cover, site),
-            *([Part(text, "html")] if address.endswith(".html") else parts_of(text, site)),
-        ]
-        for title, menu in menus.items():
-            parts += [heading(2, title), *parts_of(menu, site)] if menu.strip() else []
-        return parts
+            parts += [Part(text, "html")] if address.endswith(".html") else parts_of(text, site)
+            for title, menu in menus.items():
+                parts += [heading(2, title), *parts_of(menu, site)] if menu.strip() else []
+        return composite_body(parts)
 
     missing = [each for each in includes if each not in files]
     words = "The page includes files that were not read, and they are left as links:"
     notes = (Note("not_shown", words, clip(" ".join(missing), _NAMED_CHARS)),) if missing else ()
-    body = composite_body(await reading.compute(written, len(markdown)))
+    body = await reading.compute(written, size)
     return Content(body, notes, is_route=bool(site.has_hash_routes and reading.url.fragment))
 
 

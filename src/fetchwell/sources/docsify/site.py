@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from fetchwell.conversion.writing.urls import absolute
+from fetchwell.core.budget import spend
 from fetchwell.policy.urls import Url, remove_dot_segments
 from fetchwell.sources.script_values import Script
 
@@ -53,6 +54,7 @@ class Site:
 
     def address_of(self, link: str, folder: str) -> str:
         """Of a picture or an included file, which docsify looks for below the route's own folder."""
+        spend(len(self._base) + len(folder))
         return absolute(self._base, link if is_absolute(link) else f".{folder}{link.lstrip('/')}")
 
     def page_of(self, link: str) -> str:
@@ -62,6 +64,7 @@ class Site:
         path = "/" if path and path == self._text("homepage") else path.removesuffix(".md") or self.route
         start = "" if path.startswith("/") else self.folder if self.setting("relativePath") else "/"
         path = re.sub(r"/README$", "/", remove_dot_segments(start + path))
+        spend(len(self._page.path) + len(self._page.query) + len(path))
         route = quote(path + mark + query, _LEFT_UNQUOTED, errors="replace")
         return (
             f"{self._page}#{route}"

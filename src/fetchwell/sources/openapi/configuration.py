@@ -65,12 +65,9 @@ async def read_viewer(reading: Reading) -> Content | None:
     if not may_be_specification(text):
         raise FetchwellError("unreadable", "What the page names is no OpenAPI file:", "", quote=url)
     bundle = await bundled(reading, url, text)
+    own_text = reading.document.main_content().markdown if reading.document else ""
     # What Redoc has rendered beforehand is only the specification again.
-    if (
-        not is_hydrated
-        and reading.document
-        and len(reading.document.main_content().markdown) > _OWN_CONTENT_CHARS
-    ):
+    if len(own_text) > _OWN_CONTENT_CHARS and not is_hydrated:
         bundle = bundle._replace(page_html=shell.html)
     others = [f"{each.name} {each.address}".strip() for each in choices if each != chosen]
     words = "The page offers other specifications too. Fetch one by its address:"
@@ -80,6 +77,8 @@ async def read_viewer(reading: Reading) -> Content | None:
 
 async def _choices(reading: Reading, shell: Shell) -> list[Choice]:
     """Never empty."""
+    if asked := parse_qs(reading.url.query[1:]).get("url"):
+        return [Choice(absolute(shell.base, asked[0]))]
     found = await reading.compute(partial(_in_page, shell), len(shell.html))
     scripts = [] if found else list(filter(_SETTINGS_SCRIPT.search, shell.script_addresses))
     for address in scripts[:_MOST_SCRIPTS]:
@@ -91,8 +90,6 @@ async def _choices(reading: Reading, shell: Shell) -> list[Choice]:
         found = _in_settings(json.loads(successful(reply).content) | {"configUrl": None})
     found = [each._replace(address=each.address and absolute(shell.base, each.address)) for each in found]
     own = [each for each in found if not _SAMPLE.match(each.address) or _SAMPLE.match(str(reading.url))]
-    if not own and (asked := parse_qs(reading.url.query[1:]).get("url")):
-        return [Choice(absolute(shell.base, asked[0]))]
     if not own:
         sample = "It was never set up, and shows Swagger's Petstore sample, which is not this site's API."
         raise FetchwellError("unreadable", sample if found else "It does not say where that is.", "")

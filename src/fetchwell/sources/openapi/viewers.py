@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 _MARKS = [
     re.compile(mark)
     for mark in (
-        rb"""swagger-ui(?:["'>]|-bundle)""",
-        rb"edoc(?: [^<>]{0,200})? spec-url=|edoc\.(?:init|hydrate)\(",
-        rb"""id=["']?api-reference["' ]""",
+        rb"""swagger-ui(?:-bundle|(?<=id=["']swagger-ui)|(?<=id=swagger-ui))""",
+        rb"edoc(?:\s[^<>]{0,200})?\sspec-url=|edoc\.(?:init|hydrate)\(",
+        rb"""<script\s[^<>]{0,300}?id=["']?api-reference""",
         rb"createApiReference\(",
     )
 ]
