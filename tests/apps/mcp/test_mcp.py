@@ -232,7 +232,7 @@ async def test_progress_is_sent_to_a_client_that_asks_for_it(origin, mcp_server,
 
 @pytest.mark.parametrize(("settings", "seconds"), [({}, 55), ({"timeout": 90}, 90)])
 async def test_the_default_deadline_ends_before_a_clients_minute(monkeypatch, settings, seconds):
-    def build_server(client, dialect):
+    def build_server(client, dialect, limit):
         raise LookupError(client.settings.timeout)
 
     monkeypatch.setattr(mcp_app, "build_server", build_server)

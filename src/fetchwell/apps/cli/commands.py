@@ -18,6 +18,7 @@ import click
 from fetchwell.apps.cli.flags import flags_for, output_flags, setting_flags, take_settings
 from fetchwell.apps.cli.group import FetchByDefault
 from fetchwell.apps.cli.output import Output
+from fetchwell.apps.cli.setup import setup
 from fetchwell.config.options import READ_PARAMETERS, SEARCH_PARAMETERS, ReadOptions, tool_options
 from fetchwell.config.site_options import CRAWL_PARAMETERS, SITE_PARAMETERS
 from fetchwell.core.errors import FetchwellError
@@ -169,9 +170,16 @@ def search(words: tuple[str, ...], as_json: bool, as_agent: bool, **values: Any)
 @click.option("--ignore-robots-txt", is_flag=True, help="The same as --no-robots.")
 @click.option("--proxy-url", metavar="URL", help="The same as --proxy.")
 @click.option("--allow-private-ips", is_flag=True, help="Allow the loopback and private ranges.")
+@click.option(
+    "--max-result-bytes",
+    type=click.IntRange(2000),
+    metavar="N",
+    help="The longest result that the client passes to its model. Common clients' defaults are known.",
+)
 @setting_flags("search")
 def mcp(
     dialect: str | None,
+    max_result_bytes: int | None,
     ignore_robots_txt: bool,
     proxy_url: str | None,
     allow_private_ips: bool,
@@ -186,7 +194,10 @@ def mcp(
     if allow_private_ips:
         values["allow_private"] = f"{values['allow_private'] or ''},{_PRIVATE_RANGES}"
     with _reporting():
-        run_stdio(take_settings(values), load_dialect(dialect))
+        run_stdio(take_settings(values), load_dialect(dialect), max_result_bytes)
+
+
+cli.add_command(setup)
 
 
 @cli.command()

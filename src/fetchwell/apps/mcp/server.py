@@ -17,6 +17,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from fetchwell.apps.mcp.approval import InputNeededError, approver_for
+from fetchwell.apps.mcp.instructions import instructions_for
+from fetchwell.apps.mcp.limits import ResultLimit, call_within, limit_of
 from fetchwell.apps.mcp.pipes import standard_streams
 from fetchwell.apps.mcp.preload import Preloader
 from fetchwell.client.client import Client
@@ -39,20 +41,22 @@ _READ_ONLY = types.ToolAnnotations(
 _URL_ARGUMENT = types.PromptArgument(name="url", description="The URL to read.", required=True)
 
 
-def run_stdio(settings: Settings, dialect: Dialect) -> None:
-    anyio.run(_serve_stdio, settings, dialect, backend_options={"use_uvloop": sys.platform != "win32"})
+def run_stdio(settings: Settings, dialect: Dialect, max_result_bytes: int | None = None) -> None:
+    limit = ResultLimit(bytes=max_result_bytes) if max_result_bytes else None
+    anyio.run(_serve_stdio, settings, dialect, limit, backend_options={"use_uvloop": sys.platform != "win32"})
 
 
-async def _serve_stdio(settings: Settings, dialect: Dialect) -> None:
+async def _serve_stdio(settings: Settings, dialect: Dialect, limit: ResultLimit | None) -> None:
     async with Client(settings.with_preset(timeout=MCP_TIMEOUT_SECONDS, **dialect.preset)) as client:
-        server, preloader = build_server(client, dialect), Preloader(client)
+        server, preloader = build_server(client, dialect, limit), Preloader(client)
         server.middleware.append(preloader.watch)
         async with preloader.running(), standard_streams() as lines, stdio_server(lines, lines) as streams:
             incoming, outgoing = streams
             await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def build_server(client: Client, dialect: Dialect) -> Server[Any]:
+def build_server(client: Client, dialect: Dialect, limit: ResultLimit | None = None) -> Server[Any]:
+    """`limit` takes the place of the one that goes with a client's name."""
     tools = dialect.tools_for(client)
     prompts = {prompt.name: prompt for prompt in dialect.prompts}
 
@@ -66,8 +70,9 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {params.name}")
         gate = Gate(client.permissions, ask=approver_for(context, params))
         progress = asyncio.create_task(_report_progress(context))
+        room = limit or limit_of(_client_name(context))
         try:
-            return _reply(await tools[params.name].call(client, params.arguments or {}, gate))
+            return _reply(await call_within(room, tools[params.name], client, params.arguments or {}, gate))
         except InputNeededError as needed:
             return needed.result
         except Exception:
@@ -96,6 +101,7 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
     server: Server[Any] = Server(
         "fetchwell",
         version=__version__,
+        instructions=instructions_for(tools.values()),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts if prompts else None,
@@ -103,6 +109,13 @@ def build_server(client: Client, dialect: Dialect) -> Server[Any]:
     )
     server.middleware.clear()  # The SDK's default is a telemetry span for each message.
     return server
+
+
+def _client_name(context: Context) -> str:
+    """The HTTP service keeps no sessions, so there a call may have only its User-Agent to go by."""
+    if introduction := context.session.client_params:
+        return introduction.client_info.name
+    return str(context.request.headers.get("user-agent", "")) if context.request else ""
 
 
 async def _report_progress(context: Context) -> None:
