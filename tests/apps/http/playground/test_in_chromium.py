@@ -10,11 +10,13 @@ from playwright.sync_api import expect, sync_playwright
 
 from fetchwell.config.options import READ_PARAMETERS
 from tests.apps.http.serving import ARTICLE, PROSE, WITH_MENUS, Held
-from tests.rig import pages
+from tests.conversion import files
+from tests.rig import forges, pages
 from tests.rig.models import ModelServer
 from tests.rig.programs import require_chromium
 
 NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+PHONE = {"width": 360, "height": 640}
 expect.set_options(timeout=20_000)
 
 
@@ -42,6 +44,9 @@ class Reader:
 
     def shows(self, text):
         expect(self.content).to_contain_text(text)
+
+    def read_here(self, text):
+        self.content.locator(".passage", has_text=text).get_by_role("link", name="Read here").click()
 
     def download(self, name):
         with self.tab.expect_download() as started:
@@ -143,7 +148,7 @@ def test_a_picked_section_is_visible_and_does_not_stick(reader, service, manual,
     expect(reader.position).to_have_text("0 matches")
     reader.button("Whole page").click()
     expect(reader.position).to_have_text("1 match")
-    reader.content.get_by_role("link", name="Read here").click()
+    reader.read_here("Fact 7")
     reader.shows("Fact 8 ends")
     reader.read(article)
     reader.shows(PROSE)
@@ -190,7 +195,7 @@ def test_the_keyboard_reaches_everything_in_a_few_stops(reader, service, manual)
 def test_a_phone_shows_text_and_controls_on_its_first_screen(reader, service, origin):
     wide = f"<pre>{'x' * 300}</pre><table><tr>{'<th>heading</th>' * 20}<tr>{'<td>cell</td>' * 20}</table>"
     page = pages.long_page().replace('<h2 id="part-1">', f'{wide}<p>{"y" * 300}</p><h2 id="part-1">')
-    reader.tab.set_viewport_size({"width": 360, "height": 640})
+    reader.tab.set_viewport_size(PHONE)
     reader.open(service, origin.page("/manual", page)).shows("Fact 0 ends")
     assert reader.content.get_by_text("Fact 0 ends").bounding_box()["y"] < 560
     expect(reader.button("Read on")).to_be_in_viewport(ratio=1)
@@ -300,8 +305,97 @@ def test_a_question_to_the_site(reader, service, origin, article):
     reader.look_up("Site", "Ask the site", "prime the pump")
     expect(reader.content.locator("mark")).to_have_text(["Prime", "pump"])
     expect(reader.position).to_have_text("2 pages read of 2 known")
-    reader.content.get_by_role("link", name="Read here").click()
-    expect(reader.url).to_have_value(origin.url("/limits"))
+
+
+def test_read_here_on_a_sites_answer_shows_the_passage_marked(reader, service, origin):
+    filler = f'<p>{PROSE} See <a href="#top">the top</a>.</p>' * 250
+    answer = '<p>Grease the <a href="/#axle">axle</a> weekly.</p>'
+    url = origin.page("/", pages.html(f"<main><h1>Care</h1>{filler}{answer}{filler}</main>"))
+    reader.open(service, url, site="grease", links="inline").read_here("Grease")
+    marks = reader.content.locator(".text mark")
+    expect(marks).to_have_text(["Grease the", "axle", "weekly."])
+    expect(marks.first).to_be_in_viewport(ratio=1)
+
+
+def test_reload_back_and_forward_return_to_the_same_paragraph(reader, service, manual):
+    def scroll_to(fact):
+        paragraph = reader.content.get_by_text(f"Fact {fact} ends")
+        paragraph.evaluate("paragraph => paragraph.scrollIntoView()")
+        return paragraph
+
+    reader.open(service, manual)
+    in_first = scroll_to(20)
+    reader.button("Read on").dispatch_event("click")  # A real click would first scroll to the button.
+    in_second = scroll_to(45)
+    for move, paragraph in [(reader.tab.go_back, in_first), (reader.tab.go_forward, in_second)]:
+        move()
+        expect(paragraph).to_be_in_viewport(ratio=1)
+    in_second = scroll_to(50)
+    reader.tab.reload()
+    expect(in_second).to_be_in_viewport(ratio=1)
+
+
+def test_previous_near_the_end_goes_a_whole_window_back(reader, service, manual):
+    reader.open(service, manual, offset=42_000).shows("Fact 59 ends")
+    reader.button("Previous").click()
+    reader.shows("Fact 35 ends")
+    reader.shows("Fact 58 ends")
+
+
+def test_what_was_left_out_opens_without_leaving_a_section_or_a_question(reader, service, origin):
+    url = origin.page("/menus", WITH_MENUS)
+    for view in ({"section": "backoff"}, {"query": "twice as long"}):
+        reader.open(service, url, **view).shows("twice as long")
+        address, text = reader.tab.url, reader.content.inner_text()
+        reader.tab.get_by_role("button", name="of the text left out").click()
+        expect(reader.tab.get_by_role("link", name="Menu 3")).to_be_visible()
+        assert (reader.tab.url, reader.content.inner_text()) == (address, text)
+
+
+def test_a_phone_shows_the_whole_name_of_a_passages_entry(reader, service, origin):
+    entry = "<dl><dt>pumps.renames(old, new)</dt><dd>It renames each folder on the way.</dd></dl>"
+    page = f"<main><h1>Pumps</h1><h2>Files, folders and the other things that a pump keeps</h2>{entry}</main>"
+    reader.tab.set_viewport_size(PHONE)
+    reader.open(service, origin.page("/api", pages.html(page)), query="each folder on the way")
+    name = reader.content.locator("header").get_by_text("pumps.renames(old, new)")
+    name.scroll_into_view_if_needed()
+    expect(name).to_be_in_viewport(ratio=1)
+
+
+def test_a_passage_from_a_file_has_its_place(reader, service, origin):
+    reader.open(service).look_up("Find", "Text to find", "valve")
+    pdf = files.pdf(files.text(72, 700, "The pump runs."), files.text(72, 700, "The valve shuts."))
+    for name, reply, places in [
+        ("a.pdf", (pdf, "application/pdf"), ["Page 2"]),
+        ("a.csv", ("part,price\npump,9\nvalve,2\n", "text/csv"), ["Line 1", "Line 3"]),
+        ("a.json", ({"parts": ["pump", "valve"]},), ["/parts/1"]),
+    ]:
+        reader.read(origin.page(f"/{name}", *reply))
+        expect(reader.content.locator(".place")).to_have_text(places)
+
+
+def test_a_thread_has_bylines_and_a_diff_its_changed_lines(reader, serve_on, internet):
+    forges.Services(internet).replies |= {
+        f"{forges.API}/pulls/2": forges.pull(2, body="One line.\nAnother.\n\n## Steps"),
+        f"{forges.API}/pulls/2/reviews": [],
+        f"{forges.SITE}/pull/2.diff": forges.diff_of("<b>.py"),
+    }
+    reader.open(serve_on(internet), f"{forges.SITE}/pull/2")
+    expect(reader.content.locator(".byline")).to_have_text(["@reporter opened this, 2024-05-01"])
+    expect(reader.content.get_by_role("deletion")).to_have_text(["- old"])
+    expect(reader.content.get_by_role("insertion")).to_have_text(["+ new in <b>.py"])
+    assert "One line.\nAnother." in reader.content.inner_text().replace(" \n", "\n")
+
+
+def test_an_openapi_file_is_read_by_operation(reader, service, origin):
+    paths = {"/pumps": {"get": {"summary": "List pumps"}, "post": {"summary": "Add a pump"}}}
+    url = origin.page("/api.json", {"openapi": "3.0.3", "info": {"title": "Pumps"}, "paths": paths})
+    operation = reader.content.locator(".operation")
+    reader.open(service, url).button("GET /pumps").click()
+    expect(operation).to_have_text("GET /pumps")
+    reader.look_up("Question", "Ask the page", "add")
+    reader.read_here("Add a pump")
+    expect(operation.locator("mark")).to_have_text("POST /pumps")
 
 
 def test_render(reader, serve, origin):
@@ -314,7 +408,7 @@ def test_render(reader, serve, origin):
 
 
 def test_page_text_is_inert_and_loads_nothing(reader, service, origin):
-    markup = f"<img src={origin.url('/tag')} onerror=\"document.title='run'\"><b>bold</b>"
+    markup = f"<img src={origin.url('/tag')} onerror=\"document.title='run'\"><b>bold</b><br>"
     markdown = (
         f"# {markup}\n\n![pixel]({origin.url('/pixel')}) [go](javascript:alert(1)) [ftp](ftp://a/b)\n\n## B"
     )

@@ -25,6 +25,11 @@ def text_in(nodes):
     return "".join(node if isinstance(node, str) else f" {text_in(node['children'])} " for node in nodes)
 
 
+def marked_in(nodes):
+    elements = (node for node in nodes if isinstance(node, dict))
+    return "".join((text_in if node["tag"] == "mark" else marked_in)(node["children"]) for node in elements)
+
+
 def tags_in(nodes):
     return [
         tag for node in nodes if isinstance(node, dict) for tag in (node["tag"], *tags_in(node["children"]))
@@ -79,13 +84,70 @@ def test_a_page_with_nothing_kept_still_shows_what_was_left_out():
     assert (only["role"], text_in(only["nodes"]).strip()) == ("left_out", "Menu")
 
 
-def test_the_way_to_a_part_that_was_left_out_elsewhere(origin, preview):
+def test_all_that_was_left_out_can_be_listed(origin, preview):
     footer = "<footer><a href=/legal>Legal</a> <a href=/jobs>Jobs</a></footer></body>"
     url = origin.page("/long", pages.long_page().replace("</body>", footer))
-    first = preview(url)
-    assert "left_out" not in [part["role"] for part in first["parts"]]
-    last = preview(url, offset=first["next_gap"])["parts"][-1]
-    assert last["role"] == "left_out" and "Legal" in text_in(last["nodes"])
+    assert "left_out" not in [part["role"] for part in preview(url)["parts"]]
+    (only,) = preview(url, left_out=True)
+    assert text_in(only["nodes"]).split() == ["Legal", "Jobs"]
+
+
+def test_a_mark_covers_its_passage_and_no_more(origin, preview):
+    chance = random.Random(2)
+    words = (f"word{n}x" for n in range(9000))
+
+    def piece():
+        rows = "".join(f"<tr><td>{next(words)}<td>the same" for _ in range(12))
+        return chance.choice(
+            [
+                f'<p>{PROSE} It has <a href="/elsewhere">{next(words)}</a> in <b>a link</b>. {PROSE}</p>',
+                f"<dl><dt>call({next(words)})</dt><dd>{PROSE} {next(words)}</dd></dl>",
+                f"<ol><li>{next(words)}<ul><li>{PROSE} {next(words)}</ul><li>{PROSE}</ol>",
+                "<pre>" + "".join(f"call('{next(words)}')\n" for _ in range(30)) + "</pre>",
+                f"<table><tr><th>Name<th>Value{rows}</table>",
+                f'<nav class="share"><a href="/a">Share</a> <a href="/b">Print</a></nav><p>{PROSE}</p>',
+            ]
+        )
+
+    def letters(text):
+        return re.sub(r"\W", "", text).removeprefix("NameValue")
+
+    page = pages.html(f"<main>{''.join(piece() for _ in range(40))}</main>")
+    url = origin.page("/mixed", page)
+    for word in chance.sample(re.findall(r"word\d+x", page), 15):
+        for look_up in ("find", "query"):
+            passage = preview(url, **{look_up: word}, max_chars=600)["parts"][0]
+            parts = preview(url, mark=passage["mark"], max_chars=chance.choice([900, 20_000]))["parts"]
+            marked = "".join(marked_in(part["nodes"]) for part in parts)
+            assert letters(marked) == letters(text_in(passage["nodes"]))
+    assert preview(url, mark="here")["error"]["code"] == "invalid_option"
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "options"),
+    [
+        (pages.long_page(), "text/html", {"max_chars": 3000}),
+        (pages.long_page(), "text/html", {"max_chars": 200, "section": "part-7"}),
+        ("水泵把水从井里送到水箱。\n" * 5000, "text/plain; charset=utf-8", {}),
+        ("x" * 9000, "text/plain", {"max_chars": 1000}),
+    ],
+    ids=["page", "section", "limited by bytes", "one word"],
+)
+def test_going_back_skips_nothing_and_repeats_little(origin, preview, body, content_type, options):
+    url = origin.page("/long", body, content_type)
+    first = preview(url, **options)["range"]
+    size = first["end"] - first["start"]
+    offset = first["start"] + 3 * size + 17
+    while offset:
+        previous = preview(url, offset=offset, **options)["previous"]
+        shown = preview(url, offset=previous, **options)["range"]
+        assert shown["end"] >= offset and (not previous or previous < offset - size / 2)
+        offset = previous
+
+
+def test_only_a_cells_own_break_is_a_line_break():
+    nodes = markdown_nodes("a<br>b \\<br>\n\n| c |\n| - |\n| d<br>e |\n| \\<br> |\n| &lt;br> |", "")
+    assert text_in(nodes).split() == ["a<br>b", "<br>", "c", "d", "e", "<br>", "<br>"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
@@ -30,11 +29,3 @@ def gaps_in(main: Document) -> Iterator[Gap]:
             yield Gap(place if kept else 0, run[0].start, run[-1].end)
         else:
             kept += len(run)
-
-
-def next_gap(main: Document, offset: int) -> int:
-    """Where to read from to come upon the next gap, or else the first."""
-    places = [gap.place for gap in gaps_in(main)] or [0]
-    place = next((place for place in places if place > offset), places[0])
-    before = bisect_left(main.blocks, place, key=attrgetter("start"))
-    return main.blocks[before - 1].start if before else 0

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import groupby, zip_longest
-from operator import attrgetter
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
 from typing import Any
 
 from fetchwell.apps.http.playground.gaps import Gap, gaps_in
+from fetchwell.apps.http.playground.marks import Mark, letters_in, mark_letters
 from fetchwell.apps.http.playground.nodes import TreeNode, markdown_nodes, preformatted
-from fetchwell.core.blocks import Block
+from fetchwell.apps.http.playground.roles import is_thread, role_changes, role_of
 from fetchwell.core.document import Document
 from fetchwell.core.results import Page, Passage
 from fetchwell.view.region import block_at
@@ -27,7 +26,7 @@ _GLIMPSE_CHARS = 300
 _OPENING_CHARS = 2_000
 
 
-def parts_of(page: Page, document: Document, *, is_lookup: bool) -> list[Part]:
+def parts_of(page: Page, document: Document, *, is_lookup: bool, mark: Mark | None = None) -> list[Part]:
     url, whole = page.final_url, document.full or document
     if page.kind == "file":
         sentence = f"This is a file of {page.bytes:,} bytes with no text to read."
@@ -46,16 +45,27 @@ def parts_of(page: Page, document: Document, *, is_lookup: bool) -> list[Part]:
     # A section that extraction dropped is cut from the whole page.
     for source in (document, whole):
         if page.content and source.markdown.startswith(page.content, page.offset):
-            return list(_window(source, page.offset, page.offset + len(page.content), url))
+            parts = list(_window(source, page.offset, page.offset + len(page.content), url))
+            if mark and page.offset <= mark.offset < page.offset + len(page.content):
+                mark_letters(_kept(parts), _letters_before(source, page.offset, mark.offset), mark.letters)
+            return parts
     return [part("text", _nodes(document, page.content, 0, url))] if page.content else []
+
+
+def all_left_out(main: Document, url: str) -> list[Part]:
+    gaps = list(islice(gaps_in(main), _MOST_GAPS))
+    return [each for _, each in _left_out(main.full or main, gaps, url)]
 
 
 def part(role: str, nodes: list[TreeNode], **details: Any) -> Part:
     return {"role": role, "nodes": nodes, **details}
 
 
-def passage_details(passage: Passage) -> dict[str, Any]:
-    return {name: getattr(passage, name) for name in ("offset", "anchor", "headings", "dropped")}
+def passage_part(passage: Passage, nodes: list[TreeNode], opening: list[TreeNode], **details: Any) -> Part:
+    """`opening` is the table header that `nodes` repeat, which is not the passage's own text."""
+    mark = Mark(passage.offset, max(letters_in(nodes) - letters_in(opening), 0))
+    own = {name: getattr(passage, name) for name in ("anchor", "headings", "dropped")}
+    return part("passage", nodes, mark=str(mark), **own | details)
 
 
 def with_ellipses(passage: Passage) -> str:
@@ -69,19 +79,28 @@ def _passages(passages: list[Passage], main: Document, url: str) -> Iterator[Par
         header = _opening(document, following.offset) if following else ""
         if passage.text.strip() != header.strip():
             nodes = _nodes(document, with_ellipses(passage), passage.offset, url)
-            yield part("passage", nodes, **passage_details(passage))
+            yield passage_part(passage, nodes, _nodes(document, "", passage.offset, url))
 
 
 def _window(document: Document, start: int, end: int, url: str) -> Iterator[Part]:
     gaps = [gap for gap in gaps_in(document) if start < gap.place <= end or gap.place == start == 0]
     left_out = dict(_left_out(document.full or document, gaps[:_MOST_GAPS], url))
-    cuts = sorted({start, end, *left_out, *_role_changes(document, start, end)})
+    cuts = sorted({start, end, *left_out, *role_changes(document, start, end)})
     for cut, next_cut in zip(cuts, [*cuts[1:], end], strict=True):
         if cut in left_out:
             yield left_out[cut]
         if (text := document.markdown[cut:next_cut]).strip():
-            role, depth = _role(document, block_at(document, cut)) or ("text", 0)
+            role, depth = role_of(document, block_at(document, cut)) or ("text", 0)
             yield part(role, _nodes(document, text, cut, url), depth=depth)
+
+
+def _kept(parts: Iterable[Part]) -> list[TreeNode]:
+    return [{"children": each["nodes"]} for each in parts if each["role"] != "left_out"]
+
+
+def _letters_before(document: Document, start: int, offset: int) -> int:
+    """How many a window from `start` shows before `offset`. It may open with a repeated table header."""
+    return letters_in(_kept(_window(document, start, offset, "")) or _nodes(document, "", start, ""))
 
 
 def _left_out(whole: Document, gaps: list[Gap], url: str) -> Iterator[tuple[int, Part]]:
@@ -94,25 +113,13 @@ def _left_out(whole: Document, gaps: list[Gap], url: str) -> Iterator[tuple[int,
         yield place, part("left_out", nodes, offset=start, chars=end - start, cut=cut)
 
 
-def _role_changes(document: Document, start: int, end: int) -> Iterator[int]:
-    """Markdown does not mark where an API's signature or its description begins and ends. Blocks do."""
-    first, last = (bisect_right(document.blocks, edge, key=attrgetter("start")) for edge in (start, end))
-    blocks = (block for block in document.blocks[max(first - 1, 0) : last] if _role(document, block))
-    for _, run in groupby(blocks, lambda block: _role(document, block)):
-        yield max(start, next(run).start)
-
-
-def _role(document: Document, block: Block | None) -> tuple[str, int] | None:
-    """With its depth. It is None inside a quotation or a list item, which a cut would break in two."""
-    if block is None or document.markdown.startswith((">", " "), block.start):
-        return None
-    return block.kind if block.kind in ("definition", "page") else "text", block.depth
-
-
 def _nodes(document: Document, text: str, offset: int, url: str) -> list[TreeNode]:
     if document.kind == "verbatim" and document.format != "markdown":
-        return preformatted(text)
-    return markdown_nodes(_opening(document, offset) + text, url, as_served=document.format == "markdown")
+        return preformatted(text, is_diff=document.markdown.startswith("diff --git "))
+    # A forge shows every line break of a post.
+    as_served = document.format == "markdown"
+    text = _opening(document, offset) + text
+    return markdown_nodes(text, url, as_served=as_served, joins_lines=as_served and not is_thread(document))
 
 
 def _opening(document: Document, offset: int) -> str:

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from starlette.responses import Response
 
 from fetchwell.apps.http.exchange import Exchange
-from fetchwell.apps.http.playground.gaps import next_gap
-from fetchwell.apps.http.playground.parts import parts_of
+from fetchwell.apps.http.playground.marks import Mark
+from fetchwell.apps.http.playground.parts import all_left_out, parts_of
+from fetchwell.apps.http.playground.starts import previous_start, start_above
 from fetchwell.apps.http.replies import json_reply
 from fetchwell.apps.http.tokens import tokens_in, tokens_in_bytes
 from fetchwell.config.options import ReadOptions
@@ -23,6 +26,11 @@ from fetchwell.tools.native import fetch_options
 from fetchwell.tools.notes import notes_for
 from fetchwell.tools.text import page_text
 from fetchwell.tools.vocabulary import NO_OPTIONS, native_vocabulary
+from fetchwell.view.api.choice import FROM_REFERENCE
+from fetchwell.view.locate import locate
+from fetchwell.view.region import Region
+
+Result = TypeVar("Result")
 
 _MOST_SECTIONS = 2_000
 _TITLE_CHARS = 200
@@ -30,22 +38,49 @@ _NAME_CHARS = 60
 
 
 async def read(exchange: Exchange) -> Response:
+    """It takes the tool's arguments, and two of its own.
+
+    `mark` is a passage to show in the text around it. `left_out` asks only for what extraction left out.
+    """
     exchange.vocabulary = NO_OPTIONS  # A person has buttons, and needs no advice on arguments.
     arguments = exchange.json()
+    mark = Mark.parse(arguments.pop("mark")) if "mark" in arguments else None
+    wants_left_out = arguments.pop("left_out", False)
     url, options = exchange.take_url(arguments), fetch_options(arguments)
+    if wants_left_out:
+        return await _left_out_reply(exchange, url, options)
     page, document = await exchange.read_with_document(url, options)
-    agent_text = page_text(page, native_vocabulary(exchange.client.settings))
+    if document and mark:
+        region = await _laid_out(exchange, document, partial(_region, page, document, options))
+        if offset := start_above(region, mark.offset, options):
+            options = replace(options, offset=offset, fresh=False)
+            page, document = await exchange.read_with_document(url, options)
     if document is None:
         return redirect_reply(page.content)
-    preview = partial(_page_preview, page, document, options, agent_text)
-    return json_reply(await exchange.client.within_budget(preview, len((document.full or document).markdown)))
+    agent_text = page_text(page, native_vocabulary(exchange.client.settings))
+    preview = partial(_page_preview, page, document, options, agent_text, mark)
+    return json_reply(await _laid_out(exchange, document, preview))
+
+
+async def _left_out_reply(exchange: Exchange, url: str, options: ReadOptions) -> Response:
+    page, document = await exchange.read_with_document(url, options)
+    if document is None:
+        return json_reply([])
+    return json_reply(await _laid_out(exchange, document, partial(all_left_out, document, page.final_url)))
+
+
+async def _laid_out(exchange: Exchange, document: Document, work: Callable[[], Result]) -> Result:
+    return await exchange.client.within_budget(work, len((document.full or document).markdown))
 
 
 def redirect_reply(content: str) -> Response:
     return json_reply({"redirect": content.removeprefix("REDIRECT_TO:").split()[0]})
 
 
-def _page_preview(page: Page, document: Document, options: ReadOptions, agent_text: str) -> dict[str, Any]:
+def _page_preview(
+    page: Page, document: Document, options: ReadOptions, agent_text: str, mark: Mark | None
+) -> dict[str, Any]:
+    shown, is_later_window = _shown(page, document), options.offset and not options.is_lookup
     return {
         "result": page.to_dict(),
         "notes": [note.to_dict() for note in notes_for(page, NO_OPTIONS)],
@@ -53,9 +88,12 @@ def _page_preview(page: Page, document: Document, options: ReadOptions, agent_te
         "source": page.final_url,
         "section": _section_name(page, options),
         "range": _range(page, options),
-        "parts": parts_of(page, document, is_lookup=options.is_lookup),
-        "next_gap": next_gap(document, page.offset),
-        "outline": [section._asdict() for section in _contents(document.outline)],
+        "offset": options.offset,
+        "previous": previous_start(_region(page, document, options), options) if is_later_window else 0,
+        "parts": parts_of(page, shown, is_lookup=options.is_lookup, mark=mark),
+        "from_reference": shown is not document,
+        "range_in_outline": shown is (document.reference or document),
+        "outline": [section._asdict() for section in _contents((document.reference or document).outline)],
         "tokens": {
             "page": tokens_in_bytes(page.bytes) if _saves_tokens(page, document) else 0,
             "content": tokens_in(document.markdown),
@@ -63,6 +101,19 @@ def _page_preview(page: Page, document: Document, options: ReadOptions, agent_te
         },
         "names": _download_names(page, document),
     }
+
+
+def _shown(page: Page, document: Document) -> Document:
+    """Some reads of an OpenAPI file are cut from the reference that is made from it."""
+    return document.reference if document.reference and FROM_REFERENCE in page.notes else document
+
+
+def _region(page: Page, document: Document, options: ReadOptions) -> Region:
+    return locate(_shown(page, document), _section_asked(page, options))
+
+
+def _section_asked(page: Page, options: ReadOptions) -> str:
+    return options.section or unquote(page.url.partition("#")[2])
 
 
 def _saves_tokens(page: Page, document: Document) -> bool:
@@ -73,7 +124,7 @@ def _saves_tokens(page: Page, document: Document) -> bool:
 
 def _section_name(page: Page, options: ReadOptions) -> str:
     """The section that narrows this read, whether an option or the URL's fragment asked for it."""
-    asked = options.section or unquote(page.url.partition("#")[2])
+    asked = _section_asked(page, options)
     is_found = asked and not any(note.code == "no_such_section" for note in page.notes)
     return page.headings[-1][:_TITLE_CHARS] if is_found and page.headings else asked
 

@@ -13,7 +13,7 @@ from starlette.responses import Response
 
 from fetchwell.apps.http.exchange import Exchange
 from fetchwell.apps.http.playground.nodes import markdown_nodes
-from fetchwell.apps.http.playground.parts import Part, part, passage_details, with_ellipses
+from fetchwell.apps.http.playground.parts import Part, part, passage_part, with_ellipses
 from fetchwell.apps.http.playground.preview import redirect_reply
 from fetchwell.apps.http.replies import json_reply
 from fetchwell.apps.http.sites import ask_site
@@ -45,6 +45,8 @@ def _preview(result: SiteResult) -> dict[str, Any]:
         "notes": [note.to_dict() for note in notes if note.message],
         "agent_text": agent_text,
         "source": result.root,
+        "offset": result.offset,
+        "previous": 0,
         "parts": parts,
         "tokens": {"reply": tokens_in(agent_text)},
     }
@@ -60,5 +62,5 @@ def _passages(passages: list[SitePassage]) -> Iterator[Part]:
             continue
         opening = "```\n" if passage.fence_before else header
         nodes = markdown_nodes(opening + with_ellipses(passage), passage.url)
-        yield part("passage", nodes, url=passage.url, title=passage.title, **passage_details(passage))
+        yield passage_part(passage, nodes, markdown_nodes(header, ""), url=passage.url, title=passage.title)
         header = ""

@@ -15,6 +15,8 @@ export async function preview(request, signal) {
   return (await call("preview/site", question, signal)).json();
 }
 
+export const leftOut = async (request) => (await call("preview", { ...request, left_out: true })).json();
+
 export async function saveMarkdown(request, name) {
   const whole = without(request, "max_chars");
   const { content } = await (await call("v1/read", whole)).json();

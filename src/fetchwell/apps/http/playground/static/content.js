@@ -2,15 +2,18 @@
 
 import { byId, counted, element, fill } from "./dom.js";
 import { highlight, patternFor } from "./highlight.js";
-import { addressOf, plainRead, withoutFragment, withoutScheme } from "./requests.js";
+import { addressOf, only, plainRead, withoutFragment, withoutScheme } from "./requests.js";
 
-const TAGS = new Set("p h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code em strong s thead tbody tr th td hr".split(" "));
+const TEXT_BLOCKS = new Set("p h1 h2 h3 h4 h5 h6 li pre th td".split(" "));
+const TAGS = new Set([...TEXT_BLOCKS, ..."ul ol blockquote thead tbody tr hr code em strong s mark ins del small".split(" ")]);
 const GLIMPSE_CHARS = 140;
 
-export function showContent(parts, request) {
-  const shown = parts.map((part) => ROLES[part.role](part, request));
+export function showContent({ parts, from_reference }, request) {
+  const shown = built(parts.map((part) => ({ ...part, from_reference })), request);
   fill(byId("content"), shown.length ? shown : [element("p", { className: "nothing" }, ["There is no text to show."])]);
 }
+
+export const built = (parts, request) => parts.map((part) => ROLES[part.role](part, request));
 
 /** Every link leads to a read on this page, never to another host. */
 export function readLink(request, children, className = "") {
@@ -21,6 +24,8 @@ const ROLES = {
   text: indented,
   definition: indented,
   page: indented,
+  byline: indented,
+  operation: indented,
   answer: (part, request) => labelled("The model’s answer", part, request),
   summary: (part, request) => labelled("The model’s summary of what follows, not read word for word", part, request),
   passage,
@@ -43,18 +48,36 @@ function passage(part, request) {
   const text = body(part, request);
   const pattern = patternFor(request);
   if (pattern) highlight(text, pattern);
-  const place = part.url
-    ? { url: withoutFragment(part.url), ...(part.anchor && { section: part.anchor }) }
-    : plainRead(request, { offset: part.offset, ...(part.dropped && { scope: "full" }) });
   // The first heading is the page's own, which a passage needs only among those of other pages.
   const path = part.url || part.headings.length < 2 ? [...part.headings] : part.headings.slice(1);
   if (!path.length && part.url) path.push(part.title || withoutScheme(part.url));
+  const [outer, last] = [path.slice(0, -1), path.at(-1)];
+  const place = placeIn(part.anchor);
   const header = element("header", {}, [
-    element("span", { dir: "auto", title: path.join(" › ") }, [path.join(" › ")]),
-    part.dropped && element("em", {}, ["outside the main content"]),
-    readLink(place, ["Read here"]),
+    element("span", { dir: "auto" }, [
+      outer.map((title) => `${title} › `).join(""),
+      last !== place && last && element("strong", {}, [last]),
+      place && element("span", { className: "place" }, [place]),
+      part.dropped && element("em", {}, ["outside the main content"]),
+    ]),
+    readLink(readAround(part, request), ["Read here"]),
   ]);
   return element("section", { className: "passage" }, [header, text]);
+}
+
+/** A passage's page, lines or JSON Pointer. Any other anchor only repeats its heading. */
+function placeIn(anchor) {
+  const [, page] = anchor.match(/^page=(\d+)$/) ?? [];
+  const [, first, last] = anchor.match(/^L(\d+)(?:-L(\d+))?$/) ?? [];
+  if (page) return `Page ${page}`;
+  if (first) return last ? `Lines ${first}–${last}` : `Line ${first}`;
+  return anchor.startsWith("/") ? anchor : "";
+}
+
+/** A mark holds only in the text that the passage was cut from, so the read keeps whatever chose that text. */
+function readAround({ url, mark, anchor, dropped, from_reference }, request) {
+  if (url) return { url: withoutFragment(url), ...only(request, ["links"]), mark };
+  return plainRead(request, { ...(from_reference && { section: anchor }), ...(dropped && { scope: "full" }), mark });
 }
 
 function pageList({ pages }, request) {
@@ -83,12 +106,15 @@ function body(part, request) {
 function build(node, request) {
   if (typeof node === "string") return node;
   const children = node.children.map((child) => build(child, request));
+  // A newline keeps the words of two blocks, or of two lines, apart for highlighting.
+  if (TEXT_BLOCKS.has(node.tag)) children.push("\n");
   switch (node.tag) {
     case "a":
       return node.url ? readLink(linked(node.url, request), children) : element("span", {}, children);
     case "br":
-      // The newline keeps the words on each side apart for highlighting.
       return element("span", {}, ["\n", element("br")]);
+    case "diff":
+      return element("pre", { className: "diff" }, [element("span", {}, children)]);
     case "image":
       return element("span", { className: "image" }, children);
     case "table":

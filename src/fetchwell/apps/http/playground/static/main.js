@@ -5,21 +5,24 @@ import { cancel, whileBusy } from "./busy.js";
 import { byId } from "./dom.js";
 import { fillForm, watchForm } from "./form.js";
 import { hideNotice, showFailure, showLinkedRead, showRedirect } from "./notice.js";
+import { leavePlace, newEntry, takePlace } from "./place.js";
 import { addressOf, requestIn, withoutScheme } from "./requests.js";
 import { hideResult, showResult } from "./result.js";
 
-/** A failure or a redirect leaves the last result and its address as they are. */
-async function read(request, trail = [], scroll = null) {
+/** A failure or a redirect leaves the last result and its address as they are. `entry` names it in the history. */
+async function read(request, trail = [], entry = newEntry()) {
   fillForm(request);
-  const retry = () => read(request, trail, scroll);
+  const retry = () => read(request, trail, entry);
   try {
     const found = await whileBusy(`Reading ${withoutScheme(request.url)}`, (signal) => preview(request, signal));
     if (!found) return;
     if (found.redirect) return showRedirect(found.redirect, () => read({ ...request, url: found.redirect }));
-    remember(request, trail);
+    leavePlace();
+    remember(request, { trail, entry });
     hideNotice();
     showResult(found, request, trail, { read, attempt: (action) => attempt(action, request) });
-    orient(scroll);
+    takePlace(entry);
+    keepFocus();
   } catch (error) {
     showFailure(error, { request, retry, read });
   }
@@ -29,20 +32,13 @@ function attempt(action, request) {
   action().then(hideNotice, (error) => showFailure(error, { request, retry: () => attempt(action, request), read }));
 }
 
-function remember(request, trail) {
+function remember(request, state) {
   const isSame = addressOf(request) === addressOf(requestIn(location.search) ?? {});
-  if (!isSame) rememberScroll();
-  history[isSame ? "replaceState" : "pushState"]({ trail }, "", addressOf(request));
+  history[isSame ? "replaceState" : "pushState"](state, "", addressOf(request));
 }
 
-function rememberScroll() {
-  if (history.state) history.replaceState({ ...history.state, scroll: scrollY }, "");
-}
-
-/** Brings the new text into view. The focus stays where it was, unless that has gone. */
-function orient(scroll) {
-  if (scroll !== null) scrollTo(0, scroll);
-  else if (byId("reader").getBoundingClientRect().top < 0) byId("reader").scrollIntoView();
+/** The focus stays where it was, unless that has gone. */
+function keepFocus() {
   const focused = document.activeElement;
   if (focused === document.body || !focused.checkVisibility()) byId("body").focus({ preventScroll: true });
 }
@@ -52,12 +48,13 @@ function restore() {
   const request = requestIn(location.search);
   if (!request) {
     cancel();
+    leavePlace();
     hideNotice();
     hideResult();
     fillForm({});
     byId("url").focus();
   } else if (history.state || document.documentElement.dataset.openedBy === "user") {
-    read(request, history.state?.trail, history.state?.scroll ?? 0);
+    read(request, history.state?.trail, history.state?.entry);
   } else {
     fillForm(request);
     showLinkedRead(request, () => read(request));
@@ -76,7 +73,5 @@ byId("cancel").onclick = () => {
   byId("url").focus();
 };
 addEventListener("popstate", restore);
-addEventListener("pagehide", rememberScroll);
-history.scrollRestoration = "manual";
 watchForm(read);
 restore();

@@ -4,13 +4,11 @@ import { readLink } from "./content.js";
 import { button, byId, counted, element, fill, number } from "./dom.js";
 import { continued, modeOf, plainRead } from "./requests.js";
 
-/** `trail` holds the offsets of the windows that led here. */
-export function showPager({ result, range, notes }, request, trail, read) {
-  const offset = Number(request.offset ?? 0);
+/** `trail` holds the offsets of the windows that led here. Without one, `previous` is a whole window back. */
+export function showPager({ result, range, notes, offset, previous }, request, trail, read) {
   const more = result.next_offset ?? null;
   const goOn = more !== null && (() => read(continued(request, more), [...trail, offset]));
-  // A shared address has no trail, so there the way back is one window's length.
-  const before = trail.at(-1) ?? (range ? Math.max(0, offset - Math.max(range.end - range.start, 1000)) : 0);
+  const before = trail.at(-1) ?? previous;
   const goBack = offset > 0 && (() => read(continued(request, before), trail.slice(0, -1)));
   byId("pager").hidden = !goOn && !goBack;
   enable("previous", goBack);

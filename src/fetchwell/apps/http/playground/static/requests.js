@@ -2,7 +2,7 @@
 
 export const OPTIONS = ["scope", "links", "accept", "max_chars", "follow_redirects", "fresh", "render"];
 const LOOK_UPS = ["query", "find", "outline", "prompt", "site"];
-const NAMES = ["url", "section", "offset", ...LOOK_UPS, ...OPTIONS];
+const NAMES = ["url", "section", "offset", "mark", ...LOOK_UPS, ...OPTIONS];
 
 export const modeOf = (request) => LOOK_UPS.find((name) => name in request) ?? "page";
 export const addressOf = (request) => `?${new URLSearchParams(request)}`;
@@ -24,7 +24,7 @@ export function without(request, ...names) {
 
 /** The same read from another offset. It does not bypass the cache again, so that the windows join. */
 export function continued(request, offset) {
-  return { ...without(request, "fresh", "offset"), ...(offset ? { offset } : {}) };
+  return { ...without(request, "fresh", "offset", "mark"), ...(offset ? { offset } : {}) };
 }
 
 /** A plain read of the same page, with no section, offset or look-up but those in `place`. */

@@ -1,8 +1,9 @@
 // Shows one result: where it came from, its notes, its text and what can be done with it.
 
-import { saveFile, saveMarkdown } from "./api.js";
-import { showContent } from "./content.js";
-import { button, byId, counted, element, fill, offer, percent } from "./dom.js";
+import { leftOut, saveFile, saveMarkdown } from "./api.js";
+import { built, showContent } from "./content.js";
+import { button, byId, counted, element, fill, offer } from "./dom.js";
+import { showLeftOut } from "./left-out.js";
 import { showOutline } from "./outline.js";
 import { showPager } from "./pager.js";
 import { plainRead, without, withoutScheme } from "./requests.js";
@@ -18,14 +19,14 @@ export function showResult(preview, request, trail, { read, attempt }) {
   const place = ({ anchor, offset }) => (anchor ? { section: anchor } : { offset });
   byId("result").hidden = false;
   document.body.classList.remove("landing");
-  showHeading(result, preview.source);
+  showHeading(preview);
   showSaving(preview.tokens, request.scope);
-  showOutline(outline, preview.range, (section) => read(plainRead(request, place(section))));
+  showOutline(outline, preview.range_in_outline && preview.range, (section) => read(plainRead(request, place(section))));
   showPager(preview, request, trail, read);
   showSection(preview.section, request, read);
   fill(byId("notes"), preview.notes.filter(({ code }) => !SHOWN_ELSEWHERE.includes(code)).map((shown) => note(shown, request, read)));
-  showContent(preview.parts, request);
-  showLeftOut(result.dropped_share, () => read(plainRead(request, { offset: preview.next_gap })));
+  showContent(preview, request);
+  showLeftOut(result.dropped_share, async () => built(await leftOut(plainRead(request)), request), attempt);
   byId("agent-text").textContent = preview.agent_text;
   offer("save-markdown", names.markdown && (() => attempt(() => saveMarkdown(plainRead(request), names.markdown))));
   offer("save-file", names.file && (() => attempt(() => saveFile(result.path, names.file))));
@@ -37,19 +38,20 @@ export function hideResult() {
   document.title = "fetchwell";
 }
 
-function showHeading(result, source) {
+function showHeading({ result, source, from_reference }) {
   const title = result.title || withoutScheme(source);
   document.title = `${title} · fetchwell`;
   byId("title").textContent = title;
   Object.assign(byId("source"), { href: source, textContent: source });
   const age = result.cached ? `cached ${counted(result.age, "second")} ago` : "fetched now";
-  byId("facts").textContent = result.status ? [result.content_type, KINDS[result.kind], age].filter(Boolean).join(" · ") : "";
+  const kind = from_reference ? "API reference" : KINDS[result.kind];
+  byId("facts").textContent = result.status ? [result.content_type, kind, age].filter(Boolean).join(" · ") : "";
 }
 
 function showSection(name, request, read) {
   byId("section").hidden = !name;
   byId("section-name").textContent = name;
-  const rest = without(request, "section", "offset", "fresh");
+  const rest = without(request, "section", "offset", "mark", "fresh");
   byId("whole-page").onclick = () => read({ ...rest, url: plainRead(request).url });
 }
 
@@ -58,27 +60,3 @@ function note({ code, message }, request, read) {
   const action = render && button("Run it in a browser", () => read({ ...request, render: true }));
   return element("li", {}, [element("span", {}, [message]), action, element("code", {}, [code])]);
 }
-
-/** `goToOne` reads on to a part that was left out, for when the text that is shown has none. */
-function showLeftOut(share, goToOne) {
-  const toggle = byId("show-left-out");
-  const marks = () => [...document.querySelectorAll(".left-out")];
-  toggle.textContent = `${share < 0.01 ? "Under 1%" : percent(share)} of the text left out`;
-  Object.assign(toggle, { hidden: !share, ariaPressed: "false" });
-  toggle.onclick = async () => {
-    if (!marks().length) await goToOne();
-    const open = toggle.ariaPressed !== "true";
-    toggle.ariaPressed = open;
-    for (const mark of marks()) mark.open = open;
-    showView("reader");
-    if (open) marks()[0]?.scrollIntoView({ block: "nearest" });
-  };
-}
-
-function showView(name) {
-  byId("views").querySelector(`[value="${name}"]`).checked = true;
-  byId("content").hidden = name !== "reader";
-  byId("agent-text").hidden = name !== "agent";
-}
-
-byId("views").onchange = ({ target }) => showView(target.value);
