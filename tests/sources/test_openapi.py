@@ -99,9 +99,11 @@ async def test_a_pages_own_text_is_kept(origin):
 
 
 def split_specification(origin, elsewhere):
-    text = "# Ours\nopenapi: 3.0.0\npaths:\n  /prime:\n    $ref: >-\n      paths/prime.yaml\n"
+    text = "# Ours\nopenapi: 3.0.0\npaths:\n  /prime:\n    $ref: >-\n      paths/prime_{id}.yaml\n"
     body = "{content: {application/json: {schema: {$ref: '../models.json#/Pump'}}}}"
-    origin.page("/api/paths/prime.yaml", f"post: {{operationId: prime, requestBody: {body}}}", "text/plain")
+    origin.page(
+        "/api/paths/prime_%7Bid%7D.yaml", f"post: {{operationId: prime, requestBody: {body}}}", "text/plain"
+    )
     pump = {"valve": {"$ref": "#/Valve"}, "maker": {"$ref": elsewhere}, "part": {"$ref": "gone.json"}}
     valve = {"bore": {"type": "number"}, "of": {"$ref": "models.json#/Pump"}}
     origin.page("/api/models.json", {"Pump": {"properties": pump}, "Valve": {"properties": valve}})

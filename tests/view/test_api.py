@@ -17,7 +17,10 @@ OPERATIONS = {
     "DELETE /pumps/{id}/valves/{valve}": "Delete a pump valve",
 }
 SPECIFICATION = {"openapi": "3.0.3", "info": {"title": "Pumps", "description": "# Quotas\n\nTen an hour."}}
-SPECIFICATION |= {"paths": {}, "components": {"schemas": {"info": {"properties": {"stroke_count": {}}}}}}
+SPECIFICATION |= {
+    "paths": {},
+    "components": {"schemas": {"info": {"properties": {"stroke_count": {}, "pump_valve": {}}}}},
+}
 for title, summary in OPERATIONS.items():
     method, path = title.split()
     SPECIFICATION["paths"].setdefault(path, {})[method.lower()] = {
@@ -103,6 +106,10 @@ def test_a_query_keeps_to_its_budget_and_section(budget):
     result = read(query="delete", section="valves", max_chars=budget)
     assert len(result.content) <= budget and "more" in codes(result)
     assert {passage.headings[-1] for passage in result.passages} == {"valves"}
+
+
+def test_a_fields_name_finds_only_what_has_that_field():
+    assert [passage.anchor for passage in read(query="pump_valve").passages] == ["info"]
 
 
 def test_a_query_that_matches_nothing_says_so():

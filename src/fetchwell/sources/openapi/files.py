@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 MAX_FILES = 300
 _AT_ONCE = 6
 # The text is searched and not parsed, as it may be many megabytes. YAML can fold a long address.
-_FILE_REFERENCE = r"""\$ref["']? ?:\s*+(?:[>|]-?\s++)?+(?:["']([^"'#\n]++)|([\w./%-][^\s#,}]*+)(?<!:))"""
+_UNQUOTED = r"[\w./%-](?:[^\s#,{}]++|\{[\w.-]*+\})*+"
+"""A file may be named after its path, as in `pets_{id}.yaml`. Any other brace belongs to the YAML."""
+_FILE_REFERENCE = rf"""\$ref["']? ?:\s*+(?:[>|]-?\s++)?+(?:["']([^"'#\n]++)|({_UNQUOTED})(?<!:))"""
 _IN_TEXT, _IN_BYTES = re.compile(_FILE_REFERENCE), re.compile(_FILE_REFERENCE.encode())
 
 

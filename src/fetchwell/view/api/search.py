@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from fetchwell.core.document import Document
@@ -16,6 +17,8 @@ from fetchwell.view.window import window_end
 _OTHERS = 6
 _OTHERS_SHARE = 0.25
 _OPENING_CHARS = 240
+_FIELD_NAME = re.compile(r"(?=.*(?:[_-]|[a-z][A-Z]))[\w-]{1,200}")
+"""Its parts are common words, so only the entries that have the very name count."""
 
 
 def best_entries(region: Region, query: str, budget: int) -> Excerpt | None:
@@ -26,6 +29,14 @@ def best_entries(region: Region, query: str, budget: int) -> Excerpt | None:
     ranked = named or operations_called(reference, query) or entries.ranked(query)
     if not (ranked := [each for each in ranked if region.start <= each.offset < region.end]):
         return None
+    if _FIELD_NAME.fullmatch(query.strip()):
+        spelt = f"`{query.strip()}`"
+        having = [
+            each
+            for each in ranked
+            if reference.markdown.find(spelt, each.offset, each.offset + each.chars) >= 0
+        ]
+        ranked = having or ranked
     others = [_opening(reference, each) for each in ranked[1 : _OTHERS + 1]]
     while len(shown(others)) > budget * _OTHERS_SHARE:
         others.pop()
