@@ -80,3 +80,12 @@ def test_the_inspector_lists_and_calls_the_tools(serve, origin, article):
         server, "--method", "tools/call", "--tool-name", "web_fetch", "--tool-arg", f"url={article}"
     )
     assert PROSE in called["content"][0]["text"]
+
+
+def test_a_client_is_known_by_its_user_agent_as_there_is_no_session(service, origin):
+    url = origin.page("/long", "語" * 9000, "text/plain; charset=utf-8")
+    params = {"name": "web_fetch", "arguments": {"url": url}}
+    asked = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    headers = {"Accept": "application/json, text/event-stream", "User-Agent": "codex-mcp-client/0.177.4"}
+    text = service.post("/mcp", json=asked, headers=headers).json()["result"]["content"][0]["text"]
+    assert len(text.encode()) < 12_000 and text.endswith(f"offset={text.count('語')}.")

@@ -98,6 +98,6 @@ def _cut_to_fit(limit: ResultLimit, text: str) -> str:
         closing = [fence[2] for fence in fences if fence.start() < end < fence.end()]
         return "\n".join([text[:end].rstrip(), *closing, _CUT])
 
-    end = max(bisect_right(range(len(text)), 1, key=lambda end: limit.share_used_by(cut_at(end))) - 1, 0)
+    end = max(bisect_right(range(len(text)), 1.0, key=lambda end: limit.share_used_by(cut_at(end))) - 1, 0)
     breaks = (text.rfind(separator, end // 2, end) for separator in ("\n\n", "\n"))
     return cut_at(next((place for place in breaks if place > 0), end))

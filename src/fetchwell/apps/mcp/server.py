@@ -46,7 +46,7 @@ def run_stdio(settings: Settings, dialect: Dialect, max_result_bytes: int | None
     anyio.run(_serve_stdio, settings, dialect, limit, backend_options={"use_uvloop": sys.platform != "win32"})
 
 
-async def _serve_stdio(settings: Settings, dialect: Dialect, limit: ResultLimit | None) -> None:
+async def _serve_stdio(settings: Settings, dialect: Dialect, limit: ResultLimit | None = None) -> None:
     async with Client(settings.with_preset(timeout=MCP_TIMEOUT_SECONDS, **dialect.preset)) as client:
         server, preloader = build_server(client, dialect, limit), Preloader(client)
         server.middleware.append(preloader.watch)
