@@ -17,6 +17,7 @@ from fetchwell.config.settings import Settings, TokenProvider
 from fetchwell.core.body import Body, ConversionOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
+from fetchwell.core.errors import FetchwellError
 from fetchwell.core.lazy import cached_property
 from fetchwell.core.results import Page
 from fetchwell.load.size_limit import SizeLimit
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from fetchwell.net.pools import Dialler
     from fetchwell.policy.permissions import Permissions
     from fetchwell.sites.crawling.crawl import Crawl
+    from fetchwell.suggestions.suggester import Suggester
     from fetchwell.websearch.results import SearchResults
 
 T = TypeVar("T")
@@ -82,9 +84,14 @@ class Client:
         takes_fragment = call.use_fragment and not options.section
         if takes_fragment and target.fragment:
             options = replace(options, section=target.fragment)
-        loaded = await self._components.loader.load(
-            target, options, self._conversion(options, call, needs_whole), call
-        )
+        try:
+            loaded = await self._components.loader.load(
+                target, options, self._conversion(options, call, needs_whole), call
+            )
+        except FetchwellError as error:
+            if error.status in (404, 410) and call.may_suggest and self.settings.suggest:
+                raise await self._suggester.with_suggestions(error, target, call.may_suggest) from None
+            raise
         if takes_fragment and loaded.converted and loaded.download.fragment:
             # As in a browser, the fragment that a redirect names takes the place of the one asked for.
             # A route names the whole page, unless it leads on to a heading, as docsify's `?id=` does.
@@ -175,6 +182,12 @@ class Client:
 
         return Sites(self._components)
 
+    @cached_property
+    def _suggester(self) -> Suggester:
+        from fetchwell.suggestions.suggester import Suggester
+
+        return Suggester(self._components.stages)
+
     @property
     def permissions(self) -> Permissions:
         """The operator's rules for what tools may do without asking."""
@@ -202,7 +215,8 @@ class Client:
         await self._components.cache.check()
 
     async def clear_cache(self) -> None:
-        vars(self).pop("_sites", None)  # What is known of sites came from the cache.
+        for name in ("_sites", "_suggester"):  # What is known of sites came from the cache.
+            vars(self).pop(name, None)
         await self._components.cache.clear()
 
     async def aclose(self) -> None:

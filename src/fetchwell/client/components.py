@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from fetchwell.cache.cache import Cache
 from fetchwell.config.settings import Settings, TokenProvider
+from fetchwell.core.lazy import cached_property
 from fetchwell.load.documents import Documents
 from fetchwell.load.loader import Loader
 from fetchwell.load.robots import Robots
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from fetchwell.load.downloader import Downloader
     from fetchwell.net.guard import Resolver
     from fetchwell.net.pools import Dialler
+    from fetchwell.sites.visit import Stages
 
 
 class Components:
@@ -60,6 +62,13 @@ class Components:
                 self.settings, network, self._sources, self.cache, self.documents, self._robots
             )
         return self._downloader
+
+    @cached_property
+    def stages(self) -> Stages:
+        """All that reads many pages of a host shares these, and so keeps to one pace."""
+        from fetchwell.sites.visit import Stages
+
+        return Stages(self.settings, self.policy, self.cache, self.scheduler, self.loader)
 
     def http(self) -> httpx2.AsyncClient:
         """For the endpoints that the operator has configured, which the URL policy does not judge."""

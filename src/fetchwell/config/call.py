@@ -35,8 +35,10 @@ class Call:
 
     They go to that URL alone, and its 304 comes back with no document.
     """
+    may_suggest: Callable[[Any], bool] | None = None
+    """Whether a Url needs no approval, and so may be suggested or be read to that end. None seeks none."""
     id: str | None = None
     """The model's id for its tool call, which hosted services are told."""
 
 
-PLAIN_CALL = Call()
+PLAIN_CALL = Call(may_suggest=lambda _: True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.permissions import Permissions, Verdict
-from fetchwell.policy.urls import parse_url
+from fetchwell.policy.urls import Url, parse_url
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,11 @@ class Gate:
             verdict = await _verdict(self.ask, request)
         if verdict != "allow":
             raise _refusal("approval was denied", "Do not try again unless the user says so.")
+
+    def needs_no_approval(self, url: Url) -> bool:
+        """Whether a page could be read, alone or as one of its site's, with no callback or person asked."""
+        rule = self.permissions.to_fetch(url, whole_site=True)
+        return rule == "allow" or (rule is None and self.approve is None)
 
     async def permits(self, request: ApprovalRequest) -> bool:
         try:

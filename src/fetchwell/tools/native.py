@@ -60,7 +60,8 @@ def fetch_options(arguments: Mapping[str, Any]) -> ReadOptions:
 async def _run_fetch(invocation: Invocation) -> ToolResult:
     client, arguments = invocation.client, dict(invocation.arguments)
     url = arguments.pop("url")
-    page = await client.read(url, fetch_options(arguments), Call(id=invocation.call_id))
+    call = Call(may_suggest=invocation.needs_no_approval, id=invocation.call_id)
+    page = await client.read(url, fetch_options(arguments), call)
     image = await _image(page, client)
     if isinstance(image, Note):
         page, image = replace(page, notes=[*page.notes, image]), None

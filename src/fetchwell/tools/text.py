@@ -136,11 +136,18 @@ def error_text(error: FetchwellError, vocabulary: Vocabulary = EVERY_OPTION) -> 
     # The quotation that a colon leads to is two lines further on, inside the fence.
     words = f"{error.own_words[:-1]}." if error.own_words.endswith(":") else error.own_words
     lines = [f"Error ({error.code}{walls}): {words}"]
-    if error.quote:
-        lines.append(fence(error.quote))
+    if error.suggestions:
+        lines.append("The site lists the similar addresses below, the likeliest first. Fetch one if it fits.")
+    if quoted := "\n".join([*suggestion_lines(error), error.quote]).strip():
+        lines.append(fence(quoted))
     if hint := vocabulary.fit(error.hint):
         lines.append(f"Hint: {hint}")
     return "\n".join(lines)
+
+
+def suggestion_lines(error: FetchwellError, label: str = "Suggestion") -> list[str]:
+    titles = {url: f" ({title})" for url, title in error.titles.items()}
+    return [f"{label}: {url}{titles.get(url, '')}" for url in error.suggestions]
 
 
 def search_text(found: SearchResults) -> str:

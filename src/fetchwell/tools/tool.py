@@ -10,6 +10,7 @@ from fetchwell.client.client import Client
 from fetchwell.config.parameters import Parameter, object_schema, parse_arguments
 from fetchwell.config.settings import Settings
 from fetchwell.core.errors import FetchwellError
+from fetchwell.policy.urls import Url
 from fetchwell.tools.approval import ApprovalRequest, Gate
 from fetchwell.tools.images import Image
 from fetchwell.tools.text import error_text
@@ -42,6 +43,7 @@ class Invocation(NamedTuple):
     may_fetch: Callable[[str], Awaitable[bool]]
     """Approves a page that the arguments did not name, such as a search result."""
     vocabulary: Vocabulary
+    needs_no_approval: Callable[[Url], bool]
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,9 @@ class Tool:
                 self.name, parsed, self.preview(parsed), parsed.get("url"), whole_site=self.whole_site
             )
             await gate.check(request, asks_first=self.asks_first)
-            return await self.run(Invocation(client, parsed, call_id, may_fetch, vocabulary))
+            return await self.run(
+                Invocation(client, parsed, call_id, may_fetch, vocabulary, gate.needs_no_approval)
+            )
         except FetchwellError as error:
             url = "".join(filter(str.isprintable, str(arguments.get("url", ""))[:2000]))
             text = self.failure_text(error, url, error_text(error, vocabulary))

@@ -69,7 +69,8 @@ class Output:
         else:
             hint = error.hint.replace("web_site", "`fetchwell site`")
             which = "".join(f"{text}: " for text in subject.values()) if self._many else ""
-            write(sys.stderr, f"error ({error.code}): {which}{error.message}\nhint: {hint}")
+            lines = [f"error ({error.code}): {which}{error.message}", f"hint: {hint}"]
+            write(sys.stderr, "\n".join([*lines, *wording.suggestion_lines(error, "suggestion")]))
 
     def _content(self, page: Page) -> None:
         if self._many:

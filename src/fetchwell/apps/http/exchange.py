@@ -11,7 +11,7 @@ from typing import Any
 from starlette.types import ASGIApp, Scope
 
 from fetchwell.client.client import Client
-from fetchwell.config.call import PLAIN_CALL, Call
+from fetchwell.config.call import Call
 from fetchwell.config.options import URL_PARAMETER, ReadOptions
 from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError
@@ -56,8 +56,9 @@ class Exchange:
         url = self.subject["url"] = str(URL_PARAMETER.parse(arguments.pop("url", None)))
         return url
 
-    async def read(self, url: str, options: ReadOptions, call: Call = PLAIN_CALL) -> Page:
+    async def read(self, url: str, options: ReadOptions, call: Call | None = None) -> Page:
         await self._approve(url)
+        call = call or Call(may_suggest=self.gate.needs_no_approval)
         page = await self.client.read(url, options, call)
         self.outcome = self.outcome or _outcome(page.cached)
         if len(page.content) > _LARGE_REPLY_CHARS:
@@ -68,7 +69,7 @@ class Exchange:
 
     async def read_with_document(self, url: str, options: ReadOptions) -> tuple[Page, Document | None]:
         await self._approve(url)
-        page, document = await self.client.read_with_document(url, options)
+        page, document = await self.client.read_with_document(url, options, Call())
         self.outcome = _outcome(page.cached)
         return page, document
 

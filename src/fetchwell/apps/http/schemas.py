@@ -40,6 +40,11 @@ def schema_of(annotation: Any) -> dict[str, Any]:
     return record({name: schema_of(hint) for name, hint in hints.items()}, optional)
 
 
-_DETAILS = {"status": schema_of(int), "retry_after": STRING, "notes": schema_of(list[Note])}
+_DETAILS = {
+    "status": schema_of(int),
+    "retry_after": STRING,
+    "notes": schema_of(list[Note]),
+    "suggestions": schema_of(list[str]),
+}
 _ERROR = record({"code": STRING, "message": STRING, "hint": STRING, **_DETAILS}, optional=_DETAILS)
 ERROR = record({"url": STRING, "query": STRING, "error": _ERROR}, optional=("url", "query"))
