@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from fetchwell.config.options import READ_PARAMETERS
 from tests.apps.http.serving import ARTICLE, PROSE, WITH_MENUS, Held
 from tests.conversion import files
-from tests.rig import forges, pages
+from tests.rig import archives, forges, pages
 from tests.rig.models import ModelServer
 from tests.rig.programs import require_chromium
 
@@ -396,6 +396,29 @@ def test_an_openapi_file_is_read_by_operation(reader, service, origin):
     reader.look_up("Question", "Ask the page", "add")
     reader.read_here("Add a pump")
     expect(operation.locator("mark")).to_have_text("POST /pumps")
+
+
+def test_a_repository_is_asked_at_a_version(reader, serve_on, internet):
+    commit, source = (
+        "c0ffee1234" * 4,
+        "import os\n\n\ndef prime():\n    # Fill *the* chamber.\n    return 1\n",
+    )
+    forges.Services(internet, (*forges.HOSTS, "codeload.github.com")).replies |= {
+        f"{forges.SITE}.git/info/refs": f"{commit} refs/tags/v1.2.3\n",
+        f"https://codeload.github.com/o/r/tar.gz/{commit}": archives.packed({"pump.py": source}),
+        f"{forges.RAW}/v1.2.3/pump.py": source,
+    }
+    version = reader.tab.get_by_label("Version")
+    reader.open(serve_on(internet), forges.SITE, site="fill the chamber", version="9")
+    expect(reader.notice).to_contain_text("v1.2.3")
+    expect(version).to_be_focused()
+    version.fill("1.2")
+    reader.tab.keyboard.press("Enter")
+    expect(reader.tab.locator("#ref")).to_have_text("v1.2.3 · c0ffee1234")
+    expect(reader.content.locator("header")).to_contain_text(re.compile(r"pump\.py.*Lines \d–6"))
+    reader.read_here("# Fill *the* chamber.")
+    expect(reader.content.locator(".text mark")).to_contain_text("chamber")
+    expect(reader.url).to_have_value(f"{forges.SITE}/blob/v1.2.3/pump.py")
 
 
 def test_render(reader, serve, origin):

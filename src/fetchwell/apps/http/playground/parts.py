@@ -9,7 +9,7 @@ from typing import Any
 from fetchwell.apps.http.playground.gaps import Gap, gaps_in
 from fetchwell.apps.http.playground.marks import Mark, letters_in, mark_letters
 from fetchwell.apps.http.playground.nodes import TreeNode, markdown_nodes, preformatted
-from fetchwell.apps.http.playground.roles import is_thread, role_changes, role_of
+from fetchwell.apps.http.playground.roles import is_plain_text, is_thread, role_changes, role_of
 from fetchwell.core.document import Document
 from fetchwell.core.results import Page, Passage
 from fetchwell.view.region import block_at
@@ -114,7 +114,7 @@ def _left_out(whole: Document, gaps: list[Gap], url: str) -> Iterator[tuple[int,
 
 
 def _nodes(document: Document, text: str, offset: int, url: str) -> list[TreeNode]:
-    if document.kind == "verbatim" and document.format != "markdown":
+    if is_plain_text(document):
         return preformatted(text, is_diff=document.markdown.startswith("diff --git "))
     # A forge shows every line break of a post.
     as_served = document.format == "markdown"

@@ -15,6 +15,7 @@ from starlette.responses import Response
 from fetchwell.apps.http.exchange import Exchange
 from fetchwell.apps.http.playground.marks import Mark
 from fetchwell.apps.http.playground.parts import all_left_out, parts_of
+from fetchwell.apps.http.playground.roles import is_plain_text
 from fetchwell.apps.http.playground.starts import previous_start, start_above
 from fetchwell.apps.http.replies import json_reply
 from fetchwell.apps.http.tokens import tokens_in, tokens_in_bytes
@@ -150,7 +151,7 @@ def _download_names(page: Page, document: Document) -> dict[str, str]:
     address = urlsplit(page.final_url)
     from_url = _slug(PurePosixPath(unquote(address.path)).stem) or _slug(address.hostname or "") or "page"
     names = {}
-    if document.markdown and (document.kind != "verbatim" or document.format == "markdown"):
+    if document.markdown and not is_plain_text(document):
         names["markdown"] = f"{_slug(page.title.lower()) or from_url}.md"
     if page.path:
         names["file"] = from_url + PurePosixPath(page.path).suffix

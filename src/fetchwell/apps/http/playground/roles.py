@@ -17,8 +17,8 @@ _BYLINE = re.compile(r".{0,140}[@,].{0,140}\d{4}-\d\d-\d\d")
 
 
 def role_of(document: Document, block: Block | None) -> tuple[str, int] | None:
-    """With its depth. It is None inside a quotation or a list item, which a cut would break in two."""
-    if block is None or document.markdown.startswith((">", " "), block.start):
+    """With its depth. It is None in plain text, a quotation or a list item, which a cut would break."""
+    if block is None or is_plain_text(document) or document.markdown.startswith((">", " "), block.start):
         return None
     if block.kind in ("definition", "page"):
         return block.kind, block.depth
@@ -34,6 +34,10 @@ def role_changes(document: Document, start: int, end: int) -> Iterator[int]:
     for block in blocks:
         if block.start in indexed(document, _heading_roles) and block.end > start:
             yield from (max(start, block.start), min(block.end, end))
+
+
+def is_plain_text(document: Document) -> bool:
+    return document.kind == "verbatim" and document.format != "markdown"
 
 
 def is_thread(document: Document) -> bool:

@@ -12,13 +12,14 @@ from typing import Any
 from starlette.responses import Response
 
 from fetchwell.apps.http.exchange import Exchange
-from fetchwell.apps.http.playground.nodes import markdown_nodes
+from fetchwell.apps.http.playground.nodes import markdown_nodes, preformatted
 from fetchwell.apps.http.playground.parts import Part, part, passage_part, with_ellipses
 from fetchwell.apps.http.playground.preview import redirect_reply
 from fetchwell.apps.http.replies import json_reply
 from fetchwell.apps.http.sites import ask_site
 from fetchwell.apps.http.tokens import tokens_in
 from fetchwell.core.site_results import SitePassage, SiteResult
+from fetchwell.repositories.documents import is_markdown, is_notebook
 from fetchwell.tools.site import site_options, site_text
 from fetchwell.tools.vocabulary import NO_OPTIONS
 
@@ -35,9 +36,11 @@ async def ask(exchange: Exchange) -> Response:
 
 
 def _preview(result: SiteResult) -> dict[str, Any]:
-    parts = list(_passages(result.passages))
+    parts = list(map(_from_file, result.passages) if result.commit else _passages(result.passages))
     if result.pages:
-        parts.append(part("pages", [], pages=[asdict(page) for page in result.pages]))
+        what, whole = ("files", "repository") if result.commit else ("pages", "site")
+        label = f"The {whole}’s {what}" if result.kind == "map" else f"Likely {what} that were not read"
+        parts.append(part("pages", [], label=label, pages=[asdict(page) for page in result.pages]))
     notes = (replace(note, own_words=NO_OPTIONS.fit(note.own_words)) for note in result.notes)
     agent_text = site_text(result)
     return {
@@ -50,6 +53,19 @@ def _preview(result: SiteResult) -> dict[str, Any]:
         "parts": parts,
         "tokens": {"reply": tokens_in(agent_text)},
     }
+
+
+def _from_file(passage: SitePassage) -> Part:
+    """A repository's passage has its file's path for a title, and that file's own text."""
+    path, text = passage.title, with_ellipses(passage)
+    if is_markdown(path):
+        opening = f"{passage.fence_before}\n" if passage.fence_before else ""
+        nodes = markdown_nodes(opening + text, passage.url, as_served=True, joins_lines=True)
+    else:
+        nodes = preformatted(text)
+    # A notebook is converted, and its offsets count with absolute links.
+    links = {"links": "inline"} if is_notebook(path) else {}
+    return passage_part(passage, nodes, [], url=passage.url, headings=(path, *passage.headings), **links)
 
 
 def _passages(passages: list[SitePassage]) -> Iterator[Part]:

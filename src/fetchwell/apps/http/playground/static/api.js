@@ -11,7 +11,7 @@ export const hasToken = () => Boolean(sessionStorage.getItem("token"));
 
 export async function preview(request, signal) {
   if (modeOf(request) !== "site") return (await call("preview", request, signal)).json();
-  const question = { ...only(request, ["url", "offset", "links", "max_chars"]), query: request.site };
+  const question = { ...only(request, ["url", "version", "offset", "links", "max_chars"]), query: request.site };
   return (await call("preview/site", question, signal)).json();
 }
 

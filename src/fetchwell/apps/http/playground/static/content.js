@@ -75,15 +75,14 @@ function placeIn(anchor) {
 }
 
 /** A mark holds only in the text that the passage was cut from, so the read keeps whatever chose that text. */
-function readAround({ url, mark, anchor, dropped, from_reference }, request) {
-  if (url) return { url: withoutFragment(url), ...only(request, ["links"]), mark };
+function readAround({ url, mark, anchor, dropped, links, from_reference }, request) {
+  if (url) return { url: withoutFragment(url), ...only({ ...request, ...(links && { links }) }, ["links"]), mark };
   return plainRead(request, { ...(from_reference && { section: anchor }), ...(dropped && { scope: "full" }), mark });
 }
 
-function pageList({ pages }, request) {
+function pageList({ pages, label }) {
   const item = ({ url, title }) =>
     element("li", {}, [readLink({ url }, [title || withoutScheme(url)]), title && element("small", {}, [withoutScheme(url)])]);
-  const label = request.site.trim() ? "Likely pages that were not read" : "Pages of the site";
   return element("section", { className: "pages" }, [element("header", {}, [label]), element("ul", {}, pages.map(item))]);
 }
 

@@ -38,6 +38,7 @@ export function fillForm(request) {
   fields.url.value = request.url ?? "";
   fields.mode.value = mode;
   if (mode in WORDS) fields.words.value = request[mode];
+  fields.version.value = request.version ?? "";
   for (const name of OPTIONS) {
     if (fields[name].type === "checkbox") fields[name].checked = String(request[name]) === "true";
     else fields[name].value = request[name] ?? "";
@@ -47,7 +48,7 @@ export function fillForm(request) {
 }
 
 /** The field that holds a request's argument, if the form has one. */
-export const fieldFor = (name) => (name in WORDS ? "words" : name === "url" || OPTIONS.includes(name) ? name : null);
+export const fieldFor = (name) => (name in WORDS ? "words" : ["url", "version", ...OPTIONS].includes(name) ? name : null);
 export const labelOf = (name) => fields[name].labels[0].firstChild.textContent.trim();
 
 /** Marks a field as the one to correct, and opens the options if it is among them. */
@@ -61,6 +62,7 @@ function formRequest() {
   const mode = fields.mode.value;
   const request = { url: fields.url.value.trim() };
   if (mode !== "page") request[mode] = mode in WORDS ? fields.words.value : true;
+  if (mode === "site" && fields.version.value.trim()) request.version = fields.version.value.trim();
   return { ...request, ...chosenOptions() };
 }
 
@@ -72,6 +74,7 @@ function chosenOptions() {
 function showState() {
   const mode = (form.dataset.mode = fields.mode.value);
   byId("words-field").hidden = !(mode in WORDS);
+  byId("version-field").hidden = mode !== "site";
   if (mode in WORDS) [byId("words-label").textContent, fields.words.placeholder] = WORDS[mode];
   const count = Object.keys(chosenOptions()).length;
   byId("options-toggle").textContent = count ? `Options (${count})` : "Options";

@@ -1,7 +1,8 @@
 // What stands between the person and a result. Each notice leads with the next step, and takes the focus to it.
 
 import { hasToken, setToken } from "./api.js";
-import { byId, offer } from "./dom.js";
+import { readLink } from "./content.js";
+import { byId, element, fill, offer } from "./dom.js";
 import { fieldFor, labelOf, pointAt } from "./form.js";
 import { plainRead, without } from "./requests.js";
 
@@ -32,6 +33,7 @@ export function hideNotice() {
 export function showFailure(error, { request, retry, read }) {
   if (error.code === "unauthorized") return askForToken(retry);
   if (error.code === "invalid_option") return showWrongOption(error, request, read);
+  if (error.suggestions) return showSuggestions(error, request);
   const detail = [error.message, error.hint].filter(Boolean).join("\n");
   const mayPass = error.code === "http_status" && (error.status === 429 || error.status >= 500);
   if (mayPass || !(error.code in CORRECT_THE_URL)) {
@@ -51,14 +53,22 @@ export function showLinkedRead(request, read) {
   show("Read this address?", detail, ["Yes, read it", read], "question");
 }
 
+function showSuggestions({ message, suggestions }, request) {
+  show("The site has no such page. It lists these:", message);
+  const link = (url) => readLink({ ...without(request, "section", "offset", "mark"), url }, [url]);
+  fill(byId("suggestions"), suggestions.map((url) => element("li", {}, [link(url)])));
+  byId("suggestions").querySelector("a").focus();
+}
+
 function showWrongOption(error, request, read) {
   const [name] = error.message.split(" ");
-  const field = fieldFor(name);
+  // A version that matches no tag is the one error that does not open with its option's name.
+  const field = fieldFor(name) ?? (request.version && "version");
   if (name === "render") {
     const action = ["Read without a browser", () => read(without(request, "render"))];
     show("This service has no browser.", "Its operator can enable one with the browser setting.", action);
   } else if (field) {
-    show(`Correct “${labelOf(field)}” above.`, error.message.replace(name, "It"));
+    show(`Correct “${labelOf(field)}” above.`, fieldFor(name) ? error.message.replace(name, "It") : error.message);
     pointAt(field);
   } else {
     show("That request cannot be read.", `${error.message} ${error.hint}`, ["Read the whole page", () => read(plainRead(request))]);
@@ -84,6 +94,7 @@ function show(title, detail, [label, action] = [], tone = "problem") {
   byId("notice-title").textContent = title;
   byId("notice-detail").textContent = detail;
   byId("token-form").hidden = true;
+  fill(byId("suggestions"), []);
   byId("notice-action").textContent = label ?? "";
   offer("notice-action", action);
   byId("notice-action").focus();

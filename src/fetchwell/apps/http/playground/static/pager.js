@@ -27,7 +27,7 @@ function enable(id, action) {
 }
 
 function position(result, range, mode) {
-  if (mode === "site") return `${counted(result.pages_read, "page")} read of ${number(result.pages_known)} known`;
+  if (mode === "site") return `${counted(result.pages_read, result.commit ? "file" : "page")} read of ${number(result.pages_known)} known`;
   if ("match_count" in result) return counted(result.match_count, "match", "matches");
   if (result.outline) return counted(result.outline.length, "section");
   if (!range) return result.passages ? counted(result.passages.length, "passage") : "";

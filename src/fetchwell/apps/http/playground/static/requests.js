@@ -2,7 +2,7 @@
 
 export const OPTIONS = ["scope", "links", "accept", "max_chars", "follow_redirects", "fresh", "render"];
 const LOOK_UPS = ["query", "find", "outline", "prompt", "site"];
-const NAMES = ["url", "section", "offset", "mark", ...LOOK_UPS, ...OPTIONS];
+const NAMES = ["url", "section", "offset", "mark", "version", ...LOOK_UPS, ...OPTIONS];
 
 export const modeOf = (request) => LOOK_UPS.find((name) => name in request) ?? "page";
 export const addressOf = (request) => `?${new URLSearchParams(request)}`;

@@ -43,10 +43,13 @@ function showHeading({ result, source, from_reference }) {
   document.title = `${title} · fetchwell`;
   byId("title").textContent = title;
   Object.assign(byId("source"), { href: source, textContent: source });
+  byId("ref").textContent = [...new Set([result.ref, result.commit])].filter(Boolean).map(shortened).join(" · ");
   const age = result.cached ? `cached ${counted(result.age, "second")} ago` : "fetched now";
   const kind = from_reference ? "API reference" : KINDS[result.kind];
   byId("facts").textContent = result.status ? [result.content_type, kind, age].filter(Boolean).join(" · ") : "";
 }
+
+const shortened = (ref) => ref.replace(/^([\da-f]{10})[\da-f]{30,}$/, "$1");
 
 function showSection(name, request, read) {
   byId("section").hidden = !name;
