@@ -50,6 +50,7 @@ def codex(url: str, _home: Path, model: str | None = "scripted") -> Launch:
         'model_provider="scripted"',
         f'model_providers.scripted={{name="scripted",base_url="{url}/v1",wire_api="responses"}}',
         "check_for_update_on_startup=false",
+        'web_search="disabled"',  # `setup` gives this line in words.
         "analytics.enabled=false",
         "features.plugins=false",
         *([f'model="{model}"'] if model else []),
@@ -103,7 +104,7 @@ class Run(NamedTuple):
 
 
 RUNS = {
-    "codex": Run("codex", codex),
+    "codex": Run("codex", codex, "web_search"),
     "codex-bare": Run("codex", codex, bare=True),
     "codex-default-model": Run("codex", partial(codex, model=None)),
     "qwen": Run("qwen", qwen, "web_fetch"),
@@ -188,7 +189,9 @@ def checks_of(run: Run, model: Model, steps: dict[str, Call]) -> dict[str, bool]
     if run.shows_instructions:
         checks["instructions"] = "web_site looks a question up" in seen
     if run.own_tool:
-        checks["own tool off"] = bool(model.tools) and run.own_tool not in model.tools
+        # Qwen Code only names its rarer tools, in a list within the prompt.
+        is_offered = run.own_tool in model.tools or f'- "{run.own_tool}"' in seen
+        checks["own tool off"] = bool(model.tools) and not is_offered
     return checks
 
 

@@ -72,7 +72,7 @@ class Model:
     def _responses(self, request: Json) -> list[Json]:
         groups = [tool for holder in (request, *request["input"]) for tool in holder.get("tools") or []]
         tools = [
-            f"{group.get('name')}.{tool.get('name', tool['type'])}"
+            f"{group['name']}.{tool['name']}" if "tools" in group else tool.get("name", tool["type"])
             for group in groups
             for tool in group.get("tools", [group])
         ]
