@@ -47,10 +47,15 @@ def test_fetch_converts_feeds_and_notebooks_as_kimi_takes_any_200_for_extracted_
     assert "A cell." in notebook and "cell_type" not in notebook
 
 
-def test_fetch_answers_200_for_page_text_alone(serve, origin):
+def test_fetch_describes_a_file_as_kimi_would_answer_an_error_by_reading_its_bytes(service, origin):
+    reply = kimi_fetch(service, origin.page("/picture", PNG, "image/png"))
+    assert reply.status_code == 200 and reply.text.startswith("> Note (partial): The body has no text")
+    assert f"Not text: image/png, {len(PNG)} bytes." in reply.text
+
+
+def test_fetch_answers_a_failure_with_an_error(serve, origin):
     service = serve(ask=[origin.url("/guarded*")])
     assert refusal(kimi_fetch(service, origin.url("/missing"))) == (502, "http_status")
-    assert refusal(kimi_fetch(service, origin.page("/picture", PNG, "image/png"))) == (422, "unreadable")
     assert refusal(kimi_fetch(service, origin.redirect("/away", "/guarded"))) == (403, "blocked")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
+from dataclasses import replace
 from typing import Any
 
 from starlette.responses import Response
@@ -13,7 +14,7 @@ from fetchwell.apps.http.replies import json_reply, text_reply
 from fetchwell.config.call import Call
 from fetchwell.config.options import TOOL_WINDOW_CHARS, ReadOptions
 from fetchwell.config.parameters import Parameter
-from fetchwell.core.errors import FetchwellError
+from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.core.fence import without_tag_characters
 from fetchwell.core.results import Page
 from fetchwell.tools.dialects.kimi import titled_content
@@ -30,13 +31,14 @@ SEARCH_FIELDS = (
 RESULT_FIELDS = ("site_name", "title", "url", "snippet", "content", "date", "icon", "mime")
 
 _BEYOND_THE_TEXT = ("main_content", "left_out", "next_page")
+_NO_TEXT = Note("partial", "The body has no text, so it is only described here. Download it instead.")
 _WHOLE = ReadOptions(follow_redirects=True)
 _OPENING = ReadOptions(follow_redirects=True, max_chars=TOOL_WINDOW_CHARS)
 
 
 async def fetch(exchange: Exchange) -> Response:
     exchange.vocabulary = NO_OPTIONS
-    page = await _read_text(exchange, exchange.take_url(exchange.json()), _WHOLE)
+    page = await _read(exchange, exchange.take_url(exchange.json()), _WHOLE)
     return text_reply(_with_notes(page), "text/markdown")
 
 
@@ -52,16 +54,16 @@ async def search(exchange: Exchange) -> Response:
     return json_reply({"search_results": results})
 
 
-async def _read_text(exchange: Exchange, url: str, options: ReadOptions) -> Page:
-    """A 200 is taken for the page's text, so whatever else a read gives has to be an error."""
+async def _read(exchange: Exchange, url: str, options: ReadOptions) -> Page:
     call = Call(use_fragment=False, large_documents=False, id=_call_id(exchange))
     page = await exchange.read(url, options, call)
     if page.kind == "redirect":
         problem = "The page redirects to an address that needs approval, and this client cannot ask for it."
         raise FetchwellError("blocked", problem, "Only the operator can change that rule.")
     if page.kind == "file":
-        said = " ".join([page.content, *(note.message for note in page.notes)])
-        raise FetchwellError("unreadable", "The body has no text.", "Download it instead.", quote=said)
+        # After an error Kimi would fetch the file itself, and give its bytes to the model as text.
+        # The note's code makes another fetchwell that reads through this one download the file.
+        return replace(page, notes=[_NO_TEXT, *page.notes])
     return page
 
 
@@ -93,7 +95,7 @@ async def _crawl(exchange: Exchange, result: dict[str, Any], seconds: float) -> 
     """One slow or broken page does not fail the search."""
     try:
         async with time_limit(seconds, "timeout_seconds"):
-            page = await _read_text(exchange, result["url"], _OPENING)
+            page = await _read(exchange, result["url"], _OPENING)
         result.update(content=_with_notes(page), mime=page.content_type)
     except FetchwellError as error:
         result["content"] = f"> Not read ({error.code}): {without_tag_characters(error.message)}"
