@@ -110,11 +110,11 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--branch", default="main", help="the branch to guess; any other is wrong")
     parser.add_argument("--misses", action="store_true", help="print each wrong result")
-    parser.add_argument("--only", default="", help="a part of the names of the repositories or packages")
+    parser.add_argument("--only", nargs="+", help="the repositories and packages to try")
     arguments = parser.parse_args()
     outcomes: dict[str, list[Outcome]] = defaultdict(list)
     by_source = sorted(
-        (case for case in cases(arguments.corpus) if arguments.only in case["source"]),
+        (case for case in cases(arguments.corpus) if case["source"] in (arguments.only or [case["source"]])),
         key=lambda case: case["source"],
     )
     with running_gitea() as gitea:

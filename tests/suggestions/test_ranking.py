@@ -105,3 +105,9 @@ def test_any_paths_can_be_ranked_and_a_path_is_nearest_to_itself():
         scores_by_content(paths[0], {"a": " ".join(paths).encode()})
         own = Listed(f"{paths[1]}/impeller.md")
         assert suggested(own.path, [*listed, own])[0] == own.path
+
+
+def test_the_match_is_found_among_more_paths_than_are_ranked():
+    listed = [Listed(f"docs/part-{number}.md") for number in range(5_000)] + LISTED
+    assert suggested("docs/installation.md", listed)[0] == "docs/user/install.rst"
+    assert suggested("CHANGELOG.md", listed)[0] == "HISTORY.md"

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_SECONDS_FOR_SUGGESTIONS = 2.9
+
 
 class Client:
     """Reads pages and searches. Use it as `async with Client() as web`, on one event loop.
@@ -90,7 +92,10 @@ class Client:
             )
         except FetchwellError as error:
             if error.status in (404, 410) and call.may_suggest and self.settings.suggest:
-                raise await self._suggester.with_suggestions(error, target, call.may_suggest) from None
+                deadline = Deadline(min(_SECONDS_FOR_SUGGESTIONS, self.settings.timeout))
+                raise await self._suggester.with_suggestions(
+                    error, target, call.may_suggest, deadline
+                ) from None
             raise
         if takes_fragment and loaded.converted and loaded.download.fragment:
             # As in a browser, the fragment that a redirect names takes the place of the one asked for.

@@ -55,8 +55,8 @@ def is_not_found_title(title: str) -> bool:
 
 
 def kept_for_later(error: FetchwellError) -> FetchwellError:
-    """A traceback would keep the response's body alive."""
-    error.__cause__ = error.__context__ = None
+    """It would otherwise keep the response's body alive, also through its traceback."""
+    error.__cause__ = error.__context__ = error.response = None
     return error.with_traceback(None)
 
 

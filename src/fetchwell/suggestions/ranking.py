@@ -10,6 +10,7 @@ For the guess `lib/core/interceptors.js`:
 
 from __future__ import annotations
 
+import heapq
 import math
 import posixpath
 from collections import Counter
@@ -18,8 +19,10 @@ from typing import NamedTuple
 
 from fetchwell.core.budget import spend
 from fetchwell.suggestions.paths import is_test, readings, type_likeness, without_shared_folders
-from fetchwell.suggestions.words import Stems, alike_stems
+from fetchwell.suggestions.words import Stems, alike_stems, synonyms_of
 
+_MOST_RANKED = 4_000
+_START_CHARS = 5
 _NEAR = 0.33
 _SAME_NAME = 0.8
 _LEAST_INITIALS = 3
@@ -54,10 +57,32 @@ class _Name(NamedTuple):
 
 def nearest(guess: str, listed: Sequence[Listed]) -> list[tuple[float, int]]:
     """The score and position of each path that is near, the best first."""
-    guess, *paths = without_shared_folders([guess, *(each.path for each in listed)])
-    ranker = _Ranker(guess, [each._replace(path=path) for each, path in zip(listed, paths, strict=True)])
-    near = [(score, at) for at in range(len(listed)) if (score := ranker.score(at))]
-    return sorted(near, key=lambda each: (-each[0], len(paths[each[1]])))
+    chosen = _shortlist(guess, listed)
+    guess, *paths = without_shared_folders([guess, *(listed[at].path for at in chosen)])
+    ranker = _Ranker(guess, [listed[at]._replace(path=path) for at, path in zip(chosen, paths, strict=True)])
+    near = [(score, at) for number, at in enumerate(chosen) if (score := ranker.score(number))]
+    return sorted(near, key=lambda each: (-each[0], len(listed[each[1]].path)))
+
+
+def _shortlist(guess: str, listed: Sequence[Listed]) -> list[int]:
+    """Of very many paths, those that have the most of the guess's words, as far as their starts tell."""
+    if len(listed) <= _MOST_RANKED:
+        return list(range(len(listed)))
+    stems = Stems()
+    name, folders = readings(guess)[0]
+    weights = dict.fromkeys(stems.of(folders), 0.1)
+    weights |= dict.fromkeys(synonyms_of(stems.joined(name), stems), 0.5) | dict.fromkeys(stems.of(name), 1)
+    starts = [(stem.removesuffix("i")[:_START_CHARS], weight) for stem, weight in weights.items()]
+
+    def promise(at: int) -> float:
+        spend()
+        page = listed[at]
+        text = " ".join([page.path, page.title, *page.entries]).lower()
+        return (
+            page.by_content + sum(weight for start, weight in starts if start in text) - len(page.path) / 1e4
+        )
+
+    return heapq.nlargest(_MOST_RANKED, range(len(listed)), key=promise)
 
 
 class _Ranker:

@@ -21,9 +21,6 @@ from fetchwell.suggestions.site import search_site
 
 log = logging.getLogger(__name__)
 
-_SECONDS = 2.7
-"""With the imports before it, the search takes three at most."""
-
 
 class Suggester:
     def __init__(self, stages: Stages) -> None:
@@ -32,10 +29,10 @@ class Suggester:
         self._trees: Memory[Files] = Memory(stages.cache.ttl)
 
     async def with_suggestions(
-        self, error: FetchwellError, asked: Url, needs_no_approval: Callable[[Url], bool]
+        self, error: FetchwellError, asked: Url, needs_no_approval: Callable[[Url], bool], deadline: Deadline
     ) -> FetchwellError:
         """A copy, because callers with other rules may share the error, as they shared the download."""
-        if not (error.response and (miss := self._miss(error.response, asked, needs_no_approval))):
+        if not (error.response and (miss := self._miss(error.response, asked, needs_no_approval, deadline))):
             return error
         found = Found(self._stages, miss)
         try:
@@ -49,7 +46,11 @@ class Suggester:
         return error
 
     def _miss(
-        self, response: ErrorResponse, asked: Url, needs_no_approval: Callable[[Url], bool]
+        self,
+        response: ErrorResponse,
+        asked: Url,
+        needs_no_approval: Callable[[Url], bool],
+        deadline: Deadline,
     ) -> Miss | None:
         """None where no suggestions are sought."""
         policy, loader = self._stages.policy, self._stages.loader
@@ -69,7 +70,7 @@ class Suggester:
         # A rule or an approval may be for this one URL, and then not even robots.txt is asked for.
         if not (needs_no_approval(asked) and may_read(folder_of(url))):
             return None
-        return Miss(url, page, may_read, Deadline(min(_SECONDS, self._stages.settings.timeout)))
+        return Miss(url, page, may_read, deadline)
 
     async def _search(self, miss: Miss, found: Found) -> None:
         visit = MissVisit(self._stages, miss)

@@ -52,20 +52,24 @@ class Stems(dict[str, str]):
         return self["".join(_WORD.findall(name[:_LONGEST_NAME])).lower()]
 
 
+def synonyms_of(stem: str, stems: Stems) -> list[str]:
+    return [each for group in map(stems.of, _SYNONYMS) if stem in group for each in group]
+
+
 def alike_stems(wanted: Iterable[str], stems: Stems) -> dict[str, dict[str, float]]:
     """For each wanted stem, those seen so far that say much the same, and how nearly, between 0 and 1."""
-    synonyms = [set(stems.of(group)) for group in _SYNONYMS]
+    synonyms = {stem: synonyms_of(stem, stems) for stem in wanted}
     seen, vectors = set(stems.values()), word_vectors()
     known = [stem for stem in seen if stem in vectors.numbers]
     directions = vectors.directions(np.array([vectors.numbers[stem] for stem in known], np.intp))
     table = {}
-    for stem in wanted:
+    for stem in synonyms:
         alike = {}
         if stem in vectors.numbers:
             cosines = directions @ directions[known.index(stem)]
             near = np.flatnonzero(cosines >= _LEAST_COSINE)
             alike = {known[at]: float(cosines[at]) * _SAME_MEANING for at in near}
-        alike |= {each: _SAME_MEANING for group in synonyms if stem in group for each in group}
+        alike |= dict.fromkeys(synonyms[stem], _SAME_MEANING)
         for other in seen:
             spend()
             # Most stems are ruled out by this test, which is much quicker than the rest.
