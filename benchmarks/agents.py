@@ -258,7 +258,7 @@ def main() -> None:
     parser.add_argument("clients", type=Path, help="Where npm installed them. Logs go to its logs folder.")
     parser.add_argument("runs", nargs="*", metavar="RUN", help=", ".join(names))
     parser.add_argument("--program", default=FETCHWELL, help="The fetchwell to try.")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     if unknown := set(options.runs) - set(names):
         parser.error(f"There is no run named {unknown.pop()}.")
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
