@@ -27,7 +27,9 @@ class Names:
     """
 
     def __init__(self, words: str, pattern: str = "", *, inline: bool = False) -> None:
-        self.words = words.split()
+        given = words.split()
+        # A search for `nav` also finds `navbar`.
+        self.words = [word for word in given if not any(other != word and other in word for other in given)]
         self.inline = inline
         self.pattern = lazy_pattern(pattern) if pattern else None
 
