@@ -39,13 +39,13 @@ class HttpCache:
 
     def key(self, request: PageRequest) -> str:
         """For a page that no source takes. It is the same in every scope, so that they share one copy."""
-        return self._key(request.url._replace(fragment=""), _shared(request.variant), request.identity)
+        return self._key(request.url, _shared(request.variant), request.identity)
 
     def own_key(self, request: PageRequest) -> str:
         """For a page that a source takes, which reads differently when it is asked for raw or by a route."""
         # A source leaves out the parts that are denied, such as a file of a diff.
         variant = (*request.variant, *self._policy.permissions.deny.texts)
-        return self._key(request.url._replace(fragment=""), variant, request.identity)
+        return self._key(request.url, variant, request.identity)
 
     def _key_for(self, url: Url, variant: tuple[object, ...], identity: tuple[str, ...]) -> str:
         return cache_key("page", str(url), variant, self._user_agent, *self._rules, *identity)
