@@ -116,6 +116,7 @@ class Tab:
 
     async def scroll(self, give_up: float, max_chars: int) -> bool:
         """Scroll until nothing more loads, and say whether that point was reached."""
+        await self._run("__fetchwell.stopPainting()")
         # A taller window gets through a long page in fewer frames. It stays shorter than the page,
         # because a page that cannot be scrolled would load nothing.
         page_height = await self._run("document.documentElement.scrollHeight")

@@ -102,5 +102,14 @@
     return isWhole ? "done" : "endless";
   }
 
-  window.__fetchwell.scrollOn = async maxChars => (await (walk ??= scrollAll(maxChars)).next()).value;
+  // Painting is most of what a frame costs, and Chromium does not paint a transparent page. The sheet
+  // is not part of the page's HTML.
+  function stopPainting() {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html {opacity: 0 !important}");
+    document.adoptedStyleSheets.push(sheet);
+  }
+
+  const scrollOn = async maxChars => (await (walk ??= scrollAll(maxChars)).next()).value;
+  Object.assign(window.__fetchwell, {stopPainting, scrollOn});
 })();
