@@ -109,6 +109,7 @@ class _Page:
         trail = [writer.link(each) for each in parents if each in writer.references]
         modules = [plain(each["name"]) for each in metadata.get("modules") or ()]
         yield ("In", " > ".join(trail)) if trail else ("Module", ", ".join(modules))
+        yield "Extends", plain(metadata.get("extendedModule"))
         yield "Availability", "; ".join(map(_availability, metadata.get("platforms") or ()))
         yield "Required", "yes" if metadata.get("required") else ""
         yield "Tags", ", ".join(plain(tag.get("text") or tag["type"]) for tag in metadata.get("tags") or ())

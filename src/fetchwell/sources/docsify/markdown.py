@@ -25,7 +25,7 @@ _CODE_OR_LINK = re.compile(
     re.MULTILINE,
 )
 _OPTION = re.compile(r"(?:^|\s):([\w-]+)=?([\w%-]*)")
-_HEADING = re.compile(r"#{1,6} +(.*?)(?: +#+)?")
+_HASHES = re.compile(r"^#++| #++$")
 _HEADING_OPTION = re.compile(
     r" :id=([\w-]+)|<!-- ?\{docsify-ignore(?:-all)?\} ?-->|\{docsify-ignore(?:-all)?\}"
 )
@@ -79,7 +79,8 @@ def parts_of(markdown: str, site: Site) -> Iterator[Part]:
         else:
             yield Part("".join(waiting))
             waiting = []
-            source = atx[1] if (atx := _HEADING.fullmatch(text.strip()[:1_000])) else text.rpartition("\n")[0]
+            # A heading of more than one line ends in its underline.
+            source = text.rpartition("\n")[0] or _HASHES.sub("", text.strip())
             chosen = next(filter(None, _HEADING_OPTION.findall(source)), "")
             name = slug(chosen or _HEADING_OPTION.sub("", block.title))
             name = slugs.unique(f"_{name}" if name[:1].isdigit() else name)
