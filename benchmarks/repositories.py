@@ -188,11 +188,12 @@ def report_limits() -> None:
     readme, noise = b"# Pump\n\nPrime the pump with three litres.\n", random.Random(0).randbytes(2**20)
     words = " ".join(noise[at : at + 3].hex() for at in range(0, 3_000, 3)).encode()
     text = b"".join(b"%s.\n" % words[at % 6_000 :][:70] for at in range(0, 7 * 14_000, 7))
+    zeros = bytes(2**20)
     archives = {
         "2 GB that does not compress": ((f"r/data/{at}.dat", noise) for at in range(2_000)),
         "2 GB of text": ((f"r/src/{at}.c", text) for at in range(2_000)),
         "400 MB of text": ((f"r/src/{at}.c", text) for at in range(400)),
-        "20 GB of zeros": ((f"r/{at}.txt", bytes(2**20)) for at in range(20_000)),
+        "20 GB of zeros": ((f"r/{at}.txt", zeros) for at in range(20_000)),
         "names with ../": iter([("r/../../outside.md", readme), ("../README.md", readme)]),
     }
     forge = Origin()
@@ -224,9 +225,8 @@ def report_limits() -> None:
         output, seconds, peak = ask_cold(
             forge.url("/o/r"), "prime the pump", "--forges", f"gitea {forge.url()}"
         )
-        print(
-            f"{name}: {'answered' if 'three litres' in output else output[:200]}, {seconds:.1f} s, {peak:.0f} MB"
-        )
+        outcome = "answered" if "three litres" in output else output[:200]
+        print(f"{name}: {outcome}, {seconds:.1f} s, {peak:.0f} MB")
     forge.stop()
 
 

@@ -9,6 +9,7 @@ HOSTS = (
     "github.com",
     "api.github.com",
     "gist.github.com",
+    "codeload.github.com",
     "raw.githubusercontent.com",
     "gist.githubusercontent.com",
     "patch-diff.githubusercontent.com",
@@ -33,7 +34,7 @@ class Services:
         self.replies, self.asked = {}, []
         self.quota = None
         """How many more requests GitHub's API answers, if that is limited."""
-        self.fetch = internet.fetch
+        self.fetch, self.client = internet.fetch, internet.client
         self._origin = internet.site(*hosts, port=443)
         self._origin.route("*", self._answer)
 

@@ -9,9 +9,9 @@ from fetchwell.config.site_options import CrawlOptions, SiteOptions
 from fetchwell.core.errors import FetchwellError
 from fetchwell.core.site_results import SiteResult
 from fetchwell.policy.urls import parse_url
-from fetchwell.repositories.checkout import Checkout, Selection
 from fetchwell.repositories.packages import Package, installed_package, is_package_url
 from fetchwell.repositories.routing import Routing
+from fetchwell.repositories.selection import Selection
 from fetchwell.repositories.snapshots import Snapshots
 from fetchwell.sites.start_page import LeavesSiteError
 from fetchwell.sites.visit import Stages
@@ -31,7 +31,6 @@ class Sites:
     async def ask(self, url: str, options: SiteOptions, *, heeds_ask_rules: bool) -> SiteResult:
         """With `heeds_ask_rules`, the caller has had the start approved, and so every rule that matches it.
         Pages that any other `ask` rule matches are skipped."""
-        from fetchwell.repositories.search import ask
         from fetchwell.sites.search.site_search import SiteIndexes, SiteSearch
         from fetchwell.view.query.semantic import Embedder
 
@@ -54,10 +53,12 @@ class Sites:
             )
         except LeavesSiteError as leaves:
             return leaves.result(url)
-        if isinstance(found, Checkout):
-            return await ask(found, url, options, embedder_for)
-        found.notes += routing.notes
-        return found
+        if isinstance(found, SiteResult):
+            found.notes += routing.notes
+            return found
+        from fetchwell.repositories.search import ask
+
+        return await ask(found, url, options, embedder_for)
 
     def address_of(self, url: str) -> str:
         package = self._package(url)

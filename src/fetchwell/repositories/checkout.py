@@ -6,20 +6,19 @@ import asyncio
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 from urllib.parse import quote
 
 from fetchwell.config.call import Call
 from fetchwell.core.budget import spend
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError, Note
-from fetchwell.policy.rules import Rules
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.repositories import archive
 from fetchwell.repositories.download import Downloading, is_in
 from fetchwell.repositories.file_kinds import PRIORS, kind_of
-from fetchwell.repositories.packages import Package
-from fetchwell.repositories.refs import Ref, Wanted, plain_name, ref_in, tag_for
+from fetchwell.repositories.packages import plain_name
+from fetchwell.repositories.refs import Ref, Wanted, ref_in, tag_for
+from fetchwell.repositories.selection import Selection
 from fetchwell.repositories.snapshots import Snapshot, Snapshots
 from fetchwell.sites.scope import Scope
 from fetchwell.sites.start_page import LeavesSiteError
@@ -32,16 +31,7 @@ from fetchwell.sources.wording import count
 _OUTSIDE_PACKAGE = -1.5
 _FILES_AT_ONCE = 6
 _PATHS_NAMED = 8
-
-
-class Selection(NamedTuple):
-    """What the caller asked for, beside the address."""
-
-    version: str | None
-    include: Sequence[str]
-    exclude: Sequence[str]
-    package: Package | None = None
-    needs_approval: Rules | None = None
+_CHARS_LIKE_A_PATH = 500
 
 
 class NoRefsError(Exception):
@@ -65,7 +55,7 @@ class Checkout:
         self.failed: dict[str, FetchwellError] = {}
         self._snapshots = snapshots
         self._selection = selection
-        self._left_out: Counter[str] = Counter()
+        self._package_folder = ""
         self._start = page.address.url
         self._turn_to(page)
 
@@ -75,9 +65,16 @@ class Checkout:
             await self._get_snapshot()
         except WRONG_SHAPE:
             raise FetchwellError("unreadable", "The forge's reply had an unexpected shape.", "") from None
-        size = len(self.snapshot.kinds) * (1_000 if self.stages.policy.has_rules else 10)
-        self.priors = await self.stages.scheduler.look_up(self._selected, size, self.deadline)
+        # Judging thousands of paths takes longer than a question, and the next call usually asks the same.
+        approval = self._selection.needs_approval
+        asked = (self.root, self._selection._replace(needs_approval=None), approval and tuple(approval.texts))
+        if (selected := self.snapshot.selected.get(asked)) is None:
+            size = _CHARS_LIKE_A_PATH * (len(self.snapshot.texts) + len(self.snapshot.unread))
+            selected = await self.stages.scheduler.look_up(self._selected, size, self.deadline)
+            self.snapshot.selected = {asked: selected}
+        self.priors, self._left_out = selected
         if not self.priors:
+            await self.keep()
             words = " ".join(["There is no file to read there.", *(each.own_words for each in self._skips())])
             raise FetchwellError(
                 "unreadable", words, "Check include and exclude, or start from another folder."
@@ -173,7 +170,7 @@ class Checkout:
                 raise LeavesSiteError(moved.url) from None
             self._turn_to(page._replace(address=address))
             refs = await self._refs(may_have_moved=False)
-        address, (version, *_, package, _) = self._forge.address, self._selection
+        address, version, package = self._forge.address, self._selection.version, self._selection.package
         is_tag = "/src/tag/" in address.url.path or address.name.startswith("refs/tags/")
         default_branch = await self._forge.default_branch()
         try:
@@ -216,7 +213,7 @@ class Checkout:
 
     async def _get_snapshot(self) -> None:
         self._name = (self._forge.url.lower(), self.ref.commit)
-        folder = self.folder or (self._package_folder if self._selection.package else "")
+        folder = self.folder or self._package_folder
 
         async def obtain() -> Snapshot:
             if snapshot := await self._snapshots.get(self._name, self._identity, folder):
@@ -229,18 +226,20 @@ class Checkout:
         flight = (self._name, self._identity, folder)
         self.snapshot = await self._snapshots.in_flight.join(flight, obtain, self.deadline)
         self.folder = self.snapshot.links.get(self.folder) or self.folder
-        if self.folder in self.snapshot.kinds:  # On Gitea, a file's address looks like a folder's.
+        paths = (*self.snapshot.texts, *self.snapshot.unread, *self.snapshot.too_large, *self.snapshot.links)
+        if self.folder in paths:  # On Gitea, a file's address looks like a folder's.
             self.folder = ""
-        if not any(is_in(self.folder, path) for path in (*self.snapshot.kinds, *self.snapshot.links)):
+        if not any(is_in(self.folder, path) for path in paths):
+            await self.keep()
             words = "The repository has no folder of text files there, at that ref."
             raise FetchwellError("http_status", words, "Start from its front page.", status=404)
 
-    def _selected(self) -> dict[str, float]:
+    def _selected(self) -> tuple[dict[str, float], Counter[str]]:
         """A symbolic link stands for the file that it leads to, which is cited under its own path."""
         kinds, priors = self.snapshot.kinds, {}
         linked = {target for link, target in self.snapshot.links.items() if self._is_wanted(link)}
         own_folder = self._own_folder()
-        self._left_out.clear()
+        left_out: Counter[str] = Counter()
         for path, kind in kinds.items():
             spend()
             if not (self._is_wanted(path) or (path in linked and not self._selection.exclude)):
@@ -249,11 +248,11 @@ class Checkout:
             if kind == "generated" and not self._selection.include and kind_of(f"{self.folder}/a") != kind:
                 continue
             if obstacle := self._obstacle(path):
-                self._left_out[obstacle] += 1
+                left_out[obstacle] += 1
             else:
                 is_outside = not is_in(own_folder, path) and path not in linked
                 priors[path] = PRIORS[kind] + _OUTSIDE_PACKAGE * is_outside
-        return priors
+        return priors, left_out
 
     def _own_folder(self) -> str:
         """A Python package does not say where it lies, but its folder has its name and its build file."""
@@ -267,7 +266,7 @@ class Checkout:
 
     def _is_wanted(self, path: str) -> bool:
         """A glob may be written from the top of the repository, or from the folder."""
-        _, include, exclude, *_ = self._selection
+        include, exclude = self._selection.include, self._selection.exclude
         if not (include or exclude):
             return is_in(self.folder, path)
         root, file = (

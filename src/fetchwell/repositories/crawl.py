@@ -16,9 +16,10 @@ from fetchwell.config.site_options import CrawlOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError
 from fetchwell.core.site_results import CrawledPage
-from fetchwell.repositories.checkout import Checkout, Selection
+from fetchwell.repositories.checkout import Checkout
 from fetchwell.repositories.documents import document_of
 from fetchwell.repositories.routing import Routing
+from fetchwell.repositories.selection import Selection
 from fetchwell.repositories.snapshots import Snapshots
 from fetchwell.sites.crawling.chunks import ChunkSpan, chunk_spans
 from fetchwell.sites.crawling.crawl import Crawl, pages_left

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from fetchwell.conversion.convert import convert_body
 from fetchwell.conversion.decoding import decode
 from fetchwell.conversion.markdown import read_markdown
 from fetchwell.core.body import ConversionOptions
 from fetchwell.core.document import Document
-from fetchwell.repositories.definitions import definition_blocks
+from fetchwell.core.errors import FetchwellError
 from fetchwell.repositories.file_kinds import FileKind
-from fetchwell.repositories.headings import heading_blocks
+from fetchwell.repositories.headings import manual_blocks
 
 _MARKDOWN = (".md", ".markdown", ".mdx", ".mdoc", ".qmd", ".rmd")
 
@@ -25,7 +27,8 @@ def is_markdown(path: str) -> bool:
 
 def text_of(path: str, content: bytes) -> str:
     if is_notebook(path):
-        return convert_body(content, "application/x-ipynb+json", None, ConversionOptions()).markdown
+        with suppress(FetchwellError):  # One file must not fail the whole repository.
+            return convert_body(content, "application/x-ipynb+json", None, ConversionOptions()).markdown
     return decode(content, "text/plain")
 
 
@@ -33,5 +36,5 @@ def document_of(path: str, text: str, kind: FileKind) -> Document:
     if is_markdown(path):
         return read_markdown(text, mdx=path.endswith(".mdx"))
     if kind in ("manual", "changelog", "copy"):
-        return Document(text, heading_blocks(path, text, is_changelog=kind == "changelog"))
-    return Document(text, definition_blocks(text) if kind in ("source", "example", "test") else [])
+        return Document(text, manual_blocks(path, text, is_changelog=kind == "changelog"))
+    return Document(text)

@@ -49,7 +49,7 @@ _CHANGELOG = re.compile(
 )
 _EXAMPLE = re.compile(r"(^|/)_?(examples?|samples?|demos?|recipes|cookbook|docs_src)/|(^|/)example_[^/]*$")
 _HOUSEKEEPING = re.compile(
-    r"(^|/)(\.(?!github/readme)|licen[cs]e|copying|code[-_]of[-_]conduct|authors|notice)"
+    r"(^|/)\.(?!github/readme)|^(licen[cs]e|copying|code[-_]of[-_]conduct|authors|notice)[^/]*$"
 )
 _SOURCE = re.compile(
     r"\.(pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|swift|mm?|cs|fs|c|h|cc|[ch]pp|cxx|rb|php"
@@ -72,7 +72,7 @@ def kind_of(path: str) -> FileKind | None:
     is_in_manual = is_prose and lower.startswith("doc")
     if not is_in_manual and (_TEST.search(lower) or _TEST_IN_CAMEL_CASE.search(path)):
         return "example" if name.startswith("example") else "test"
-    if _HOUSEKEEPING.search(lower):
+    if _HOUSEKEEPING.search(lower) and (lower[0] == "." or not _SOURCE.search(name)):
         return "other"
     if _CHANGELOG.search(lower) and (is_prose or "." not in name.removesuffix(".txt")):
         return "changelog"

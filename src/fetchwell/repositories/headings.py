@@ -1,47 +1,42 @@
-"""Finds the headings of manuals that are not Markdown: reStructuredText, AsciiDoc, roff and plain text."""
+"""Finds the headings of AsciiDoc, roff and the like, and the versions of a changelog in plain text."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
+from fetchwell.conversion.plain.headings import heading_blocks
 from fetchwell.core.blocks import Block
 from fetchwell.core.budget import spend
 
-_MOST_LEVELS = 6
-_UNDERLINED = re.compile(
-    r"^(?:(?P<over>[=~^*#+\"'`-]){3,}+\r?\n *)?(?P<title>[^\s=~^#+-].{0,200}+)\n"
-    r"(?P<mark>[=~^*#+\"'`-])(?P=mark){2,}+ *\r?$",
-    re.MULTILINE,
-)
-# A changelog in plain text opens each entry with its version, or with its date and version.
-_VERSION_LINE = re.compile(
-    r"^(?P<mark>)(?P<title>(?:[A-Za-z][\w-]*+ ){0,3}[\[(]?v?\d++[.-]\d.{0,80}+)$", re.MULTILINE
-)
-_MARKED = {
-    r"\.(adoc|asciidoc|asc|rdoc)$": r"^(?P<mark>={1,6}) (?P<title>.{1,200}+)$",
-    r"\.([1-9]|[1-9]\.in|man)$": r"^\.(?P<mark>S[HhSs]) +\"?(?P<title>[^\"\n]{1,200}+)\"?\r?$",
-    r"\.pod$": r"^=head(?P<mark>\d) (?P<title>.{1,200}+)$",
-    r"\.org$": r"^(?P<mark>\*{1,6}) (?P<title>.{1,200}+)$",
+# Each group of a pattern is the title at one level, from the outermost.
+_BY_ENDING = {
+    r"\.(adoc|asciidoc|asc|rdoc)$": r"^= (.+)|^== (.+)|^=== (.+)|^={4,6} (.+)",
+    r"\.([1-9](\.in)?|man)$": r"^\.S[Hh] (.+)|^\.S[Ss] (.+)|^\.(?:It(?: Xo\n\.?| )|IP |TP.*\n)(.*\w.*)",
+    r"\.pod$": r"^=head1 (.+)|^=head\d (.+)|^=item (.*\w.*)",
+    r"\.org$": r"^\* (.+)|^\*\* (.+)|^\*{3,6} (.+)",
 }
-_HASHES = re.compile(r"^(?P<mark>#{1,6}) (?P<title>.{1,200}+)$", re.MULTILINE)
+_IN_CHANGELOG = (
+    r"^# (.+)|^## (.+)|^#{3,6} (.+)",
+    r"^((?:[A-Za-z][\w-]*+ ){0,3}[\[(]?v?\d++[.-]\d.{0,80}+)$",
+)
+_ROFF_MARKUP = re.compile(r'\\f[BIRP]|^\.[BIR]+ |\b(?:Ic|Ar|Cm|Op|Xo|Ns|Li|Ev|Pa) |["\\]')
+_TITLE_CHARS = 200
 
 
-def heading_blocks(path: str, text: str, *, is_changelog: bool) -> list[Block]:
-    for ending, pattern in _MARKED.items():
+def manual_blocks(path: str, text: str, *, is_changelog: bool) -> list[Block]:
+    for ending, pattern in _BY_ENDING.items():
         if re.search(ending, path, re.IGNORECASE):
-            return list(_headings(re.compile(pattern, re.MULTILINE), text))
-    # A changelog's own title may be its only underlined one.
-    patterns = (_UNDERLINED, _HASHES, _VERSION_LINE) if is_changelog else (_UNDERLINED,)
-    found = [list(_headings(pattern, text)) for pattern in patterns]
+            return list(_headings(pattern, text))
+    found = [heading_blocks(text), *(list(_headings(each, text)) for each in _IN_CHANGELOG if is_changelog)]
     return next((blocks for blocks in found if len(blocks) > 1), max(found, key=len))
 
 
-def _headings(pattern: re.Pattern[str], text: str) -> Iterator[Block]:
-    """A level is given by the order in which the marks first come, as reStructuredText has it."""
-    levels: dict[tuple[str, str | None], int] = {}
-    for found in pattern.finditer(text):
+def _headings(pattern: str, text: str) -> Iterator[Block]:
+    for found in re.finditer(pattern, text, re.MULTILINE):
         spend()
-        style = (found["mark"], found.groupdict().get("over"))
-        level = levels.setdefault(style, min(len(levels) + 1, _MOST_LEVELS))
-        yield Block("heading", found.start(), found.end(), level, title=found["title"].strip())
+        level = found.lastindex or 1
+        title = found[level][:_TITLE_CHARS].strip()
+        if found[0].startswith("."):
+            title = _ROFF_MARKUP.sub("", title).replace("Fl ", "-")
+        yield Block("heading", *found.span(), level, title=title)

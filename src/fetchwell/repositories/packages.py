@@ -21,7 +21,6 @@ from fetchwell.config.settings import Settings
 from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.forges import WELL_KNOWN_FORGES, configured_forges
 from fetchwell.policy.urls import Url, parse_url
-from fetchwell.repositories.refs import plain_name
 
 _PACKAGE_URL = re.compile(
     r"pkg:(?:(?P<pypi>pypi/[a-z\d](?:[\w.-]*[a-z\d])?)|(?P<npm>npm/(?:@[a-z\d][\w.-]*/)?[a-z\d][\w.-]*))"
@@ -50,6 +49,11 @@ class Package(NamedTuple):
 
 def is_package_url(url: str) -> bool:
     return url.strip().lower().startswith("pkg:")
+
+
+def plain_name(name: str) -> str:
+    """Package names are compared without regard to letter case or the choice of `-`, `_` and `.`."""
+    return re.sub(r"[-_.]+", "-", name.lower())
 
 
 def installed_package(url: str, settings: Settings) -> Package:

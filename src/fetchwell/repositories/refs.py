@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from fetchwell.core.errors import FetchwellError
+from fetchwell.repositories.packages import plain_name
 from fetchwell.sources.forges.forge import COMMIT_ID
 
 _TAG = re.compile(
@@ -92,11 +93,6 @@ def tag_for(wanted: Wanted, refs: Mapping[str, str]) -> Ref:
     else:
         raise _no_such_version(wanted, _nearest(asked, {tag: versions[tag] for tag in ranks}) or tags)
     return Ref(name, refs[f"tags/{name}"], "tag")
-
-
-def plain_name(name: str) -> str:
-    """Package names are compared without regard to letter case or the choice of `-`, `_` and `.`."""
-    return re.sub(r"[-_.]+", "-", name.lower())
 
 
 def _parsed(text: str) -> _Version | None:

@@ -7,15 +7,18 @@ own reading begins, and is given up if that page turns out to be a repository's.
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url
-from fetchwell.repositories.checkout import Checkout, NoRefsError, Selection
+from fetchwell.repositories.selection import Selection
 from fetchwell.repositories.snapshots import Snapshots
 from fetchwell.sites.start_page import read_start_page
 from fetchwell.sites.visit import Limits, Stages, Visit
 from fetchwell.sources.forges.source import WITH_FILES, IsRepositoryError, watched_start
+
+if TYPE_CHECKING:
+    from fetchwell.repositories.checkout import Checkout
 
 T = TypeVar("T")
 
@@ -43,6 +46,8 @@ class Routing:
             finally:
                 watched_start.reset(token)
         if page.address.kind in WITH_FILES:
+            from fetchwell.repositories.checkout import Checkout, NoRefsError
+
             checkout = Checkout(self._stages, self._snapshots, page, self._selection)
             try:
                 await checkout.open()

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import groupby
 
 from fetchwell.config.site_options import SiteOptions
 from fetchwell.core.budget import spend
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
-from fetchwell.core.markup import clip
 from fetchwell.core.site_results import SitePage, SitePassage, SiteResult
 from fetchwell.repositories.archive import MOST_TEXT_BYTES
 from fetchwell.repositories.checkout import Checkout
-from fetchwell.repositories.documents import document_of, is_notebook
+from fetchwell.repositories.citing import cited, shown
+from fetchwell.repositories.documents import document_of
 from fetchwell.sites.search.document_set import Candidate
 from fetchwell.sites.search.quoting import EmbedderFor, Quoting
 from fetchwell.sites.search.site_map import map_window
@@ -25,9 +24,14 @@ from fetchwell.view.query.ranking import page_scores
 _SHARE_FOR_FILES = 0.5
 _LEAST_SECONDS_TO_QUOTE = 2.0
 _LISTED_UNREAD = 5
-_TITLES_SHOWN = 3
-_TITLE_CHARS = 50
 _FAILURES_NAMED = 8
+_ABOUT_HISTORY = re.compile(
+    r"\b((which|what) (version|release)|when (was|were|did)|since when|changelog|release notes"
+    r"|breaking change|(what|has|have) changed|(added|removed|fixed|new|introduced|deprecated) in|v?\d+\.\d+\.\d)",
+    re.IGNORECASE,
+)
+_FOR_HISTORY = 3.0
+"""A changelog mentions most subjects in passing, but is the place for a question about history."""
 
 
 async def ask(
@@ -83,10 +87,10 @@ async def _passages(
     if not quoted.passages:
         result.notes.append(Note("no_match", "Try other words, or leave the query out to list the files."))
         return result
-    result.passages = [files.by_lines(passage) for passage in quoted.passages]
-    while len(_shown(result.passages)) > options.max_chars and len(result.passages) > 1:
+    result.passages = await files.cited(quoted.passages, deadline)
+    while len(shown(result.passages)) > options.max_chars and len(result.passages) > 1:
         result.passages.pop()
-    result.content = _shown(result.passages)
+    result.content = shown(result.passages)
     unread = "\n\n## Likely files that were not read" + "".join(f"\n- {page.url}" for page in quoted.unread)
     if quoted.unread and len(result.content + unread) <= options.max_chars:
         result.content += unread
@@ -120,7 +124,7 @@ class _Files:
             ]
 
         self._unread = await checkout.stages.scheduler.look_up(in_order, 100 * len(unread), checkout.deadline)
-        if sum(map(len, self._snapshot.texts.values())) < 2 * MOST_TEXT_BYTES:
+        if sum(map(len, self._snapshot.texts.values())) < 1.5 * MOST_TEXT_BYTES:
             # The README says what no path does.
             readme = [
                 path
@@ -149,7 +153,11 @@ class _Files:
         await self._checkout.stages.scheduler.look_up(work, size, self._checkout.deadline)
 
     async def candidates(self, question: str) -> dict[int, Candidate]:
-        indexes, priors = self._snapshot.indexes, self._checkout.priors
+        indexes, priors, kinds = self._snapshot.indexes, self._checkout.priors, self._snapshot.kinds
+        if _ABOUT_HISTORY.search(question):
+            priors = {
+                path: prior + _FOR_HISTORY * (kinds[path] == "changelog") for path, prior in priors.items()
+            }
         return {
             at: Candidate(indexes[path], priors[path])
             for at, path in enumerate(self._paths)
@@ -183,27 +191,15 @@ class _Files:
     def may_store(self, number: int) -> bool:
         return self._checkout.may_store
 
-    def by_lines(self, passage: SitePassage) -> SitePassage:
-        path = self._cited[passage.url]
-        if is_notebook(path):
-            return replace(passage, title=path)
-        first = self._snapshot.texts[path].count("\n", 0, passage.offset) + 1
-        last = first + passage.text.count("\n")
-        return replace(passage, title=path, anchor=f"L{first}" if first == last else f"L{first}-L{last}")
+    async def cited(self, passages: Sequence[SitePassage], deadline: Deadline) -> list[SitePassage]:
+        def work() -> list[SitePassage]:
+            return [cited(passage, self._cited[passage.url], self._snapshot) for passage in passages]
+
+        size = sum(len(self._snapshot.texts[self._cited[url]]) for url in {each.url for each in passages})
+        return await self._checkout.stages.scheduler.look_up(work, size, deadline)
 
     def _document(self, path: str) -> Document:
-        return document_of(path, self._snapshot.texts[path], self._snapshot.kinds[path])
-
-
-def _shown(passages: Sequence[SitePassage]) -> str:
-    """The outermost titles are named too, as one of them is a changelog's version or a method's class."""
-    parts = []
-    for url, of_file in groupby(passages, lambda passage: passage.url):
-        above, headings = f"## {url}\n", None
-        for passage in of_file:
-            titles = [clip(title, _TITLE_CHARS) for title in passage.headings[-_TITLES_SHOWN:]]
-            place = " > ".join(titles) if passage.headings != headings else ""
-            label = " | ".join(filter(None, [place, passage.anchor and f"#{passage.anchor}"]))
-            parts.append(f"{above}[{label}]\n{passage.marked_text}")
-            above, headings = "", passage.headings
-    return "\n\n".join(parts)
+        snapshot = self._snapshot
+        if path not in snapshot.documents:
+            snapshot.documents[path] = document_of(path, snapshot.texts[path], snapshot.kinds[path])
+        return snapshot.documents[path]

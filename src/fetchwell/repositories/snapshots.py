@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from fetchwell.cache.cache import Cache
+from fetchwell.cache.cache import Cache, cache_key
+from fetchwell.conversion.plain.parts import Part
+from fetchwell.core.document import Document
 from fetchwell.core.download import Download, Storage
 from fetchwell.core.lazy import cached_property
 from fetchwell.core.lru import Lru
@@ -18,7 +21,11 @@ from fetchwell.view.query.index import PageIndex
 
 _BYTES_IN_MEMORY = 100 * 2**20
 _LEAST_BYTES = 2**20
+_BYTES_A_CHARACTER = 3
+_BYTES_A_FILE = 2_000
 _DOWNLOADS_AT_ONCE = 2
+_BATCH_CHARS = 1_000_000
+_STORED = ("unread", "links", "too_large", "storage", "gap", "is_listed_whole", "folder", "made_at")
 
 
 @dataclass(eq=False)
@@ -37,6 +44,10 @@ class Snapshot:
     made_at: float = field(default_factory=time.time)
     indexes: dict[str, PageIndex] = field(default_factory=dict)
     has_changed: bool = True
+    # The rest is worked out as it is needed, and is not stored.
+    selected: dict[Hashable, tuple[dict[str, float], Counter[str]]] = field(default_factory=dict)
+    definitions: dict[str, list[Part]] = field(default_factory=dict)
+    documents: dict[str, Document] = field(default_factory=dict)
 
     @cached_property
     def kinds(self) -> dict[str, FileKind]:
@@ -44,8 +55,8 @@ class Snapshot:
 
     @property
     def nbytes(self) -> int:
-        paths = sum(map(len, self.unread))
-        return paths + sum(map(len, self.texts.values())) + sum(each.nbytes for each in self.indexes.values())
+        """Roughly. It is asked for after every question, so it does not go through the indexes."""
+        return _BYTES_A_CHARACTER * sum(map(len, self.texts.values())) + _BYTES_A_FILE * len(self.kinds)
 
 
 class Snapshots:
@@ -75,24 +86,48 @@ class Snapshots:
         if not self._cache.ttl:
             return
         self._recent.put((identity, *name, snapshot.folder), snapshot)
-        if snapshot.has_changed:
+        if snapshot.has_changed and self.may_store(snapshot, identity):
             snapshot.has_changed = False
-            fields = {each: getattr(snapshot, each) for each in _STORED}
-            segment = Segment([fields, list(snapshot.indexes)], list(snapshot.indexes.values()))
-            store = IndexStore(self._cache, identity)
-            await store.put(["files", *name, snapshot.folder], segment, _as_download(snapshot, identity))
+            await self._store(name, identity, snapshot)
 
     def may_store(self, snapshot: Snapshot, identity: tuple[str, ...]) -> bool:
         return self._cache.may_store(_as_download(snapshot, identity))
 
+    async def _store(self, name: Sequence[str], identity: tuple[str, ...], snapshot: Snapshot) -> None:
+        """In batches, since writing a record takes several times its size in memory."""
+        store, terms = IndexStore(self._cache, identity), _as_download(snapshot, identity)
+        batches = []
+        for texts in _in_batches(snapshot.texts):
+            indexes = {path: snapshot.indexes[path] for path in texts if path in snapshot.indexes}
+            batches.append(cache_key("batch", *name, list(texts), list(indexes)))
+            await store.put([batches[-1]], Segment([texts, list(indexes)], list(indexes.values())), terms)
+        fields = {each: getattr(snapshot, each) for each in _STORED}
+        await store.put(["files", *name, snapshot.folder], Segment([fields, batches], []), terms)
+
     async def _stored(self, name: Sequence[str], identity: tuple[str, ...]) -> Snapshot | None:
-        if (segment := await IndexStore(self._cache, identity).get(["files", *name])) is None:
+        store = IndexStore(self._cache, identity)
+        if (head := await store.get(["files", *name])) is None:
             return None
-        fields, indexed = segment.fields
-        return Snapshot(**fields, indexes=dict(zip(indexed, segment.indexes, strict=True)), has_changed=False)
+        fields, batches = head.fields
+        snapshot = Snapshot({}, **fields, has_changed=False)
+        for key in batches:
+            if (batch := await store.get([key])) is None:
+                return None
+            texts, indexed = batch.fields
+            snapshot.texts |= texts
+            snapshot.indexes.update(zip(indexed, batch.indexes, strict=True))
+        return snapshot
 
 
-_STORED = ("texts", "unread", "links", "too_large", "storage", "gap", "is_listed_whole", "folder", "made_at")
+def _in_batches(texts: dict[str, str]) -> Iterator[dict[str, str]]:
+    batch: dict[str, str] = {}
+    size = 0
+    for path, text in texts.items():
+        batch[path] = text
+        if (size := size + len(text)) > _BATCH_CHARS:
+            yield batch
+            batch, size = {}, 0
+    yield batch
 
 
 def _as_download(snapshot: Snapshot, identity: tuple[str, ...]) -> Download:

@@ -90,6 +90,11 @@ def test_site_answers_from_another_page_of_the_site(service, origin, article):
     assert refusal(service.post("/v1/site", json={"url": article, "find": "x"})) == (400, "invalid_option")
 
 
+def test_site_refuses_a_package_since_the_project_is_not_the_callers(service):
+    reply = service.post("/v1/site", json={"url": "pkg:pypi/click"})
+    assert refusal(reply) == (400, "invalid_url") and "takes no pkg:" in reply.text
+
+
 def test_query_searches_and_reads(serve, origin, article):
     service = serve(**search_settings(origin, article))
     found = service.post("/v1/query", json={"query": "retry policy", "read": 1}).json()
