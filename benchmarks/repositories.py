@@ -201,7 +201,7 @@ def report_limits() -> None:
         "/api/v1/repos/o/r",
         f"{'a' * 40} HEAD\0 symref=HEAD:refs/heads/main\n{'a' * 40} refs/heads/main\n",
     )
-    forge.page("/o/r.git/info/refs", refs)
+    forge.page("/o/r.git/info/refs", refs, "text/plain")
     tree = [{"path": "README.md", "type": "blob", "mode": "100644"}]
     forge.page(f"{api}/git/trees/{'a' * 40}", {"tree": tree, "total_count": 1})
     forge.page(f"{api}/contents/README.md", {"type": "file", "content": None})

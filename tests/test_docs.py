@@ -19,6 +19,8 @@ from fetchwell.config.options import READ_PARAMETERS
 from fetchwell.config.settings import SETTING_PARAMETERS
 from fetchwell.core.note_codes import NoteCode
 from tests.rig import models
+from tests.rig.archives import packed
+from tests.rig.packages import install_for_python
 from tests.rig.pages import long_page
 from tests.rig.programs import free_port, running
 
@@ -44,6 +46,14 @@ def localise(origin, monkeypatch, tmp_path):
     origin.page("/search", {"results": [{"title": "Retries", "url": origin.url("/hit")}]})
     models.ModelServer(origin)
     settings = {"ALLOW": "127.0.0.1", "ALLOW_PRIVATE": "127.0.0.1", "SEARXNG_URL": origin.url()}
+    settings["FORGES"] = f"github {origin.url('/forge/')}"
+    refs = f"{'a' * 40} HEAD\0 symref=HEAD:refs/heads/main\n"
+    refs += f"{'a' * 40} refs/heads/main\n{'a' * 40} refs/tags/0.27.2\n"
+    origin.page("/forge/encode/httpx.git/info/refs", refs, "text/plain")
+    origin.page(f"/forge/api/v3/repos/encode/httpx/tarball/{'a' * 40}", packed({"docs/a.md": "Timeouts."}))
+    install_for_python(
+        tmp_path / ".venv", "httpx", "0.27.2", f"Home-page: {origin.url('/forge/encode/httpx')}"
+    )
     for name, value in settings.items():
         monkeypatch.setenv(f"FETCHWELL_{name}", value)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
@@ -51,9 +61,11 @@ def localise(origin, monkeypatch, tmp_path):
     (tmp_path / "page.html").write_text(PAGE)
     (tmp_path / ".claude").mkdir()
     (tmp_path / ".claude" / "settings.json").write_text("{}")
-    return lambda text: re.sub(r"https?://[\w.:-]+", origin.url(), text).replace(
-        "python-httpx.org", "127.0.0.1"
-    )
+
+    def on_origin(address):
+        return origin.url("/forge" if address[0] == "https://github.com" else "")
+
+    return lambda text: re.sub(r"https?://[\w.:-]+", on_origin, text).replace("python-httpx.org", "127.0.0.1")
 
 
 @pytest.mark.parametrize("code", examples("python"))

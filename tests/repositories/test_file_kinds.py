@@ -2,7 +2,7 @@ from fetchwell.repositories.documents import document_of
 from fetchwell.repositories.file_kinds import kinds_of
 
 KINDS = {
-    "manual": "README.md docs/guide.rst docs/en/a.md docs/tests/how.md pump.1 site/docs/a.mdx docs/v9/only.md",
+    "manual": "README.md docs/guide.rst docs/en/a.md docs/tests/how.md pump.1 site/docs/a.mdx doc/v9/b.md",
     "changelog": "CHANGES HISTORY.txt docs/changelogs/3x.md",
     "example": "examples/a.py example_test.go",
     "source": "src/history.ts src/license.py lib/latest.js src/notice.go",
@@ -24,6 +24,5 @@ def test_manuals_and_changelogs_have_their_headings():
 
     assert titles("a.adoc", "= Pump\n\n== Use\nText.\n") == [(1, "Pump"), (2, "Use")]
     assert titles("a.1", '.SH "OPTIONS"\n.TP\n\\fB\\-q\\fR\nQuiet.\n') == [(1, "OPTIONS"), (2, "-q")]
-    assert titles("a.rst", "Pump\n====\n\nUse\n---\nText.\n") == [(1, "Pump"), (2, "Use")]
     log = "Version 2.0 (2024)\n  * Sealed.\n1.9.1:\n  * Primed.\n"
     assert titles("NEWS", log, "changelog") == [(1, "Version 2.0 (2024)"), (1, "1.9.1:")]

@@ -39,7 +39,7 @@ def test_each_form_of_a_remote_becomes_its_web_address(tmp_path, declared):
     [
         f"Project-URL: Homepage, https://github.com/o/site\nProject-URL: Source Code, {HOME}/",
         f"Home-page: {HOME}",
-        f"Project-URL: Funding, https://github.com/sponsors/o\nProject-URL: Changes, {HOME}/blob/main/NEWS.md",
+        f"Project-URL: Funding, https://github.com/sponsors/o\nProject-URL: Changes, {HOME}/blob/main/NEWS",
     ],
 )
 def test_a_python_package_names_its_repository_in_many_ways(tmp_path, fields):

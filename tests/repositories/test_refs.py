@@ -8,7 +8,7 @@ from fetchwell.repositories.refs import Wanted, ref_in, tag_for
 
 def chosen(version, tags, names=(), is_installed=False):
     refs = {f"tags/{tag}": "c" for tag in tags.split()}
-    return tag_for(Wanted(version, names, "pump", is_installed), refs).name
+    return tag_for(Wanted(version, names, "" if names else "pump", is_installed), refs).name
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,8 @@ def test_a_package_has_its_own_tag_first_and_its_exact_version():
     assert chosen("1.2", tags, ("@acme/valve",), is_installed=True) == "@acme/valve@1.2.0"
     assert chosen("1.2.0+cpu", tags, ("Pump-Core",), is_installed=True) == "pump_core==1.2.0"
     assert chosen("1.2", tags, ("other",), is_installed=True) == "v1.2.0"
+    with pytest.raises(FetchwellError):
+        chosen("1.2.5", tags, ("@acme/valve",), is_installed=True)
 
 
 @pytest.mark.parametrize("tags", ["v0.26.0 v0.28.0", "v0.27.0rc1", "valve@0.27.0 valve@0.27.1", ""])

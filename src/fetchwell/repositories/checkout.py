@@ -14,7 +14,7 @@ from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.repositories import archive
-from fetchwell.repositories.download import Downloading, is_in
+from fetchwell.repositories.download import Downloading, is_in, not_given
 from fetchwell.repositories.file_kinds import PRIORS, kind_of
 from fetchwell.repositories.packages import plain_name
 from fetchwell.repositories.refs import Ref, Wanted, ref_in, tag_for
@@ -31,6 +31,7 @@ from fetchwell.sources.wording import count
 _OUTSIDE_PACKAGE = -1.5
 _FILES_AT_ONCE = 6
 _PATHS_NAMED = 8
+_TRY_FETCH = "Fetch its pages one by one."
 _CHARS_LIKE_A_PATH = 500
 
 
@@ -64,7 +65,9 @@ class Checkout:
             await self._choose_ref()
             await self._get_snapshot()
         except WRONG_SHAPE:
-            raise FetchwellError("unreadable", "The forge's reply had an unexpected shape.", "") from None
+            raise FetchwellError(
+                "unreadable", "The forge's reply had an unexpected shape.", _TRY_FETCH
+            ) from None
         # Judging thousands of paths takes longer than a question, and the next call usually asks the same.
         approval = self._selection.needs_approval
         asked = (self.root, self._selection._replace(needs_approval=None), approval and tuple(approval.texts))
@@ -74,7 +77,6 @@ class Checkout:
             self.snapshot.selected = {asked: selected}
         self.priors, self._left_out = selected
         if not self.priors:
-            await self.keep()
             words = " ".join(["There is no file to read there.", *(each.own_words for each in self._skips())])
             raise FetchwellError(
                 "unreadable", words, "Check include and exclude, or start from another folder."
@@ -184,8 +186,8 @@ class Checkout:
         repository = posixpath.basename(address.repository)
         if package:
             self._package_folder, self.folder = package.folder or self.folder, ""
-            is_all = not self._package_folder or plain_name(repository) == plain_name(package.name)
-            wanted = Wanted(version or package.version, (package.name,), repository * is_all, not version)
+            is_main = plain_name(repository) == plain_name(package.name)
+            wanted = Wanted(version or package.version, (package.name,), repository * is_main, not version)
             self.ref = tag_for(wanted, refs)
         elif version:
             self.ref = tag_for(Wanted(version, tuple(self.folder.split("/")[-2:]), repository), refs)
@@ -201,14 +203,16 @@ class Checkout:
         try:
             refs = await forge.refs()
         except FetchwellError as error:
-            if error.status in (401, 403, 404):
-                raise NoRefsError(error) from None
-            raise
+            if error.status in (401, 403, 404) or error.code == "unreadable":
+                raise NoRefsError(not_given(error)) from None
+            raise not_given(error) from None
         if may_have_moved and (forge.api.was_redirected or forge.api.reading.has_deny_rules):
             try:
                 await forge.repository()  # It raises if the repository has another name now.
             except WRONG_SHAPE:
-                raise NoRefsError(FetchwellError("unreadable", "It leads to another page.", "")) from None
+                raise NoRefsError(
+                    not_given(FetchwellError("unreadable", "It leads to another page.", ""))
+                ) from None
         return refs
 
     async def _get_snapshot(self) -> None:
@@ -218,10 +222,11 @@ class Checkout:
         async def obtain() -> Snapshot:
             if snapshot := await self._snapshots.get(self._name, self._identity, folder):
                 return snapshot
+            downloading = Downloading(self.stages, self._access, self.ref.commit, self.deadline)
             async with self.deadline.queue(self._snapshots.downloads):
-                return await Downloading(self.stages, self._access, self.ref.commit, self.deadline).snapshot(
-                    folder
-                )
+                snapshot = await downloading.snapshot(folder)
+            self._snapshots.hold(self._name, self._identity, snapshot)
+            return snapshot
 
         flight = (self._name, self._identity, folder)
         self.snapshot = await self._snapshots.in_flight.join(flight, obtain, self.deadline)
@@ -230,7 +235,6 @@ class Checkout:
         if self.folder in paths:  # On Gitea, a file's address looks like a folder's.
             self.folder = ""
         if not any(is_in(self.folder, path) for path in paths):
-            await self.keep()
             words = "The repository has no folder of text files there, at that ref."
             raise FetchwellError("http_status", words, "Start from its front page.", status=404)
 

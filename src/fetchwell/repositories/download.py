@@ -31,6 +31,15 @@ def is_in(folder: str, path: str) -> bool:
     return not folder or path.startswith(f"{folder}/")
 
 
+def not_given(error: FetchwellError) -> FetchwellError:
+    """A source words a refusal as the cause of something else, and here it has to stand alone."""
+    if error.code not in ("http_status", "unreadable"):
+        return error
+    words = f"The forge did not give the repository. {error.own_words}"
+    hint = error.hint or "Check its address."
+    return FetchwellError(error.code, words, hint, quote=error.quote, status=error.status)
+
+
 class Downloading:
     def __init__(self, stages: Stages, access: ForgeAccess, commit: str, deadline: Deadline) -> None:
         self._stages = stages
@@ -45,7 +54,11 @@ class Downloading:
                 snapshot = await self._from_archive(folder)
         except FetchwellError as error:
             snapshot = Snapshot({}, [], {}, [], "anywhere", f"The archive could not be read. {error.message}")
-            await self._add_tree(snapshot, folder)
+            try:
+                await self._add_tree(snapshot, folder)
+            except FetchwellError as refusal:
+                refusal.quote = f"{refusal.quote} ({snapshot.gap})".lstrip()
+                raise not_given(refusal) from None
         else:
             if snapshot.unread:
                 snapshot.gap = f"It has more than {archive.MOST_TEXT_BYTES // 2**20} MiB of text."

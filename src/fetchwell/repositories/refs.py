@@ -33,7 +33,7 @@ class Wanted(NamedTuple):
     names: tuple[str, ...]
     """What the package may be called in a tag."""
     repository: str = ""
-    """The repository's own name, if tags with it are for all that it holds."""
+    """The repository's own name, unless what is wanted is a package in it with another name."""
     is_installed: bool = False
     """The version is a whole one, so `1.2` is not the newest `1.2.x`."""
 
@@ -62,7 +62,9 @@ def ref_in(
     first, _, rest = location.partition("/")
     if first in ("", "HEAD"):
         if f"heads/{default_branch}" not in refs:
-            raise FetchwellError("unreadable", "The repository is empty, or has no default branch.", "")
+            raise FetchwellError(
+                "unreadable", "The repository is empty, or has no default branch.", "Start from a branch."
+            )
         return Ref(default_branch, refs[f"heads/{default_branch}"], "branch"), rest
     segments = location.split("/")
     for count in range(len(segments), 0, -1):
@@ -117,9 +119,11 @@ def _ranks(wanted: Wanted, versions: Mapping[str, _Version]) -> dict[str, int]:
         last = version.name.rpartition("/")[2]
         if version.name in own or last in own:
             ranks[tag] = 1 + (version.name in own)
-        elif version.name in _RELEASE_WORDS or last == repository or (version.name in usual and not own):
+        elif version.name in _RELEASE_WORDS or last == repository or version.name in usual:
             ranks[tag] = 0
-    return ranks
+    # Where one package of many has tags of its own, the plain ones are the main package's.
+    is_apart = not repository and any(ranks.values())
+    return {tag: rank for tag, rank in ranks.items() if rank or not is_apart}
 
 
 def _matches(asked: _Version, tag: _Version, is_whole: bool) -> bool:

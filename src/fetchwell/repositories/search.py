@@ -27,7 +27,8 @@ _LISTED_UNREAD = 5
 _FAILURES_NAMED = 8
 _ABOUT_HISTORY = re.compile(
     r"\b((which|what) (version|release)|when (was|were|did)|since when|changelog|release notes"
-    r"|breaking change|(what|has|have) changed|(added|removed|fixed|new|introduced|deprecated) in|v?\d+\.\d+\.\d)",
+    r"|breaking change|(what|has|have) changed"
+    r"|(added|removed|fixed|new|introduced|deprecated) in|v?\d+\.\d+\.\d)",
     re.IGNORECASE,
 )
 _FOR_HISTORY = 3.0
@@ -140,17 +141,19 @@ class _Files:
 
     async def index(self) -> None:
         snapshot = self._snapshot
-        waiting = [path for path in self._paths if path in snapshot.texts and path not in snapshot.indexes]
 
         def work() -> None:
             for path in waiting:
                 spend()
-                if path not in snapshot.indexes:  # Another call may be at the same work.
-                    snapshot.indexes[path] = index_of(self._document(path))
-                    snapshot.has_changed = True
+                snapshot.indexes[path] = index_of(self._document(path))
+                snapshot.has_changed = True
 
-        size = sum(len(snapshot.texts[path]) for path in waiting)
-        await self._checkout.stages.scheduler.look_up(work, size, self._checkout.deadline)
+        async with snapshot.indexing:
+            waiting = [
+                path for path in self._paths if path in snapshot.texts and path not in snapshot.indexes
+            ]
+            size = sum(len(snapshot.texts[path]) for path in waiting)
+            await self._checkout.stages.scheduler.look_up(work, size, self._checkout.deadline)
 
     async def candidates(self, question: str) -> dict[int, Candidate]:
         indexes, priors, kinds = self._snapshot.indexes, self._checkout.priors, self._snapshot.kinds

@@ -44,6 +44,7 @@ class Snapshot:
     made_at: float = field(default_factory=time.time)
     indexes: dict[str, PageIndex] = field(default_factory=dict)
     has_changed: bool = True
+    indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
     # The rest is worked out as it is needed, and is not stored.
     selected: dict[Hashable, tuple[dict[str, float], Counter[str]]] = field(default_factory=dict)
     definitions: dict[str, list[Part]] = field(default_factory=dict)
@@ -82,11 +83,14 @@ class Snapshots:
                 return snapshot
         return None
 
+    def hold(self, name: Sequence[str], identity: tuple[str, ...], snapshot: Snapshot) -> None:
+        """In memory alone."""
+        if self._cache.ttl:
+            self._recent.put((identity, *name, snapshot.folder), snapshot)
+
     async def keep(self, name: Sequence[str], identity: tuple[str, ...], snapshot: Snapshot) -> None:
-        if not self._cache.ttl:
-            return
-        self._recent.put((identity, *name, snapshot.folder), snapshot)
-        if snapshot.has_changed and self.may_store(snapshot, identity):
+        self.hold(name, identity, snapshot)
+        if self._cache.ttl and snapshot.has_changed and self.may_store(snapshot, identity):
             snapshot.has_changed = False
             await self._store(name, identity, snapshot)
 

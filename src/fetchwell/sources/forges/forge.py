@@ -8,7 +8,8 @@ from collections.abc import AsyncIterator
 from typing import Any, ClassVar, Literal, NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
-from fetchwell.core.body import Body
+from fetchwell.core.body import Body, media_type_of
+from fetchwell.core.errors import FetchwellError
 from fetchwell.policy.credentials import Grant
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sources.api import MOST_PAGES, Api
@@ -128,6 +129,8 @@ class Forge(ABC):
     async def _advertisement(self) -> bytes:
         if self._advertised is None:
             reply = await self.api.get(f"{self.url}.git/info/refs", quota="git", service="git-upload-pack")
+            if media_type_of(reply.content_type) == "text/html":
+                raise FetchwellError("unreadable", "It answered with a web page, and not as Git does.", "")
             self._advertised = reply.content
         return self._advertised
 
