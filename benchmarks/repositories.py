@@ -22,7 +22,7 @@ from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -133,17 +133,23 @@ async def report_answers(cases: list[dict[str, Any]], repositories: Path, option
         print(f"{split}: {sum(found)} of {len(rows)} answered; median reply {median(chars):,.0f} characters")
 
 
-def run(command: list[str]) -> tuple[str, float, float]:
-    """Its output, its seconds, and its peak memory in MB."""
+class Run(NamedTuple):
+    output: str
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+def run(command: list[str]) -> Run:
     began = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert process.stdout
         output = process.stdout.read().decode(errors="replace")
         usage = os.wait4(process.pid, 0)[2]
-    return output, time.perf_counter() - began, usage.ru_maxrss / 1000
+    return Run(output, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 
 
-def ask_cold(url: str, question: str, *flags: str) -> tuple[str, float, float]:
+def ask_cold(url: str, question: str, *flags: str) -> Run:
     with tempfile.TemporaryDirectory() as cache:
         command = [sys.executable, "-m", "fetchwell", "site", url, "--query", question, "--agent", *flags]
         return run([*command, "--allow-private", "127.0.0.1", "--cache-dir", cache])
@@ -164,12 +170,12 @@ async def report_speed(
             ours.append(ask_cold(url, question))
             theirs.append(run([peer, "-c", _GITINGEST, url]))
         for name, runs in (("fetchwell", ours), ("gitingest", theirs)):
-            output = runs[0][0]
+            output = runs[0].output
             tokens = sum(
                 len(tokenizer.encode(output[at : at + 50_000]).ids) for at in range(0, len(output), 50_000)
             )
-            seconds = ", ".join(f"{each[1]:.2f}" for each in runs)
-            print(f"{name}, a new process: {seconds} s; {len(output):,} characters, {tokens:,} tokens")
+            seconds = ", ".join(f"{each.seconds:.2f} s ({each.cpu_seconds:.2f} of CPU)" for each in runs)
+            print(f"{name}, a new process: {seconds}; {len(output):,} characters, {tokens:,} tokens")
         with tempfile.TemporaryDirectory() as cache:
             async with client_in(cache) as web:
                 times = []
@@ -180,7 +186,8 @@ async def report_speed(
                 size = sum([len(page.content) async for page in web.crawl(url, max_pages=100_000)])
         print(f"{result.pages_known:,} files, {size / 1e6:.1f} MB of text")
         print(f"in a running process, cold: {times[0][0]:.2f} s, with {times[0][1]:.2f} s of CPU")
-        print(f"later questions, median: {median(each[0] for each in times[1:]) * 1000:.0f} ms")
+        later, later_cpu = (median(each) * 1000 for each in zip(*times[1:], strict=True))
+        print(f"later questions, median: {later:.0f} ms, with {later_cpu:.0f} ms of CPU")
 
 
 def report_limits() -> None:
@@ -222,7 +229,7 @@ def report_limits() -> None:
             exchange.wfile.write(zlib.compress(bytes(1024), wbits=31))
 
         forge.route(f"{api}/archive/{'a' * 40}.tar.gz", send)
-        output, seconds, peak = ask_cold(
+        output, seconds, _, peak = ask_cold(
             forge.url("/o/r"), "prime the pump", "--forges", f"gitea {forge.url()}"
         )
         outcome = "answered" if "three litres" in output else output[:200]

@@ -14,7 +14,6 @@ from fetchwell.repositories.routing import Routing
 from fetchwell.repositories.selection import Selection
 from fetchwell.repositories.snapshots import Snapshots
 from fetchwell.sites.start_page import LeavesSiteError
-from fetchwell.sites.visit import Stages
 
 if TYPE_CHECKING:
     from fetchwell.client.components import Components
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
 class Sites:
     def __init__(self, parts: Components) -> None:
-        self._stages = Stages(parts.settings, parts.policy, parts.cache, parts.scheduler, parts.loader)
+        self._stages = parts.stages
         self._indexes: SiteIndexes | None = None
         self._snapshots = Snapshots(parts.cache)
 
