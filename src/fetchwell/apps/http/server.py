@@ -8,7 +8,6 @@ import math
 import os
 import signal
 import socket
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -45,10 +44,12 @@ def run_service(
             with _shared_metrics(settings):
                 Supervisor(config, [listener]).run()
             return
-        # Having drained, uvicorn raises the signal again.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        server = uvicorn.Server(config)
+        # This handler runs before uvicorn has set its own, and again once it has drained. An exception
+        # would not do, since one that is raised in the middle of an import can be swallowed.
+        signal.signal(signal.SIGTERM, lambda *_: setattr(server, "should_exit", True))
         with contextlib.suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
 
 
 def server_config(settings: Settings, dialect: str | None = None, workers: int = 1) -> uvicorn.Config:
