@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from fetchwell.config.options import READ_PARAMETERS
 from tests.apps.http.serving import ARTICLE, PROSE, WITH_MENUS, Held
 from tests.conversion import files
-from tests.rig import archives, forges, pages
+from tests.rig import archives, forges, manuals, pages
 from tests.rig.models import ModelServer
 from tests.rig.programs import require_chromium
 
@@ -396,6 +396,16 @@ def test_an_openapi_file_is_read_by_operation(reader, service, origin):
     reader.look_up("Question", "Ask the page", "add")
     reader.read_here("Add a pump")
     expect(operation.locator("mark")).to_have_text("POST /pumps")
+
+
+def test_a_route_is_a_page_and_not_a_section(reader, service, origin):
+    texts = {"README.md": "# Home", "guide.md": "# Guide\n\n## Setup\n\nGrease it.\n\n## Use\n\nTurn it."}
+    reader.open(service, f"{manuals.docsify_site(origin, texts)}#/guide?id=setup", find="grease")
+    reader.read_here("Grease it")
+    expect(reader.content.locator(".text mark").last).to_have_text("Grease it.")
+    reader.button("Whole page").click()
+    reader.shows("Turn it.")
+    expect(reader.tab.locator("#section")).to_be_hidden()
 
 
 def test_a_repository_is_asked_at_a_version(reader, serve_on, internet):

@@ -16,6 +16,7 @@ from fetchwell.apps.http.exchange import Exchange
 from fetchwell.apps.http.playground.marks import Mark
 from fetchwell.apps.http.playground.parts import all_left_out, parts_of
 from fetchwell.apps.http.playground.roles import is_plain_text
+from fetchwell.apps.http.playground.selection import Selection
 from fetchwell.apps.http.playground.starts import previous_start, start_above
 from fetchwell.apps.http.replies import json_reply
 from fetchwell.apps.http.tokens import tokens_in, tokens_in_bytes
@@ -27,9 +28,6 @@ from fetchwell.tools.native import fetch_options
 from fetchwell.tools.notes import notes_for
 from fetchwell.tools.text import page_text
 from fetchwell.tools.vocabulary import NO_OPTIONS, native_vocabulary
-from fetchwell.view.api.choice import FROM_REFERENCE
-from fetchwell.view.locate import locate
-from fetchwell.view.region import Region
 
 Result = TypeVar("Result")
 
@@ -52,7 +50,7 @@ async def read(exchange: Exchange) -> Response:
         return await _left_out_reply(exchange, url, options)
     page, document = await exchange.read_with_document(url, options)
     if document and mark:
-        region = await _laid_out(exchange, document, partial(_region, page, document, options))
+        region = await _laid_out(exchange, document, Selection(page, document, options).region)
         if offset := start_above(region, mark.offset, options):
             options = replace(options, offset=offset, fresh=False)
             page, document = await exchange.read_with_document(url, options)
@@ -81,16 +79,19 @@ def redirect_reply(content: str) -> Response:
 def _page_preview(
     page: Page, document: Document, options: ReadOptions, agent_text: str, mark: Mark | None
 ) -> dict[str, Any]:
-    shown, is_later_window = _shown(page, document), options.offset and not options.is_lookup
+    selection, is_later_window = Selection(page, document, options), options.offset and not options.is_lookup
+    shown = selection.text
     return {
         "result": page.to_dict(),
         "notes": [note.to_dict() for note in notes_for(page, NO_OPTIONS)],
         "agent_text": agent_text,
         "source": page.final_url,
-        "section": _section_name(page, options),
+        "page_url": selection.page_url,
+        "section": selection.name[:_TITLE_CHARS],
+        "found_section": selection.found,
         "range": _range(page, options),
         "offset": options.offset,
-        "previous": previous_start(_region(page, document, options), options) if is_later_window else 0,
+        "previous": previous_start(selection.region(), options) if is_later_window else 0,
         "parts": parts_of(page, shown, is_lookup=options.is_lookup, mark=mark),
         "from_reference": shown is not document,
         "range_in_outline": shown is (document.reference or document),
@@ -104,30 +105,10 @@ def _page_preview(
     }
 
 
-def _shown(page: Page, document: Document) -> Document:
-    """Some reads of an OpenAPI file are cut from the reference that is made from it."""
-    return document.reference if document.reference and FROM_REFERENCE in page.notes else document
-
-
-def _region(page: Page, document: Document, options: ReadOptions) -> Region:
-    return locate(_shown(page, document), _section_asked(page, options))
-
-
-def _section_asked(page: Page, options: ReadOptions) -> str:
-    return options.section or unquote(page.url.partition("#")[2])
-
-
 def _saves_tokens(page: Page, document: Document) -> bool:
     """Only HTML could have gone to a model as it was served. Content that is missing is no saving."""
     is_missing = not document.markdown or any(note.lacks_content for note in page.notes)
     return document.format == "html" and document.kind != "verbatim" and not is_missing
-
-
-def _section_name(page: Page, options: ReadOptions) -> str:
-    """The section that narrows this read, whether an option or the URL's fragment asked for it."""
-    asked = _section_asked(page, options)
-    is_found = asked and not any(note.code == "no_such_section" for note in page.notes)
-    return page.headings[-1][:_TITLE_CHARS] if is_found and page.headings else asked
 
 
 def _range(page: Page, options: ReadOptions) -> dict[str, int] | None:

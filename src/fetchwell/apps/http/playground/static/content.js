@@ -2,14 +2,16 @@
 
 import { byId, counted, element, fill } from "./dom.js";
 import { highlight, patternFor } from "./highlight.js";
-import { addressOf, only, plainRead, withoutFragment, withoutScheme } from "./requests.js";
+import { addressOf, only, plainRead, withoutScheme } from "./requests.js";
 
 const TEXT_BLOCKS = new Set("p h1 h2 h3 h4 h5 h6 li pre th td".split(" "));
 const TAGS = new Set([...TEXT_BLOCKS, ..."ul ol blockquote thead tbody tr hr code em strong s mark ins del small".split(" ")]);
 const GLIMPSE_CHARS = 140;
 
-export function showContent({ parts, from_reference }, request) {
-  const shown = built(parts.map((part) => ({ ...part, from_reference })), request);
+export function showContent({ parts, from_reference, found_section }, request) {
+  // A mark holds only in the text that its passage was cut from, which a section may have chosen.
+  const withSection = (part) => ({ ...part, section: (from_reference && part.anchor) || found_section });
+  const shown = built(parts.map(withSection), request);
   fill(byId("content"), shown.length ? shown : [element("p", { className: "nothing" }, ["There is no text to show."])]);
 }
 
@@ -74,10 +76,9 @@ function placeIn(anchor) {
   return anchor.startsWith("/") ? anchor : "";
 }
 
-/** A mark holds only in the text that the passage was cut from, so the read keeps whatever chose that text. */
-function readAround({ url, mark, anchor, dropped, links, from_reference }, request) {
-  if (url) return { url: withoutFragment(url), ...only({ ...request, ...(links && { links }) }, ["links"]), mark };
-  return plainRead(request, { ...(from_reference && { section: anchor }), ...(dropped && { scope: "full" }), mark });
+function readAround({ url, mark, section, dropped, links }, request) {
+  if (url) return { url, ...only(request, ["links"]), ...(links && { links }), mark };
+  return plainRead(request, { ...(section && { section }), ...(dropped && { scope: "full" }), mark });
 }
 
 function pageList({ pages, label }) {

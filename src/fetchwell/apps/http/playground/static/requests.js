@@ -7,7 +7,6 @@ const NAMES = ["url", "section", "offset", "mark", "version", ...LOOK_UPS, ...OP
 export const modeOf = (request) => LOOK_UPS.find((name) => name in request) ?? "page";
 export const addressOf = (request) => `?${new URLSearchParams(request)}`;
 export const withoutScheme = (url) => url.replace(/^https?:\/\//, "");
-export const withoutFragment = (url) => url.split("#")[0];
 
 export function requestIn(address) {
   const request = only(Object.fromEntries(new URLSearchParams(address)), NAMES);
@@ -29,5 +28,5 @@ export function continued(request, offset) {
 
 /** A plain read of the same page, with no section, offset or look-up but those in `place`. */
 export function plainRead(request, place = {}) {
-  return { url: withoutFragment(request.url), ...without(only(request, OPTIONS), "fresh"), ...place };
+  return { url: request.url, ...without(only(request, OPTIONS), "fresh"), ...place };
 }

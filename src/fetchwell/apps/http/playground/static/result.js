@@ -14,17 +14,19 @@ const SHOWN_ELSEWHERE = ["sections", "left_out", "more", "next_page", "inside_co
 const KINDS = { extracted: "main content", full: "full page", verbatim: "as served", file: "not text" };
 
 /** `read` starts another request, and `attempt` runs an action that may fail. */
-export function showResult(preview, request, trail, { read, attempt }) {
+export function showResult(preview, asked, trail, { read, attempt }) {
   const { result, names = {}, outline = [] } = preview;
+  // What leads on from here starts from the page itself, without a fragment that names one of its sections.
+  const request = { ...asked, url: preview.page_url ?? asked.url };
   const place = ({ anchor, offset }) => (anchor ? { section: anchor } : { offset });
   byId("result").hidden = false;
   document.body.classList.remove("landing");
   showHeading(preview);
   showSaving(preview.tokens, request.scope);
   showOutline(outline, preview.range_in_outline && preview.range, (section) => read(plainRead(request, place(section))));
-  showPager(preview, request, trail, read);
+  showPager(preview, asked, trail, read);
   showSection(preview.section, request, read);
-  fill(byId("notes"), preview.notes.filter(({ code }) => !SHOWN_ELSEWHERE.includes(code)).map((shown) => note(shown, request, read)));
+  fill(byId("notes"), preview.notes.filter(({ code }) => !SHOWN_ELSEWHERE.includes(code)).map((shown) => note(shown, asked, read)));
   showContent(preview, request);
   showLeftOut(result.dropped_share, async () => built(await leftOut(plainRead(request)), request), attempt);
   byId("agent-text").textContent = preview.agent_text;
@@ -54,8 +56,7 @@ const shortened = (ref) => ref.replace(/^([\da-f]{10})[\da-f]{30,}$/, "$1");
 function showSection(name, request, read) {
   byId("section").hidden = !name;
   byId("section-name").textContent = name;
-  const rest = without(request, "section", "offset", "mark", "fresh");
-  byId("whole-page").onclick = () => read({ ...rest, url: plainRead(request).url });
+  byId("whole-page").onclick = () => read(without(request, "section", "offset", "mark", "fresh"));
 }
 
 function note({ code, message }, request, read) {
