@@ -18,7 +18,7 @@ from fetchwell.cache.cache import Cache, cache_key
 from fetchwell.core.download import Download
 from fetchwell.core.json_bytes import json_bytes
 from fetchwell.version import __version__
-from fetchwell.view.query.index import PageIndex
+from fetchwell.view.query.index import INDEX_FORMAT, PageIndex
 
 
 class Segment(NamedTuple):
@@ -50,7 +50,7 @@ class IndexStore:
             await self._cache.put({self._key(name): _encode(segment)}, self._cache.kept_seconds)
 
     def _key(self, name: Sequence[object]) -> str:
-        return cache_key("index", __version__, PageIndex._fields, self._identity, *name)
+        return cache_key("index", __version__, INDEX_FORMAT, self._identity, *name)
 
 
 def _encode(segment: Segment) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,7 @@ class Bm25:
         expansions = _expansions(collection, list(question.weights))
         sought = sorted({term for each in expansions.values() for term in each})
         places = {term: place for place, term in enumerate(sought)}
+        self._asked = {places[term]: weight for term, weight in question.weights.items()}
         self._weights = np.zeros((len(expansions), len(sought)))
         for row, (term, each) in zip(self._weights, expansions.items(), strict=True):
             row[[places[other] for other in each]] = np.array([*each.values()]) * question.weights[term]
@@ -81,6 +83,27 @@ class Bm25:
             )
         return scores
 
+    def coverage(self, chunks: Numbers) -> list[Scores]:
+        """For each of `chunks`, the share of the question that it has word for word; then that of its
+        paragraph, and of its topic. Each counts its titles as its own.
+
+        A term counts by its rarity, so that one rare name outweighs several common words.
+        """
+        collection = self._collection
+        topics = collection.topics
+        levels = (np.arange(len(collection)), collection.paragraphs, topics)
+        covered, total = np.zeros((len(levels), len(chunks))), 0.0
+        for place, weight in self._asked.items():
+            spend()
+            text, titles = (hits.chunks[hits.terms == place] for hits in (self._in_text, self._in_titles))
+            is_titled = _marked(topics, titles)
+            spread = np.count_nonzero(is_titled | _marked(topics, text))
+            rarity = weight * math.log(1 + len(is_titled) / max(spread, 1))
+            for row, groups in zip(covered, levels, strict=True):
+                row += rarity * (_marked(groups, text)[groups[chunks]] | is_titled[topics[chunks]])
+            total += rarity
+        return list(covered / (total or 1))
+
     def _scores(self, groups: Numbers, term_counts: NDArray[np.int32], hits: Hits) -> Scores:
         """The score of each group of chunks, taken as one text."""
         sizes = np.bincount(groups, term_counts)
@@ -99,6 +122,13 @@ class Bm25:
             np.maximum.at(best, places[own], earned[own] * weights[terms[own]])
             totals += best
         return totals
+
+
+def _marked(groups: Numbers, chunks: Numbers) -> NDArray[np.bool_]:
+    """For each group, whether one of these chunks is in it."""
+    marks = np.zeros(groups[-1] + 1, bool)
+    marks[groups[chunks]] = True
+    return marks
 
 
 def _low_halves(terms: NDArray[np.uint32]) -> NDArray[np.uint16]:

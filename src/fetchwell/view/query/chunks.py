@@ -13,6 +13,7 @@ from fetchwell.core.blocks import Block, BlockKind
 from fetchwell.core.document import Document
 from fetchwell.core.markup import LINK, without_link_targets
 from fetchwell.view.contents import headings_at, tree_of
+from fetchwell.view.query.labels import is_prose, label_at, labels_of
 from fetchwell.view.region import MARKED_UP, block_at, dropped_runs, indexed
 from fetchwell.view.tables import row_at
 from fetchwell.view.window import break_before
@@ -30,7 +31,6 @@ _LONGEST_LINK = 3_000
 _SENTENCE_END = re.compile(
     r"[.!?。！？\n](?:(?<=[.!?])[)”]?\s++(?![a-z.])|(?<=[。！？])[）”」]?\s*|(?<=\n)(?:\s*\n|(?=\||[-*•] )))"
 )
-_ONE_ROW = re.compile(r".*+\n.*+\s*+")
 _INDENTATION = re.compile(r"\n( *+)[^\s\]}]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
@@ -74,16 +74,14 @@ def text_between(document: Document, start: int, end: int) -> str:
     return text if unlinked * 2 <= len(_NOT_A_LETTER.sub("", plain)) else plain
 
 
-def is_label(document: Document, block: Block) -> bool:
-    """Whether it is a table of one row, which some manuals use as the title of each option."""
-    return block.kind == "table" and _ONE_ROW.fullmatch(document.markdown, block.start, block.end) is not None
-
-
 def titles_at(document: Document, offset: int) -> list[str]:
     """The two innermost, or in YAML the keys that lead there."""
     if document.format == "yaml" and (tree := tree_of(document)):
         return [tree.pointer_at(offset).replace("~1", "/")[-_TITLE_CHARS:]]
-    return [title[:_TITLE_CHARS] for title in headings_at(document, offset)[-2:]]
+    titles = list(headings_at(document, offset))
+    if label := label_at(document, offset):
+        titles.append(without_link_targets(document.markdown[label.start : label.end]))
+    return [title[:_TITLE_CHARS] for title in titles[-2:]]
 
 
 def _chunks(document: Document, stretches: Iterator[tuple[Block, int]]) -> Iterator[Chunk]:
@@ -94,13 +92,17 @@ def _chunks(document: Document, stretches: Iterator[tuple[Block, int]]) -> Itera
     is_records = document.format in ("csv", "yaml")
     is_marked_up = document.format in MARKED_UP
     cut = _cutter(document)
+    labels = {label.start for label in labels_of(document)}
     for block, stop in stretches:
         kind, start = block.kind, block.start
-        is_title = block.title or (kind == "table" and _ONE_ROW.fullmatch(markdown, start, stop))
+        is_title = block.title or start in labels
         opens = OPENS_TOPIC if block.depth < depth or is_title else OPENS_PARAGRAPH
         depth = block.depth
         paragraph_chars = 0
         has_links = is_marked_up and kind != "code" and markdown.find("](", start, stop) >= 0
+        # In a source file, a heading is a definition's comment and signature, which say what it does.
+        if (kind == "code" and is_prose(document, block)) or (not is_marked_up and depth):
+            kind = "text"
         endings = "\n" if kind == "table" else ("\n\n", "\n\r\n")
         while start < stop:
             end = cut(kind, start, stop)

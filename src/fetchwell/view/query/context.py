@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from itertools import takewhile
-from operator import attrgetter
 
+from fetchwell.core.blocks import Block
+from fetchwell.core.document import Document
 from fetchwell.core.markup import without_link_targets
-from fetchwell.view.query.chunks import is_label
 from fetchwell.view.query.corpus import Corpus
-from fetchwell.view.region import DATA
+from fetchwell.view.query.labels import label_at
+from fetchwell.view.region import DATA, indexed
 from fetchwell.view.tables import row_at
 
 _LEADS_ON = re.compile(r"[:：][*_]*\s*\n[>\s]*\Z")
@@ -20,8 +20,8 @@ _NAME_CHARS = 100
 _FRAGMENT_REACH = 400
 _SHORT_REST_CHARS = 150
 _FURTHEST_LEAD_IN = 40
-_FURTHEST_LABEL = 12
-"""In blocks."""
+_FOOTNOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\](?!:)")
+_FOOTNOTE = re.compile(r"\[\^([\w-]{1,40})\]:")
 
 
 def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
@@ -32,6 +32,7 @@ def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
         *_antecedent(corpus, chunk, reach),
         *_continuation(corpus, chunk, reach),
         *_rest_of_list(corpus, chunk),
+        *_footnotes(corpus, chunk, reach),
     ]
 
 
@@ -76,18 +77,26 @@ def _rest_of_list(corpus: Corpus, chunk: int) -> list[int]:
 
 
 def _label(corpus: Corpus, chunk: int) -> list[int]:
-    """Text under a table of one row describes what that row names, which no heading shows."""
-    document = corpus.indexed_text(chunk).document
-    position = bisect_right(document.blocks, corpus.span(chunk)[0], key=attrgetter("start"))
-    for block in reversed(document.blocks[max(position - _FURTHEST_LABEL, 0) : position]):
-        if block.title:
-            break
-        if is_label(document, block):
-            # A row of links is a page's navigation.
-            is_menu = document.markdown.count("](", block.start, block.end) > 1
-            label = None if is_menu else corpus.chunk_at(chunk, block.start)
-            return [] if label is None else [label]
-    return []
+    """Text under a label describes what that names, which no heading shows."""
+    label = label_at(corpus.indexed_text(chunk).document, corpus.span(chunk)[0])
+    found = corpus.chunk_at(chunk, label.start) if label else None
+    return [] if found is None else [found]
+
+
+def _footnotes(corpus: Corpus, chunk: int, reach: int) -> list[int]:
+    """The opening of each footnote that the chunk refers to."""
+    chunks = []
+    for mark in _FOOTNOTE_MARK.findall(corpus.text(chunk)):
+        if note := indexed(corpus.indexed_text(chunk).document, _footnotes_by_mark).get(mark):
+            ends = (corpus.chunk_at(chunk, at) for at in (note.start, min(note.end - 1, note.start + reach)))
+            first, last = ends
+            chunks += range(first, last + 1) if first is not None and last is not None else []
+    return chunks
+
+
+def _footnotes_by_mark(document: Document) -> dict[str, Block]:
+    openings = ((_FOOTNOTE.match(document.markdown, block.start), block) for block in document.blocks)
+    return {opening[1]: block for opening, block in openings if opening}
 
 
 def _header(corpus: Corpus, chunk: int) -> list[int]:

@@ -6,6 +6,7 @@ million words, and nothing has to be sorted or merged when a page is added to a 
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections.abc import Iterable
 from itertools import pairwise
@@ -28,6 +29,9 @@ from fetchwell.view.query.chunks import (
 from fetchwell.view.query.terms import TERM_BYTES, packed_terms, stemming_language
 from fetchwell.view.region import indexed
 
+INDEX_FORMAT = 2
+"""It is in the key of every stored index. Raise it with any change to chunks, terms or priors."""
+
 _KIND_WEIGHTS = {"table": -0.3, "code": -0.8}
 _TITLE_WEIGHT = -1.5
 _ITEM_WEIGHT = -0.3
@@ -36,6 +40,7 @@ _OPENS_PARAGRAPH = 0.6
 _OPENS_TOPIC = 0.6
 _LENGTH_WEIGHT = -0.5
 _PROSE_CHARS = 40
+_INDEX_TITLE = re.compile(r"\b(?:Index|Contents|INDEX|CONTENTS)$")
 _DOT_LEADER = "....."
 """It joins an entry to its page number, in a printed index or table of contents."""
 
@@ -139,7 +144,7 @@ def _build(document: Document, chunks: Iterable[Chunk], *, with_titles: bool = F
     language = stemming_language(document.metadata.get("language", ""))
     terms, title_terms = bytearray(), bytearray()
     rows, priors = array("i"), array("d")
-    has_prose, is_json = False, document.format == "json"
+    has_prose, is_index, is_json = False, False, document.format == "json"
     titled = {section.title for section in document.outline} if with_titles else set()
     with_titles = with_titles and document.format != "csv"
     for start, end, text, kind, opens in chunks:
@@ -148,7 +153,9 @@ def _build(document: Document, chunks: Iterable[Chunk], *, with_titles: bool = F
         if opens == OPENS_TOPIC:
             has_prose = False
             if with_titles:
-                titles = packed_terms(" ".join(titles_at(document, start)), language)
+                above = " ".join(titles_at(document, start))
+                titles = packed_terms(above, language)
+                is_index = document.format == "text" and bool(_INDEX_TITLE.search(above))
         terms += own
         title_terms += titles
         rows.extend((start, end, opens, len(text), len(own), len(titles)))
@@ -163,7 +170,8 @@ def _build(document: Document, chunks: Iterable[Chunk], *, with_titles: bool = F
             prior = _CONTENTS_WEIGHT
         else:
             prior = _ITEM_WEIGHT
-        priors.append(prior + _CONTENTS_WEIGHT if _DOT_LEADER in text.replace(". ", ".") else prior)
+        is_listing = is_index or _DOT_LEADER in text.replace(". ", ".")
+        priors.append(prior + _CONTENTS_WEIGHT * is_listing)
     starts, ends, openings, lengths, term_bytes, title_bytes = np.array(rows, np.int32).reshape(-1, 6).T
     return PageIndex(
         language,

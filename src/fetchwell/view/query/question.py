@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +12,11 @@ from fetchwell.view.query.terms import is_known, is_unspaced, terms_of
 MAX_QUERY_CHARS = 1_000
 _MAX_PHRASINGS = 8
 _MAX_TERMS = 64
+# A bar is the subject, and separates nothing, where it is part of a symbol, quoted, or spoken of.
+_SEPARATOR = re.compile(
+    r"""(?<![|>?`'"])(?<!\bthe )(?<!\bdoes )\|(?![|=&>`'"]| (?:operator|symbol|character)\b)|(?<=\w\?)\|"""
+)
+_BARE_SYMBOL = re.compile(r"""(?<!\S)["']?([^\w\s`"'()]{2,4}|[@%^~|&*])["']?(?!\S)""")
 _FUNCTION_WORDS = """
     a about an and any are as at be by can could did do does for from has have how i if in into is it its me
     my of on or should so than that the then there this to was what when where which who why will with
@@ -26,7 +32,7 @@ class Question:
         self.phrasings = phrasings_of(query)
         self.terms = [
             list(dict.fromkeys(term for language in languages for term in terms_of(phrasing, language)))
-            for phrasing in self.phrasings
+            for phrasing in (_BARE_SYMBOL.sub(r"`\1`", each) for each in self.phrasings)
         ]
         """Of each phrasing."""
         counts = Counter(term for terms in self.terms for term in terms)
@@ -37,9 +43,8 @@ class Question:
 
 
 def phrasings_of(query: str) -> list[str]:
-    return [each for each in query[:MAX_QUERY_CHARS].split("|", _MAX_PHRASINGS - 1) if each.strip()] or [
-        query
-    ]
+    phrasings = _SEPARATOR.split(query[:MAX_QUERY_CHARS], _MAX_PHRASINGS - 1)
+    return [each for each in phrasings if each.strip()] or [query]
 
 
 @cache

@@ -24,7 +24,7 @@ SHORTLIST_CHUNKS = 1_000
 
 # In order: BM25 for a chunk, its paragraph, its titles and its topic; static embeddings for a chunk, its
 # paragraph and its topic; and, with a model, dense ranking for a chunk and for the best chunk of its topic.
-_WEIGHTS = (0.2, 0.35, 0.2, 0.5, 0.3, 0.2, 0.55)
+_WEIGHTS = (0.15, 0.15, 0.2, 0.4, 0.25, 0.2, 0.5)
 _WEIGHTS_WITH_MODEL = (0.2, 0.35, 0.15, 0.35, 0.0, 0.05, 0.35, 0.55, 0.5)
 # A topic is left out if its BM25 is below this share of the best, and no chunk of it reaches this cosine.
 _LEAST_SHARE = 0.3
@@ -42,6 +42,7 @@ class Ranking(NamedTuple):
 
     chunks: Numbers
     scores: Scores
+    coverage: Scores
 
 
 def page_scores(indexes: Sequence[PageIndex], question: str, priors: Sequence[float] = ()) -> list[float]:
@@ -66,7 +67,7 @@ def rank(
     bm25 = Bm25(collection, asked)
     has_match = bm25.has_match()
     if not len(collection) or not (has_match or dense):
-        return Ranking(np.zeros(0, np.intp), np.zeros(0))
+        return Ranking(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
     by_topic = bm25.topic_scores()
     by_page = np.array(priors)[collection.pages] if len(priors) else np.zeros(len(collection))
     chunks = _shortlist(collection, by_topic, by_page, shortlist)
@@ -84,9 +85,11 @@ def rank(
         is_relevant |= closest[topics] >= _LEAST_COSINE
     totals = collection.priors[chunks] + by_page[chunks]
     totals += np.dot(_WEIGHTS_WITH_MODEL if dense else _WEIGHTS, signals)
+    coverage = bm25.coverage(chunks)
+    totals += np.dot((2.5,2.5,1.5),coverage)
     order = np.argsort(-totals, kind="stable")
     order = order[is_relevant[order]]
-    return Ranking(chunks[order], totals[order])
+    return Ranking(chunks[order], totals[order], coverage[1][order])
 
 
 def _shortlist(collection: Collection, by_topic: Scores, by_page: Scores, most: int) -> Numbers:

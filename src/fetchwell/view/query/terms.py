@@ -29,6 +29,16 @@ _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(r"\w+")
 _ASCII_GAPS = bytes(code if code > 127 or _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _HYPHENATED = re.compile(r"\b(\w++)-\n(\w+)")
+_MARKS = "-!#$%&+/:;<=>?@^|~"
+# The class of the first character comes first, so that a search skips quickly over all others.
+_SYMBOL = re.compile(
+    rf"""[{_MARKS}*.](?:
+        (?<=[\s`*\[("'|][-/]) -?[A-Za-z][\w-]{{0,40}}+(?![/.]\w)  # -q, --dry-run, /Zp
+      | (?<=`.) [{_MARKS}*.]{{0,3}}+(?=`)                         # Any symbol that is marked as code.
+      | (?<=[{_MARKS}])(?<![{_MARKS}].) [{_MARKS}]{{1,3}}+(?![{_MARKS}])
+    )""",
+    re.VERBOSE,
+)
 _IDENTIFIER_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LANGUAGES = """ar:arabic ca:catalan da:danish de:german el:greek en:english es:spanish et:estonian eu:basque
@@ -61,7 +71,13 @@ def packed_terms(text: str, language: str) -> bytes:
     if "-\n" in text:
         text = " ".join([text, *map("".join, _HYPHENATED.findall(unicodedata.normalize("NFKC", text)))])
     runs = text.encode(errors="replace").translate(_ASCII_GAPS).split()
-    return b"".join(map(vocabulary(language).__getitem__, runs))
+    words = b"".join(map(vocabulary(language).__getitem__, runs))
+    return words + b"".join(map(_hashed, symbols_in(f" {text}")))
+
+
+def symbols_in(text: str) -> list[str]:
+    """Operators and flags. They count exactly as they are spelt, beside any words in them."""
+    return _SYMBOL.findall(text.replace("\\", ""))
 
 
 def terms_of(text: str, language: str) -> list[int]:
@@ -108,7 +124,9 @@ class Stemmer(threading.local):
         if word.isascii():
             if word.isdigit() or (word.isalpha() and word[1:].islower()):
                 return packed_stem(self._stemmer.stemWord(word.lower()))
-            return b"".join(map(packed_stem, self.stems(word)))
+            # Capitals also count as they are spelt, or IFS would be no more than a plural of "if".
+            exact = _hashed(word) if word.isupper() and word.isalpha() and len(word) > 1 else b""
+            return b"".join(map(packed_stem, self.stems(word))) + exact
         # Alternately spaced and unspaced runs. The pattern is slow to compile, and most pages never need it.
         runs = re.split(f"([{_UNSPACED}]+)", word)
         stems = (stem for run in runs[::2] if run for stem in self.stems(run))
@@ -125,7 +143,11 @@ class Stemmer(threading.local):
 def packed_stem(stem: str) -> bytes:
     if (number := word_vectors().numbers.get(stem)) is not None:
         return (FIRST_KNOWN + number).to_bytes(TERM_BYTES, "little")
-    term = _FIRST_HASHED + crc32(stem.encode()) % (_FIRST_PAIR - _FIRST_HASHED)
+    return _hashed(stem)
+
+
+def _hashed(spelling: str) -> bytes:
+    term = _FIRST_HASHED + crc32(spelling.encode()) % (_FIRST_PAIR - _FIRST_HASHED)
     return term.to_bytes(TERM_BYTES, "little")
 
 

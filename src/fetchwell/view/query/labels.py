@@ -1,0 +1,78 @@
+"""Recognises what manuals use in place of markup: prose in a code block, and a line that acts as a title."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from fetchwell.core.blocks import Block
+from fetchwell.core.budget import spend
+from fetchwell.core.document import Document
+from fetchwell.view.region import indexed
+
+_ONE_ROW = re.compile(r".*+\n.*+\s*+")
+_BOLD_OPENING = re.compile(r"\*\*(?:\[[^\]\n]++\]\(|[^*:\n]++\*\*(?!\s?:))")
+_BARE_FENCE = re.compile(r"`{3,}\n")
+_SAMPLE_CHARS = 400
+_COMMON_WORD = re.compile(r" (?i:the|an?|of|to|is|are|be|it|this|that|by|which|will|when|can|may)\b")
+_CODE_MARK = re.compile(r"[{}=$]|;\n|\n\s*(?:#|//|/?\*|-- |>>>)")
+_WORDS_PER_COMMON_WORD = 10
+_WORDS_PER_CODE_MARK = 30
+_FURTHEST_LABEL = 24
+"""In blocks."""
+
+
+class Label(NamedTuple):
+    """The line that names an option, and the end of the text that describes it."""
+
+    start: int
+    end: int
+    reach: int
+
+
+def is_prose(document: Document, block: Block) -> bool:
+    """Whether a code block holds sentences, as in a manual that was plain text before it was HTML."""
+    if block.kind != "code" or not (fence := _BARE_FENCE.match(document.markdown, block.start)):
+        return False
+    sample = document.markdown[fence.end() - 1 : min(block.end, fence.end() + _SAMPLE_CHARS)]
+    words = len(sample.split())
+    return (
+        (". " in sample or ".\n" in sample)
+        and len(_COMMON_WORD.findall(sample)) * _WORDS_PER_COMMON_WORD >= words
+        and len(_CODE_MARK.findall(sample)) * _WORDS_PER_CODE_MARK < words
+    )
+
+
+def labels_of(document: Document) -> list[Label]:
+    return indexed(document, _labels)
+
+
+def label_at(document: Document, offset: int) -> Label | None:
+    labels = labels_of(document)
+    position = bisect_right(labels, offset, key=attrgetter("start")) - 1
+    return labels[position] if position >= 0 and offset < labels[position].reach else None
+
+
+def _labels(document: Document) -> list[Label]:
+    blocks = document.blocks
+    places = [at for at, pair in enumerate(pairwise(blocks)) if _is_label(document, *pair)]
+    labels = []
+    for place, following in pairwise([*places, len(blocks)]):
+        spend()
+        stop = min(following, place + _FURTHEST_LABEL)
+        stop = next((at for at in range(place + 1, stop) if blocks[at].title), stop)
+        labels.append(Label(blocks[place].start, blocks[place].end, blocks[stop - 1].end))
+    return labels
+
+
+def _is_label(document: Document, block: Block, following: Block) -> bool:
+    """A table of one row, or a line that opens in bold above preformatted prose."""
+    text = document.markdown
+    if block.kind == "table":
+        # A row of links is a page's navigation.
+        return bool(_ONE_ROW.fullmatch(text, block.start, block.end)) and text.count("](", *block[1:3]) <= 1
+    is_bold = following.kind == "code" and block.kind == "text" and _BOLD_OPENING.match(text, block.start)
+    return bool(is_bold) and is_prose(document, following)
