@@ -113,4 +113,4 @@ def test_a_fields_name_finds_only_what_has_that_field():
 
 
 def test_a_query_that_matches_nothing_says_so():
-    assert codes(read(query="zzyzx")) == ["api_reference", "no_match"]
+    assert codes(read(query="zzyzx")) == ["api_reference", "words_missing"]

@@ -30,9 +30,23 @@ async def test_the_top_results_are_read_at_once_and_one_failure_spoils_nothing(w
     ]
     origin.page("/search", {"results": [{"url": url} for url in urls]})
     first, gone, third, unread = (await web.search("retry limit", read=3)).results
-    assert all("limit is five" in hit.passages[0].text for hit in (first, third))
+    assert "limit is five" in first.passages[0].text
+    assert (third.passages, third.error) == ([], None)  # It would only repeat the first.
     assert "404" in gone.error
     assert (unread.passages, unread.error) == (None, None)
+
+
+async def test_the_pages_are_ranked_together_under_one_budget(web, origin):
+    def page(number):
+        parts = (f"# Part {n}\n\nQueue {number}{n} has a limit of {n} retry slots.\n\n" for n in range(200))
+        answer = "# Backoff\n\nThe retry limit grows by jitter." * (number == 4)
+        return origin.route(f"/{number}", lambda each: each.reply("".join(parts) + answer, "text/markdown"))
+
+    origin.page("/search", {"results": [{"url": page(number)} for number in range(5)]})
+    found = await web.search("retry limit jitter zorkmid", read=5)
+    assert "grows by jitter" in found.results[4].passages[0].text
+    assert sum(len(passage.text) for hit in found.results for passage in hit.passages) < 8000
+    assert any(note.message.endswith("the 5 pages read: zorkmid") for note in found.notes)
 
 
 async def test_results_are_cached_and_failures_are_not(web, origin):

@@ -158,7 +158,7 @@ class Client:
         from fetchwell.client.searches import search_and_read
 
         return await search_and_read(
-            self._components, self.read, {"query": query, **options}, approve, call_id
+            self._components, self.read_with_document, {"query": query, **options}, approve, call_id
         )
 
     async def site(self, url: str, query: str | None = None, **options: Unpack[SiteKeywords]) -> SiteResult:

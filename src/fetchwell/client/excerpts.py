@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from fetchwell.core.errors import Note
 from fetchwell.core.markup import clip
 from fetchwell.core.results import Excerpt, Passage
 from fetchwell.view.excerpt import excerpt
+from fetchwell.view.query.semantic import Embedder
 
 _PASSAGES_MARK = "\n\n--- Passages from further on that match the prompt ---\n\n"
 _SHORTEST_WITH_PASSAGES = 1000
@@ -101,6 +103,14 @@ def _with_room_for(text: str, options: ReadOptions) -> ReadOptions:
         max_chars=options.max_chars and options.max_chars - len(text),
         max_bytes=options.max_bytes and options.max_bytes - len(text.encode(errors="replace")),
     )
+
+
+def model_of(components: Components) -> Callable[[bool], Embedder] | None:
+    """Where `semantic` is on, gives its model, given whether what that works out may be stored."""
+    settings, cache = components.settings, components.cache
+    if not settings.semantic:
+        return None
+    return lambda may_store: Embedder(settings.semantic_model, CachedVectors(cache) if may_store else None)
 
 
 class CachedVectors:

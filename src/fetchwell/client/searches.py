@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from fetchwell.cache.cache import cache_key
 from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
+from fetchwell.core.document import Document
 from fetchwell.core.errors import FetchwellError
 from fetchwell.core.results import Page
 from fetchwell.websearch.options import SearchOptions
@@ -20,11 +21,10 @@ from fetchwell.websearch.search import providers, search
 if TYPE_CHECKING:
     from fetchwell.client.components import Components
 
-Read = Callable[[str, ReadOptions, Call], Awaitable[Page]]
+Read = Callable[[str, ReadOptions, Call], Awaitable[tuple[Page, Document | None]]]
 MayFetch = Callable[[str], Awaitable[bool]]
 
 _CACHE_SECONDS = 300
-_CHARS_PER_PAGE = 2500
 
 
 async def search_and_read(
@@ -36,13 +36,21 @@ async def search_and_read(
 ) -> SearchResults:
     options = SearchOptions.parse(arguments)
     found = await _search(components, replace(options, read=0), call_id)
-    wanted = []
-    for hit in found.results[: options.read]:  # In turn, as a person may be the one who answers.
-        if approve is None or await approve(hit.url):
-            wanted.append(hit)
+    wanted = {}
+    for number, hit in enumerate(found.results[: options.read]):
+        if approve is None or await approve(hit.url):  # In turn, as a person may be the one who answers.
+            wanted[number] = hit
         else:
             hit.error = "Reading this page was not approved."
-    await asyncio.gather(*(_read(read, hit, options.query, call_id) for hit in wanted))
+    read_ones = await asyncio.gather(*(_read(read, hit, call_id) for hit in wanted.values()))
+    if documents := {number: each for number, each in zip(wanted, read_ones, strict=True) if each}:
+        from fetchwell.client.search_results import attach_passages
+
+        try:
+            await attach_passages(components, found, options.query, documents)
+        except FetchwellError as error:  # The results themselves still stand.
+            for number in documents:
+                wanted[number].error = error.message
     return found
 
 
@@ -60,13 +68,16 @@ async def _search(components: Components, options: SearchOptions, call_id: str |
     return found
 
 
-async def _read(read: Read, hit: Hit, query: str, call_id: str | None) -> None:
-    options = ReadOptions(query=query, max_chars=_CHARS_PER_PAGE)
+async def _read(read: Read, hit: Hit, call_id: str | None) -> Document | None:
+    call = Call(use_fragment=False, anonymous=True, id=call_id)
     try:
-        page = await read(hit.url, options, Call(use_fragment=False, anonymous=True, id=call_id))
+        page, document = await read(hit.url, ReadOptions(max_chars=1), call)
     except FetchwellError as error:
         hit.error = error.message
-        return
-    hit.passages = page.passages or []
-    said = [note.message for note in page.notes if note.lacks_content or not page.passages]
-    hit.error = " ".join([page.content, *said] if page.kind in ("redirect", "file") else said) or None
+        return None
+    if not document or page.kind == "file":
+        hit.passages, hit.error = [], " ".join([page.content, *(note.message for note in page.notes)])
+        return None
+    is_empty = not document.markdown.strip()
+    hit.error = " ".join(note.message for note in page.notes if note.lacks_content or is_empty) or None
+    return document.reference or document

@@ -141,7 +141,7 @@ SEARCH_PARAMETERS = (
     Parameter(
         "read",
         "integer",
-        "Also fetch this many top results and attach each one's best passages.",
+        "Also fetch this many top results and attach the best passages among them.",
         0,
         minimum=0,
         maximum=MOST_RESULTS,

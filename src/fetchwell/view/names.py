@@ -49,7 +49,7 @@ def by_call(document: Document, name: str) -> Region | None:
 def by_title(document: Document, name: str) -> Region | None:
     """The first section that the strictest spelling finds, with a note if there are others."""
     name = name.lstrip("# ")[:_NAME_CHARS]
-    for found in _sections_called(document.outline, name):
+    for found in sections_called(document.outline, name):
         spend()
         if found:
             return _first_of(document, found)
@@ -77,7 +77,7 @@ def near_names(document: Document, name: str) -> list[str]:
     return list(dict.fromkeys(names[spelling] for spelling in close + holding))[:_NAMES_OFFERED]
 
 
-def _sections_called(sections: list[Section], name: str) -> Iterator[list[Section]]:
+def sections_called(sections: list[Section], name: str) -> Iterator[list[Section]]:
     """The sections that have this name, by ever looser readings of it."""
     yield [section for section in sections if section.title == name]
     if name.startswith("-"):

@@ -21,7 +21,7 @@ class Hit:
     date: str = ""
     _: KW_ONLY
     passages: list[Passage] | None = None
-    """The page's best passages, where `read` asked for them."""
+    """The page's share of the best passages of all that `read` asked for, which may be none."""
     error: str | None = None
     """Why the page could not be read, or not all of it."""
 

@@ -147,7 +147,7 @@ async def test_each_page_that_a_search_reads_is_asked_about(origin, make_origin,
         answer="accept", questions=questions, ask=["127.0.0.1"], searxng_url=origin.url()
     ) as server:
         result = await server.call_tool("web_search", {"query": "prime the pump", "read": 2})
-    assert text_of(result).count("Prime the pump") == 2
+    assert text_of(result).count("Prime the pump") == 1  # The two pages say the same.
     assert (len(questions), len(site.requests), len(origin.requests)) == (2, 2, 1)
 
 

@@ -34,7 +34,7 @@ def test_headings_count_as_context():
 
 def test_another_phrasing_finds_what_the_first_does_not():
     document = markdown("# A\n\nThe frobnicator is off.\n\n# B\n\nThe quuxer is on.")
-    assert codes(read(document, query="zorkmid")) == ["no_match"]
+    assert codes(read(document, query="zorkmid")) == ["words_missing"]
     assert read(document, query="zorkmid | quuxer").passages[0].anchor == "b"
 
 
@@ -66,9 +66,9 @@ def test_a_dropped_hit_is_labelled():
 @pytest.mark.parametrize(
     "options", [{"query": "what is a zebra"}, {"query": "?!"}, {"query": "signal", "section": "files"}]
 )
-def test_no_match_says_so(options):
+def test_a_query_that_matches_nothing_says_so(options):
     result = read(manual(), **options)
-    assert (result.passages, codes(result)) == ([], ["no_match"])
+    assert result.passages == [] and "no_match" not in codes(result)
     assert result.content.startswith("No passage")
 
 

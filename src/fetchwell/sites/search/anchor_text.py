@@ -8,6 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import snowballstemmer
 
 from fetchwell.sites.discovery.search_indexes import SphinxIndex
 from fetchwell.view.query.bm25 import Bm25
@@ -15,7 +16,7 @@ from fetchwell.view.query.collection import Collection, Numbers, Scores
 from fetchwell.view.query.index import PageIndex, index_of_terms
 from fetchwell.view.query.question import Question
 from fetchwell.view.query.static_embeddings import embedding_scores
-from fetchwell.view.query.terms import packed_stem
+from fetchwell.view.query.terms import TERM_BYTES, packed_stem, packed_terms
 
 _SHORTLIST = 1_000
 _LEAST_BEST = 0.3
@@ -53,6 +54,12 @@ class AnchorTexts(NamedTuple):
         for batch, pages in zip(self.batches, self.pages, strict=True):
             np.add.at(sizes, pages, batch.term_counts)
         return sizes[:-1]
+
+    def may_mention(self, word: str) -> bool:
+        """Sphinx stems a name with its underscores, and by either of Porter's stemmers."""
+        stems = [snowballstemmer.stemmer(each).stemWord(word.lower()) for each in ("porter", "english")]
+        packed = packed_terms(word, "en")[:TERM_BYTES] + b"".join(map(packed_stem, _our_stems(stems)))
+        return any(np.isin(batch.terms, np.frombuffer(packed, "<u4")).any() for batch in self.batches)
 
     def scores(self, question: str, page_count: int, *, with_embeddings: bool) -> AnchorScores:
         # The last place takes the texts about pages outside the site, whose number is -1.

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from fetchwell.config.site_options import SiteOptions
@@ -16,16 +17,17 @@ from fetchwell.core.results import Passage
 from fetchwell.core.site_results import SitePage, SitePassage
 from fetchwell.sites.search.document_set import DocumentSet, best_documents
 from fetchwell.view.locate import locate
-from fetchwell.view.query.passages import best_passages
+from fetchwell.view.query.entries import MOST_ENTRIES, entries_named, entry_passages, left_out_of
+from fetchwell.view.query.missing import Searched, instead_of, missing_from
+from fetchwell.view.query.passages import beside_entries, best_passages, weaker_passages
 from fetchwell.view.query.semantic import Embedder
-from fetchwell.view.results import label, passage_at, shown
-from fetchwell.view.window import window
+from fetchwell.view.region import Region
+from fetchwell.view.results import shown
 from fetchwell.workers.scheduler import Scheduler
 
 _LISTED_PAGES = 5
 _LIST_SHARE = 0.08
 _LEAST_LIST_CHARS = 600
-_ENTRY_SHARE = 0.6
 _UNREAD_HEADING = "\n\n## Likely pages that were not read"
 
 EmbedderFor = Callable[[bool], Embedder]
@@ -39,65 +41,123 @@ class Quotation(NamedTuple):
     notes: list[Note]
 
 
+class _Quoted(NamedTuple):
+    pages: dict[int, list[Passage]]
+    left_out: Sequence[str]
+    notes: Sequence[Note] = ()
+    instead: str = ""
+    """The reply where there is no passage."""
+
+
 class Quoting(NamedTuple):
     documents: DocumentSet
     scheduler: Scheduler
     options: SiteOptions
     deadline: Deadline
     embedder_for: EmbedderFor | None
+    unit: str = "page"
+    """What a reply calls a document."""
 
-    async def quotation(self, entries: Sequence[tuple[int, str]] = ()) -> Quotation:
-        """`entries` are the document and anchor of each API entry that comes first."""
+    async def quotation(
+        self, entries: Sequence[tuple[int, str]] = (), *, is_everything: bool = False
+    ) -> Quotation:
+        """`entries` are the document and anchor of each entry that an index of names gave for the query.
+
+        `is_everything` says that the documents that were not indexed, if any, lack the query's name.
+        """
         documents, question = self.documents, self.options.query or ""
-        best = await self._best_documents(question)
+        candidates = await documents.candidates(question)
+        work = partial(best_documents, candidates, question, fill=bool(self.embedder_for))
+        index_size = sum(len(each.words.terms) for each in candidates.values())
+        best = await self.scheduler.look_up(work, index_size, self.deadline)
         opened = await documents.open(list(dict.fromkeys([*dict(entries), *best])))
+        size = sum(len(each.markdown) for each in opened.values())
         stale = [number for number in best if number not in opened and documents.is_indexed(number)]
-        unread = [] if entries else await documents.likely_unread()
-        listed, tail = _listing(
-            [documents.page(at) for at in [*stale, *unread][:_LISTED_PAGES]], self.options.max_chars
+        room = self.options.max_chars
+        quoted = await self.scheduler.look_up(
+            partial(self._entries, opened, entries, room), size, self.deadline
         )
-        room = self.options.max_chars - len(tail)
-        quoted: dict[int, list[Passage]] = {}
-        for number, anchor in entries:
-            share = int(room * _ENTRY_SHARE / len(entries)) - len(self._heading(number))
-            if number in opened and (entry := _entry(opened[number], anchor, share)):
-                quoted.setdefault(number, []).append(entry)
-        room -= len(self._content(quoted))
-        numbers = list(opened)
-        may_store = all(map(documents.may_store, numbers))
-        work = partial(
-            best_passages,
-            list(opened.values()),
-            question,
-            room,
-            priors=[best.get(number, 0.0) for number in numbers],
-            page_chars=[len(self._heading(number)) + 2 * len("\n\n") for number in numbers],
-            embedder=self.embedder_for(may_store) if self.embedder_for else None,
-        )
-        size = math.inf if self.embedder_for else sum(len(each.markdown) for each in opened.values())
-        found = await self.scheduler.look_up(work, size, self.deadline)
-        for place, best_of_page in found.pages.items():
-            first = quoted.setdefault(numbers[place], [])
-            first += [
-                passage for passage in best_of_page if not any(_overlap(passage, each) for each in first)
-            ]
-        notes = list(found.notes)
+        listed: list[SitePage] = []
+        tail = ""
+        if not quoted:
+            unread = [*stale, *await documents.likely_unread()][:_LISTED_PAGES]
+            listed, tail = _listing([documents.page(at) for at in unread], self.options.max_chars)
+            count = f"{len(candidates):,} {self.unit}{'s' * (len(candidates) != 1)}"
+            searched = Searched(
+                [Region.whole(each) for each in opened.values()],
+                [candidates[number].words for number in opened if number in candidates],
+                [each.words for number, each in candidates.items() if number not in opened],
+                f"the {count} read",
+                is_everything and not stale,
+            )
+            embedder = self.embedder_for(all(map(documents.may_store, opened))) if self.embedder_for else None
+            answer = partial(self._passages, opened, best, searched, room - len(tail), embedder)
+            quoted = await self.scheduler.look_up(
+                answer, math.inf if embedder else size + index_size, self.deadline
+            )
+        notes = list(quoted.notes)
         if stale:
             words = f"Cached pages that match, but have expired and could not be checked: {len(stale)}."
             notes.append(Note("not_checked", words))
+        if quoted.left_out:
+            notes.append(Note("more", f"Not shown: {'; '.join(quoted.left_out)}."))
         passages = [
             SitePassage(**asdict(passage), **asdict(documents.page(number)))
-            for number, each in quoted.items()
+            for number, each in quoted.pages.items()
             for passage in each
         ]
-        content = self._content(quoted) or "No passage in the pages that were read matches the query."
+        content = self._content(quoted.pages) or quoted.instead
         return Quotation((content + tail)[: self.options.max_chars], passages, listed, notes)
 
-    async def _best_documents(self, question: str) -> dict[int, float]:
-        candidates = await self.documents.candidates(question)
-        work = partial(best_documents, candidates, question, fill=bool(self.embedder_for))
-        size = sum(len(each.words.terms) for each in candidates.values())
-        return await self.scheduler.look_up(work, size, self.deadline)
+    def _entries(
+        self, opened: Mapping[int, Document], listed: Sequence[tuple[int, str]], room: int
+    ) -> _Quoted | None:
+        question = self.options.query or ""
+        places = [(at, _entry(opened[at], anchor)) for at, anchor in listed if at in opened]
+        if not (named := [(number, entry) for number, entry in places if entry]):
+            for number, document in islice(opened.items(), MOST_ENTRIES):
+                named += [(number, entry) for entry in entries_named(Region.whole(document), question)]
+                if not named:
+                    break  # The best document says more of the name than an entry in a weaker one would.
+            del named[MOST_ENTRIES:]
+        if not named:
+            return None
+        regions = [entry for _, entry in named]
+        passages = entry_passages(regions, room - sum(len(self._heading(number)) for number in dict(named)))
+        pages: dict[int, list[Passage]] = {}
+        for (number, _), passage in zip(named, passages, strict=True):
+            pages.setdefault(number, []).append(passage)
+        others = left_out_of(question, regions, list(opened.values()))
+        return _Quoted(
+            pages, beside_entries(passages, others, f"in the best {self.unit}s; add words for them")
+        )
+
+    def _passages(
+        self,
+        opened: Mapping[int, Document],
+        priors: Mapping[int, float],
+        searched: Searched,
+        room: int,
+        embedder: Embedder | None,
+    ) -> _Quoted:
+        question, numbers = self.options.query or "", list(opened)
+        missing = missing_from(searched, question)
+        if missing.is_whole_query:
+            return _Quoted({}, (), missing.notes, instead_of(question, searched))
+        found = best_passages(
+            list(opened.values()),
+            question,
+            room,
+            priors=[priors.get(number, 0.0) for number in numbers],
+            page_chars=[len(self._heading(number)) + 2 * len("\n\n") for number in numbers],
+            embedder=embedder,
+        )
+        return _Quoted(
+            {numbers[place]: each for place, each in found.pages.items()},
+            weaker_passages(found.held_back),
+            [*found.notes, *missing.notes],
+            f"No passage in {searched.extent} matches the query. Try other words.",
+        )
 
     def _heading(self, number: int) -> str:
         page = self.documents.page(number)
@@ -118,17 +178,6 @@ def _listing(pages: list[SitePage], max_chars: int) -> tuple[list[SitePage], str
     return pages, "" if text == _UNREAD_HEADING else text
 
 
-def _entry(document: Document, anchor: str, room: int) -> Passage | None:
+def _entry(document: Document, anchor: str) -> Region | None:
     region = locate(document, anchor)
-    if region.outside or (anchor and region.is_whole and region.notes):
-        return None
-    room -= len(label(passage_at(document, region.start, "", dropped=False))) + len("\n…\n```")
-    if room <= 0:
-        return None
-    excerpt = window(region, 0, room)
-    passage = passage_at(document, region.start, excerpt.content.rstrip(), dropped=False)
-    return replace(passage, cut_after=excerpt.next_offset is not None)
-
-
-def _overlap(one: Passage, other: Passage) -> bool:
-    return one.offset < other.offset + len(other.text) and other.offset < one.offset + len(one.text)
+    return None if region.outside or (anchor and region.is_whole and region.notes) else region

@@ -35,12 +35,15 @@ from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.search.site_map import map_window
 from fetchwell.sites.start_page import LeavesSiteError, StartPage, read_start_page
 from fetchwell.sites.visit import Limits, Stages, Visit
+from fetchwell.view.query.code_names import bare, is_name, parts_of
 
 _SHARE_FOR_READING = 0.8
 """Of the timeout. The rest is for quoting what was read."""
 _LEAST_SECONDS_TO_QUOTE = 2.0
 _MOST_SITES = 32
 _FAILURES_NAMED = 8
+_UNSEARCHED = {"approval", "blocked", "robots", "too_many"}
+"""The reasons for passing over a page that may be a part of the site like any other."""
 _PAGES_WITH_INDEX = 20
 """A search index knows every page's words, so only this many, or half the budget, are requested."""
 
@@ -107,7 +110,7 @@ class SiteSearch:
         stages = self._visit.stages
         documents = SiteDocuments(site, reading, stages, self._options.links)
         quoting = Quoting(documents, stages.scheduler, self._options, deadline, embedder_for)
-        quoted = await quoting.quotation(entries)
+        quoted = await quoting.quotation(entries, is_everything=self._rules_out_the_rest(site))
         result = SiteResult(
             url=self._url,
             kind="passages",
@@ -116,11 +119,20 @@ class SiteSearch:
             pages=quoted.unread,
             notes=quoted.notes,
         )
-        if not quoted.passages:
-            first = "Ask again to read more pages" if site.unread() else "Try other words"
-            words = f"{first}, or leave the query out to list the pages."
-            result.notes.append(Note("no_match", words))
         return self._finished(result, site)
+
+    def _rules_out_the_rest(self, site: SiteIndex) -> bool:
+        """Whether no page that went unread can have the name that the query is."""
+        name = bare(self._options.query or "")
+        passed_over = {*site.frontier.skipped, *site.frontier.passed_over.values()}
+        if not is_name(name) or passed_over & _UNSEARCHED or site.index_notes or self._notes:
+            return False
+        unread = {*site.unread(), *site.failed} - site.missing()
+        if not unread:
+            return True
+        # A generator's index leaves out only its own lists, such as the search page and pages of source.
+        has_whole_index = len(site.indexed) > site.page_count / 2
+        return has_whole_index and not all(map(site.entry_texts.may_mention, parts_of(name)))
 
     async def _open(self) -> tuple[SiteIndex, SiteReading]:
         options, visit = self._options, self._visit

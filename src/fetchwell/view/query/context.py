@@ -14,6 +14,8 @@ from fetchwell.view.region import DATA, indexed
 from fetchwell.view.tables import row_at
 
 _LEADS_ON = re.compile(r"[:：][*_]*\s*\n[>\s]*\Z")
+# A short line is one chunk with the first item.
+_LEADS_TO_LIST = re.compile(rf"{_LEADS_ON.pattern}|[:：][*_]*\n+(?:[-*+•]|1[.)]) ")
 _REFERS_BACK = re.compile(r"(?:This|That|These|Those|It|They|So|However|Otherwise|Instead|But)\b")
 _FRAGMENT_CHARS = 20
 _NAME_CHARS = 100
@@ -39,11 +41,11 @@ def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
 def _antecedent(corpus: Corpus, chunk: int, reach: int) -> list[int]:
     """What an opening "This" refers to, or the text that a paragraph of a word or two belongs to."""
     text, block = corpus.text(chunk), corpus.block(chunk)
-    if not block or block.kind != "text" or corpus.indexed_text(chunk).document.format in DATA:
+    if (block and block.kind != "text") or corpus.indexed_text(chunk).document.format in DATA:
         return []
     if corpus.joins(chunk):
         return [chunk - 1] if _REFERS_BACK.match(text) else []
-    if block.end - block.start > _FRAGMENT_CHARS or corpus.is_in_list(chunk):
+    if not block or block.end - block.start > _FRAGMENT_CHARS or corpus.is_in_list(chunk):
         return []
     if block.depth > 1:
         return _outer_definition(corpus, chunk, block.depth - 2)
@@ -116,7 +118,7 @@ def _lead_in(corpus: Corpus, chunk: int) -> list[int]:
         if not corpus.follows(earlier + 1):
             break
         if not corpus.is_in_list(earlier):
-            return [earlier] if _LEADS_ON.search(corpus.text(earlier)) else []
+            return [earlier] if _LEADS_TO_LIST.search(corpus.text(earlier)) else []
     return []
 
 

@@ -21,8 +21,8 @@ _COMMON_WORD = re.compile(r" (?i:the|an?|of|to|is|are|be|it|this|that|by|which|w
 _CODE_MARK = re.compile(r"[{}=$]|;\n|\n\s*(?:#|//|/?\*|-- |>>>)")
 _WORDS_PER_COMMON_WORD = 10
 _WORDS_PER_CODE_MARK = 30
-_FURTHEST_LABEL = 24
-"""In blocks."""
+_FURTHEST_TABLE_LABEL = 12
+"""In blocks. A table of one row may be no label at all, so it does not govern a whole section."""
 
 
 class Label(NamedTuple):
@@ -58,13 +58,14 @@ def label_at(document: Document, offset: int) -> Label | None:
 
 def _labels(document: Document) -> list[Label]:
     blocks = document.blocks
-    places = [at for at, pair in enumerate(pairwise(blocks)) if _is_label(document, *pair)]
+    places = [at for at, pair in enumerate(pairwise([*blocks, *blocks[-1:]])) if _is_label(document, *pair)]
     labels = []
     for place, following in pairwise([*places, len(blocks)]):
         spend()
-        stop = min(following, place + _FURTHEST_LABEL)
+        stop = min(following, place + _FURTHEST_TABLE_LABEL) if blocks[place].kind == "table" else following
         stop = next((at for at in range(place + 1, stop) if blocks[at].title), stop)
-        labels.append(Label(blocks[place].start, blocks[place].end, blocks[stop - 1].end))
+        reach = blocks[stop].start if stop < len(blocks) else len(document.markdown)
+        labels.append(Label(blocks[place].start, blocks[place].end, reach))
     return labels
 
 

@@ -1,4 +1,4 @@
-"""Fills the room that a query has with the best chunks, and joins them into passages."""
+"""Takes the best chunks until the reply has answered or is full, and joins them into passages."""
 
 from __future__ import annotations
 
@@ -10,7 +10,9 @@ from fetchwell.core.budget import spend
 from fetchwell.core.results import Passage
 from fetchwell.view.query.context import context_of
 from fetchwell.view.query.corpus import Corpus
+from fetchwell.view.query.ranking import Ranking
 from fetchwell.view.query.repeats import Repeats
+from fetchwell.view.query.stopping import Stopping
 from fetchwell.view.results import label, passage_at, shown
 
 # How many chunks may fail to fit before the space counts as full.
@@ -41,10 +43,12 @@ class Packing:
         self._seen = Repeats(question)
         self.repeats = 0
         """How many chunks were passed over for saying the same as another."""
+        self.held_back = 0
+        """How many paragraphs were left out for being much weaker than the best."""
 
-    def filled(self, ranked: list[int]) -> dict[int, list[Passage]]:
+    def filled(self, ranking: Ranking) -> dict[int, list[Passage]]:
         """By page, the best first."""
-        self._fill(ranked)
+        self._fill(ranking)
         pages = self._passages()
         # Room is counted chunk by chunk, and a label can turn out longer once they are joined.
         while sum(map(len, pages.values())) > 1 and self._chars(pages) > self._room:
@@ -77,7 +81,10 @@ class Packing:
     def _chars(self, pages: dict[int, list[Passage]]) -> int:
         return sum(len(shown(passages)) + self._page_chars[page] for page, passages in pages.items())
 
-    def _fill(self, ranked: list[int]) -> None:
+    def _fill(self, ranking: Ranking) -> None:
+        ranked = ranking.chunks.tolist()
+        scores = dict(zip(ranked, ranking.scores.tolist(), strict=True))
+        stopping = Stopping(ranking.scores, has_many_pages=self._corpus.each[-1].page > 0)
         # The likeliest answers come with the sentences around them, which often qualify them.
         best = ranked[:_BEST]
         paragraphs = self._corpus.paragraphs[ranked].tolist()
@@ -85,6 +92,10 @@ class Packing:
         misfits = 0
         for chunk in dict.fromkeys(best + around + ranked):
             spend()
+            if chunk not in best + around and scores[chunk] < stopping.least_score(self._room - self._left):
+                weaker = [each for each in ranked if each not in self._group_of]
+                self.held_back = len(set(self._corpus.paragraphs[weaker].tolist()))
+                return
             text = self._corpus.text(chunk)
             is_next_to_chosen = chunk - 1 in self._group_of and self._corpus.joins(chunk)
             if chunk in self._group_of or not (_says_something(text) or is_next_to_chosen):

@@ -11,13 +11,16 @@ from fetchwell.core.errors import Note
 from fetchwell.core.results import Excerpt, Passage
 from fetchwell.view.query.corpus import Corpus, IndexedText
 from fetchwell.view.query.dense_ranking import cosines, why_keywords_only
+from fetchwell.view.query.entries import entries_named, entry_passages, left_out_of
+from fetchwell.view.query.missing import Searched, instead_of, missing_from
 from fetchwell.view.query.packing import Packing
 from fetchwell.view.query.ranking import SHORTLIST_CHUNKS, rank
 from fetchwell.view.query.semantic import Embedder
 from fetchwell.view.region import Region
-from fetchwell.view.results import nothing_found, shown, with_closing
+from fetchwell.view.results import CLOSING_CHARS, shown, with_closing
 
-_CLOSING_CHARS = 80
+_GAPS = ("broken_file", "frames", "needs_ocr", "not_shown", "ocr_incomplete", "page_range", "truncated")
+"""The codes of notes which say that a document lacks some of its source's text."""
 _DROPPED_PRIOR = -1.5
 """What extraction dropped is mostly menus, which name every subject and explain none."""
 _EMBEDDED_IN_PAGE = 8_000
@@ -31,21 +34,63 @@ class Found(NamedTuple):
     notes: list[Note]
     repeats: int = 0
     """How many passages were passed over for saying the same as one that is shown."""
+    held_back: int = 0
+    """How many were left out for being much weaker than those that are shown."""
 
 
 def query(region: Region, question: str, budget: int, embedder: Embedder | None) -> Excerpt:
+    room = budget - min(CLOSING_CHARS, budget // 4)
+    if entries := entries_named(region, question):
+        passages = entry_passages(entries, room)
+        others = left_out_of(question, entries, [region.document])
+        return _reply(region, passages, beside_entries(passages, others, "find=NAME lists them"), budget)
     in_full = region.in_full()
     texts = [IndexedText.of(region), *([IndexedText.dropped_from(in_full)] if in_full else [])]
-    found = _best(Corpus(texts), question, budget - min(_CLOSING_CHARS, budget // 4), (), (), embedder)
-    if passages := found.pages.get(0):
-        result = Excerpt(content=shown(passages)[:budget], offset=region.start, passages=passages)
-        repeats = f", and {found.repeats} near-identical passages" if found.repeats > 1 else ""
-        with_closing(result, [f"the rest of the page{repeats}"], budget)
+    searched = _searched(region, texts)
+    missing = missing_from(searched, question)
+    if missing.is_whole_query:
+        return Excerpt(content=instead_of(question, searched)[:budget], passages=[], notes=missing.notes)
+    found = _best(Corpus(texts), question, room, (), (), embedder)
+    if passages := found.pages.get(0, []):
+        left_out = ["the rest of the page", *weaker_passages(found.held_back)]
+        if found.repeats > 1:
+            left_out.append(f"{found.repeats} near-identical passages")
+        result = _reply(region, passages, left_out, budget)
     else:
         words = "No passage matches the query. Try other words, or outline=true."
-        result = nothing_found("no_match", words, budget, passages=[])
-    result.notes += found.notes
+        result = Excerpt(content=words[:budget], passages=[])
+    result.notes += [*found.notes, *missing.notes]
     return result
+
+
+def weaker_passages(count: int) -> list[str]:
+    """For the line that says what is not shown."""
+    return [f"{count:,} weaker passage{'s' * (count > 1)}, held back"] if count else []
+
+
+def beside_entries(passages: Sequence[Passage], others: int, advice: str) -> list[str]:
+    """What a reply of entries does not show."""
+    rest = ["the rest of the entry (pass section=NAME for it)"] * any(each.cut_after for each in passages)
+    places = "1 other place that mentions it" if others == 1 else f"{others:,} other places that mention it"
+    return [*rest, f"{places} ({advice})"] if others else rest
+
+
+def _reply(region: Region, passages: list[Passage], left_out: list[str], budget: int) -> Excerpt:
+    result = Excerpt(content=shown(passages)[:budget], offset=region.start, passages=passages)
+    return with_closing(result, left_out, budget)
+
+
+def _searched(region: Region, texts: Sequence[IndexedText]) -> Searched:
+    document = region.document
+    is_everything = region.is_whole and not (document.next_url or any(map(_is_gap, document.notes)))
+    whose = "the page's" if region.is_whole else "this part's"
+    regions = [region.in_full() or region]
+    extent = f"{whose} {regions[0].chars:,} characters"
+    return Searched(regions, [text.chunks for text in texts], (), extent, is_everything)
+
+
+def _is_gap(note: Note) -> bool:
+    return note.lacks_content or note.code in _GAPS
 
 
 def best_passages(
@@ -85,5 +130,7 @@ def _best(
     priors = priors or [_DROPPED_PRIOR * indexed_text.dropped for indexed_text in corpus.each]
     ranking = rank(corpus, question, priors, dense, shortlist)
     packing = Packing(corpus, question, room, page_chars)
-    pages = packing.filled(ranking.chunks.tolist())
-    return Found(pages, [Note("keywords_only", why_not)] if why_not else [], packing.repeats)
+    pages = packing.filled(ranking)
+    return Found(
+        pages, [Note("keywords_only", why_not)] if why_not else [], packing.repeats, packing.held_back
+    )

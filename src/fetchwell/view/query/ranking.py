@@ -24,8 +24,12 @@ SHORTLIST_CHUNKS = 1_000
 
 # In order: BM25 for a chunk, its paragraph, its titles and its topic; static embeddings for a chunk, its
 # paragraph and its topic; and, with a model, dense ranking for a chunk and for the best chunk of its topic.
-_WEIGHTS = (0.15, 0.15, 0.2, 0.4, 0.25, 0.2, 0.5)
+_WEIGHTS = (0.17, 0.19, 0.2, 0.43, 0.27, 0.22, 0.56)
 _WEIGHTS_WITH_MODEL = (0.2, 0.35, 0.15, 0.35, 0.0, 0.05, 0.35, 0.55, 0.5)
+_COVERAGE_WEIGHTS = (1.8, 2.7, 2.0)
+"""For the share of the question that a chunk has, its paragraph and its topic. Each is squared, as a
+small share is usually chance."""
+_PRIOR_WEIGHT = 1.1
 # A topic is left out if its BM25 is below this share of the best, and no chunk of it reaches this cosine.
 _LEAST_SHARE = 0.3
 _LEAST_COSINE = 0.25
@@ -42,7 +46,6 @@ class Ranking(NamedTuple):
 
     chunks: Numbers
     scores: Scores
-    coverage: Scores
 
 
 def page_scores(indexes: Sequence[PageIndex], question: str, priors: Sequence[float] = ()) -> list[float]:
@@ -67,7 +70,7 @@ def rank(
     bm25 = Bm25(collection, asked)
     has_match = bm25.has_match()
     if not len(collection) or not (has_match or dense):
-        return Ranking(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
+        return Ranking(np.zeros(0, np.intp), np.zeros(0))
     by_topic = bm25.topic_scores()
     by_page = np.array(priors)[collection.pages] if len(priors) else np.zeros(len(collection))
     chunks = _shortlist(collection, by_topic, by_page, shortlist)
@@ -83,13 +86,12 @@ def rank(
         np.maximum.at(closest, topics, cosines)
         signals += [_scaled(cosines), _scaled(closest[topics])]
         is_relevant |= closest[topics] >= _LEAST_COSINE
-    totals = collection.priors[chunks] + by_page[chunks]
+    totals = _PRIOR_WEIGHT * collection.priors[chunks] + by_page[chunks]
     totals += np.dot(_WEIGHTS_WITH_MODEL if dense else _WEIGHTS, signals)
-    coverage = bm25.coverage(chunks)
-    totals += np.dot((2.5,2.5,1.5),coverage)
+    totals += np.dot(_COVERAGE_WEIGHTS, np.square(bm25.coverage(chunks)))
     order = np.argsort(-totals, kind="stable")
     order = order[is_relevant[order]]
-    return Ranking(chunks[order], totals[order], coverage[1][order])
+    return Ranking(chunks[order], totals[order])
 
 
 def _shortlist(collection: Collection, by_topic: Scores, by_page: Scores, most: int) -> Numbers:

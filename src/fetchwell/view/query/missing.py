@@ -1,0 +1,112 @@
+"""Finds the words of a query that occur nowhere in what was searched, and says so."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fetchwell.core.budget import spend
+from fetchwell.core.errors import Note
+from fetchwell.view.contents import headings_at
+from fetchwell.view.query.code_names import bare, is_name, mentions, nearest_names, parts_of
+from fetchwell.view.query.index import PageIndex
+from fetchwell.view.query.question import MAX_QUERY_CHARS, function_words, phrasings_of
+from fetchwell.view.query.terms import is_unspaced, terms_of
+from fetchwell.view.region import Region
+
+_WORD = re.compile(r"[^\W\d]\w{2,60}")
+_ASKING_WORDS = """anyone anything cannot doesn don explain get give happen happens isn just know make
+    mean means need our please really show someone something tell thing things want way ways were
+    whether whose your"""
+_MOST_NAMED = 12
+_OWNER_CHARS = 1_000
+"""How far from a member its owner may be named."""
+
+
+class Searched(NamedTuple):
+    """What a query was put to."""
+
+    regions: Sequence[Region]
+    """The part of it whose text is at hand."""
+    indexes: Sequence[PageIndex]
+    """Of that part."""
+    unopened: Sequence[PageIndex]
+    """Of the rest."""
+    extent: str
+    """In words, such as "the page's 900 characters"."""
+    is_everything: bool
+
+
+class Missing(NamedTuple):
+    notes: list[Note]
+    is_whole_query: bool = False
+    """The query is only a name, and no passage can be about it."""
+
+
+def missing_from(searched: Searched, query: str) -> Missing:
+    tokens = [bare(token) for each in phrasings_of(query[:MAX_QUERY_CHARS]) for token in each.split()]
+    names = [token for token in dict.fromkeys(tokens) if is_name(token)]
+    words = [word for token in tokens if token not in names for word in _WORD.findall(token)]
+    absent = [name for name in names if not _has_name(searched, name)]
+    absent += _absent_words(list(dict.fromkeys(words)), [*searched.indexes, *searched.unopened])
+    if not absent:
+        return Missing([])
+    said = f"These words of the query occur nowhere in {searched.extent}:"
+    note = Note("words_missing", said, ", ".join(absent[:_MOST_NAMED]))
+    if tokens != absent or len(tokens) > 1 or not names or _may_be_member(searched.regions, names[0]):
+        return Missing([note])
+    no_match = [Note("no_match", "Everything was searched, and nothing has this name.")]
+    return Missing([note, *no_match * searched.is_everything], is_whole_query=True)
+
+
+def instead_of(name: str, searched: Searched) -> str:
+    """The whole reply to a name that is missing."""
+    nearest = nearest_names(bare(name), [region.document for region in searched.regions])
+    offer = f" The nearest names are {', '.join(nearest)}." if nearest else " No name is near it."
+    return f"{bare(name)} does not occur in {searched.extent}.{offer}"
+
+
+def _absent_words(words: list[str], indexes: Sequence[PageIndex]) -> list[str]:
+    """A word occurs if its stem does."""
+    languages = {index.language for index in indexes} or {"en"}
+    stems = {
+        word: [term for language in languages for term in terms_of(word, language)[:1]]
+        for word in words
+        if word.lower() not in _ASKING_WORDS.split()
+    }
+    terms = np.concatenate([np.zeros(0, "<u4"), *(index.terms for index in indexes)])
+    return [
+        word
+        for word, own in stems.items()
+        if not any(is_unspaced(term) or term in function_words() or (terms == term).any() for term in own)
+    ]
+
+
+def _has_name(searched: Searched, name: str) -> bool:
+    texts = (region.document.markdown[region.start : region.end] for region in searched.regions)
+    if any(next(mentions(name, text), None) is not None for text in texts):
+        return True
+    return any(_has_run(index, terms_of(name, index.language)) for index in searched.unopened)
+
+
+def _has_run(index: PageIndex, terms: list[int]) -> bool:
+    spend()
+    return np.array(terms, "<u4").tobytes() in index.terms.tobytes()
+
+
+def _may_be_member(regions: Sequence[Region], name: str) -> bool:
+    """A manual may describe `Response.json` as `r.json()`, or as `json` under the title Response."""
+    *owners, member = parts_of(name)
+    for region in regions if owners else ():
+        document = region.document
+        for at in mentions(member, text := document.markdown[region.start : region.end]):
+            after = text[at + len(member) : at + len(member) + 1]
+            if is_name(member) or after in ("(", "`") or text.endswith((".", "`", "**", "# "), 0, at):
+                around = text[max(at - _OWNER_CHARS, 0) : at + _OWNER_CHARS]
+                titles = [document.title, *headings_at(document, region.start + at)]
+                if owners[-1].lower() in " ".join([around, *titles]).lower():
+                    return True
+    return False

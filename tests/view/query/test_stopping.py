@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import pytest
+
+from fetchwell.conversion.convert import convert
+from fetchwell.view.query.question import phrasings_of
+from tests.view.pages import codes, markdown, read
+
+FILLER = "".join(f"\n\n# Part {n}\n\nThe server has a default value of {n} for its size." for n in range(150))
+MANUAL = markdown(
+    "# Options\n\n## `bodyLimit`\n\nThe most bytes that a request may have.\n\nIt is 1 MiB.\n\n"
+    "## `useQuery(key)`\n\nIt fetches, within `bodyLimit`, and caches.\n\n"
+    "## Response\n\nCall `r.json()` to parse it. See \\_\\_init\\_\\_ and `getItem`.\n\n"
+    f"## Splitting\n\nIFS holds the separators.\n\n## Merging\n\nWrite `a |= b` to update a.{FILLER}"
+)
+
+
+def test_a_sure_reply_stops_and_says_so():
+    result = read(MANUAL, query="default value of the IFS separators", max_chars=20_000)
+    assert "IFS holds" in result.passages[0].text
+    assert len(result.content) < 2_500
+    assert "held back" in result.notes[0].message
+
+
+def test_an_unsure_reply_uses_its_room():
+    result = read(MANUAL, query="default size")
+    assert len(result.content) > 5_000 and "held back" not in result.content
+
+
+@pytest.mark.parametrize("name", ["bodyLimit", "`bodyLimit`", "bodyLimit?"])
+def test_the_name_of_an_entry_gives_that_entry_alone(name):
+    result = read(MANUAL, query=name)
+    (passage,) = result.passages
+    assert passage.text == "## `bodyLimit`\n\nThe most bytes that a request may have.\n\nIt is 1 MiB."
+    assert "1 other place that mentions it" in result.content
+
+
+def test_an_entry_that_does_not_fit_is_marked():
+    result = read(markdown("# a_b\n\n" + "It goes on. " * 200), query="a_b", max_chars=500)
+    assert result.passages[0].cut_after and "the rest of the entry" in result.content
+
+
+@pytest.mark.parametrize("name", ["useQueryClient", "getItems", "body_limit", "Response.yaml", "parse_it()"])
+def test_a_missing_name_is_no_match(name):
+    result = read(MANUAL, query=name)
+    assert (result.passages, codes(result)) == ([], ["words_missing", "no_match"])
+
+
+def test_a_missing_name_gets_the_nearest_names():
+    assert "nearest names are useQuery" in read(MANUAL, query="useQueryClient").content
+
+
+@pytest.mark.parametrize("name", ["getItem", "r.json()", "Response.json", "__init__", "BodyLimit"])
+def test_a_name_that_the_page_describes_is_never_no_match(name):
+    result = read(MANUAL, query=name)
+    assert result.passages and "no_match" not in codes(result)
+
+
+def test_no_match_needs_everything_to_have_been_searched():
+    assert codes(read(MANUAL, query="getItem", section="Splitting")) == ["words_missing"]
+    assert codes(read(replace(MANUAL, next_url="https://a.example/2"), query="a_b")) == ["words_missing"]
+
+
+def test_missing_words_withhold_nothing():
+    result = read(MANUAL, query="how do zorkmids and useQueryClient separate")
+    assert "IFS holds" in result.content
+    (note,) = (note for note in result.notes if note.code == "words_missing")
+    assert (
+        note.quote == "useQueryClient, zorkmids" and f"{len(MANUAL.markdown):,} characters" in note.own_words
+    )
+
+
+@pytest.mark.parametrize("query", ["|=", "what is |=", "what does `|=` do"])
+def test_a_symbol_is_a_term(query):
+    assert "a |= b" in read(MANUAL, query=query).passages[0].text
+
+
+def test_a_bar_separates_phrasings_unless_it_is_the_subject():
+    assert [len(phrasings_of(each)) for each in ("a | b", "a|b", "why? | how?", "why?|how")] == [2] * 4
+    assert [len(phrasings_of(each)) for each in ("a || b", "a |& b", "use `|` so", "the | operator")] == [
+        1
+    ] * 4
+
+
+def test_preformatted_prose_comes_in_sentences_under_its_label():
+    prose = "This is one of the things that can be set in a file.\n" * 30
+    html = f"<p><b>tune.size</b> n<pre>{prose}The zebra is the default.\n{prose}</pre><p><b>other</b><pre>{prose}</pre>"
+    document = convert(html, scope="full")
+    content = read(document, query="zebra", max_chars=400).content
+    assert content.index("tune.size") < content.index("```\nThe zebra is the default.")
+    assert read(document, query="tune.size").passages[0].text.count("can be set") == 60
+
+
+def test_a_footnote_comes_with_the_sentence_that_cites_it():
+    text = f"# Calls\n\nArguments are passed by value.[^1]{FILLER}\n\n[^1]: Strictly, a reference is copied."
+    assert "a reference is copied" in read(markdown(text), query="arguments passed").content
