@@ -87,7 +87,8 @@ def test_preformatted_prose_comes_in_sentences_under_its_label():
     html = f"<p><b>tune.size</b> n<pre>{prose}The zebra is the default.\n{prose}</pre><p><b>other</b><pre>{prose}</pre>"
     document = convert(html, scope="full")
     content = read(document, query="zebra", max_chars=400).content
-    assert content.index("tune.size") < content.index("```\nThe zebra is the default.")
+    assert content.index("tune.size") < content.index("The zebra is the default.")
+    assert content.count("can be set") < 5
     assert read(document, query="tune.size").passages[0].text.count("can be set") == 60
 
 

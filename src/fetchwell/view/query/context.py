@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from fetchwell.core.blocks import Block
 from fetchwell.core.document import Document
 from fetchwell.core.markup import without_link_targets
 from fetchwell.view.query.corpus import Corpus
@@ -23,7 +22,7 @@ _FRAGMENT_REACH = 400
 _SHORT_REST_CHARS = 150
 _FURTHEST_LEAD_IN = 40
 _FOOTNOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\](?!:)")
-_FOOTNOTE = re.compile(r"\[\^([\w-]{1,40})\]:")
+_FOOTNOTE = re.compile(r"\n\[\^([\w-]{1,40})\]:.*")
 
 
 def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
@@ -90,15 +89,13 @@ def _footnotes(corpus: Corpus, chunk: int, reach: int) -> list[int]:
     chunks = []
     for mark in _FOOTNOTE_MARK.findall(corpus.text(chunk)):
         if note := indexed(corpus.indexed_text(chunk).document, _footnotes_by_mark).get(mark):
-            ends = (corpus.chunk_at(chunk, at) for at in (note.start, min(note.end - 1, note.start + reach)))
-            first, last = ends
+            first, last = (corpus.chunk_at(chunk, at) for at in (note[0], min(note[1], note[0] + reach) - 1))
             chunks += range(first, last + 1) if first is not None and last is not None else []
     return chunks
 
 
-def _footnotes_by_mark(document: Document) -> dict[str, Block]:
-    openings = ((_FOOTNOTE.match(document.markdown, block.start), block) for block in document.blocks)
-    return {opening[1]: block for opening, block in openings if opening}
+def _footnotes_by_mark(document: Document) -> dict[str, tuple[int, int]]:
+    return {note[1]: (note.start() + 1, note.end()) for note in _FOOTNOTE.finditer(document.markdown)}
 
 
 def _header(corpus: Corpus, chunk: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Runs a small BERT cross-encoder in numpy. It reads a question and a passage together, and scores the pair."""
+"""Runs a small BERT cross-encoder in numpy. It scores a question and a passage by reading them together."""
 
 from __future__ import annotations
 

@@ -38,6 +38,7 @@ class Packing:
         self._room = self._left = room
         self._page_chars = page_chars or [0] * len(corpus.each)
         self._groups: dict[int, list[int]] = {}
+        self._taken: list[tuple[int, list[int]]] = []
         self._group_of: dict[int, int] = {}
         self._quoted: set[int] = set()
         self._seen = Repeats(question)
@@ -50,7 +51,11 @@ class Packing:
         """By page, the best first."""
         self._fill(ranking)
         pages = self._passages()
-        # Room is counted chunk by chunk, and a label can turn out longer once they are joined.
+        # Room is counted chunk by chunk, and labels and fences can take more once they are joined.
+        while len(self._taken) > 1 and self._chars(pages) > self._room:
+            group, added = self._taken.pop()
+            del self._groups[group][-len(added) :]
+            pages = self._passages()
         while sum(map(len, pages.values())) > 1 and self._chars(pages) > self._room:
             last = next(reversed(pages))
             pages[last].pop()
@@ -134,6 +139,7 @@ class Packing:
                 return False
             added, cost = [chunk], self._cost([chunk], group)
         self._left -= cost
+        self._taken.append((group, added))
         self._groups.setdefault(group, []).extend(added)
         self._group_of.update(dict.fromkeys(added, group))
         self._quoted.add(self._corpus.indexed_text(chunk).page)
@@ -157,7 +163,7 @@ class Packing:
     def _passages(self) -> dict[int, list[Passage]]:
         """The best topic first; within a topic, in the page's order. The rows of a CSV file go by rank."""
         pages: dict[int, list[Passage]] = {}
-        for chunks in self._groups.values():
+        for chunks in filter(None, self._groups.values()):
             indexed_text = self._corpus.indexed_text(chunks[0])
             is_csv = indexed_text.document.format == "csv"
             runs: list[list[int]] = []

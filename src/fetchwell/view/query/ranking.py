@@ -88,7 +88,9 @@ def rank(
         is_relevant |= closest[topics] >= _LEAST_COSINE
     totals = _PRIOR_WEIGHT * collection.priors[chunks] + by_page[chunks]
     totals += np.dot(_WEIGHTS_WITH_MODEL if dense else _WEIGHTS, signals)
-    totals += np.dot(_COVERAGE_WEIGHTS, np.square(bm25.coverage(chunks)))
+    coverage = bm25.coverage(chunks)
+    totals += np.dot(_COVERAGE_WEIGHTS, np.square(coverage))
+    is_relevant |= has_match & np.isclose(coverage[0], 1)  # BM25 is near zero for words that every topic has.
     order = np.argsort(-totals, kind="stable")
     order = order[is_relevant[order]]
     return Ranking(chunks[order], totals[order])

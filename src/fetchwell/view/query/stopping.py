@@ -13,7 +13,7 @@ import numpy as np
 from fetchwell.view.query.collection import Scores
 
 _LEADERS = 8
-_SURE = 0.65
+_SURE = 0.6
 """The ranking is sure when the leading chunks have this share of the odds."""
 _SHORT_REPLY_CHARS = 2_000
 _SHORT_REPLY_CHARS_OF_MANY_PAGES = 3_800
