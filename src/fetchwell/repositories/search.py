@@ -81,12 +81,16 @@ async def _passages(
     await files.read_likeliest(options.query or "", min(options.max_pages, stages.settings.site_max_pages))
     await files.index()
     deadline = Deadline(max(checkout.deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
-    quoted = await Quoting(files, stages.scheduler, options, deadline, embedder_for).quotation()
+    snapshot = checkout.snapshot
+    is_everything = snapshot.is_listed_whole and not (
+        checkout.unread() or checkout.failed or snapshot.too_large
+    )
+    quoting = Quoting(files, stages.scheduler, options, deadline, embedder_for, unit="file")
+    quoted = await quoting.quotation(is_everything=is_everything)
     result = SiteResult(
         url=url, kind="passages", content=quoted.content, pages=quoted.unread, notes=quoted.notes
     )
     if not quoted.passages:
-        result.notes.append(Note("no_match", "Try other words, or leave the query out to list the files."))
         return result
     result.passages = await files.cited(quoted.passages, deadline)
     while len(shown(result.passages)) > options.max_chars and len(result.passages) > 1:
