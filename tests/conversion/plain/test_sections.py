@@ -4,8 +4,8 @@ import pytest
 
 from fetchwell.config.options import ReadOptions
 from fetchwell.conversion.convert import convert
-from fetchwell.conversion.plain import definitions
 from fetchwell.conversion.plain.definitions import definitions_of
+from fetchwell.core.budget import Budget, OutOfTime
 from fetchwell.view.excerpt import excerpt
 
 PYTHON = '''LIMIT = 3
@@ -126,13 +126,10 @@ def test_damaged_source_gives_blocks_that_cover_it_in_order():
         assert "".join(damaged[block.start : block.end] for block in blocks) in ("", damaged)
 
 
-def test_a_deadline_stops_the_parser(monkeypatch):
-    def spend():
-        raise TimeoutError
-
-    monkeypatch.setattr(definitions, "spend", spend)
-    with pytest.raises(TimeoutError):
-        definitions_of(PYTHON, "a.py")
+def test_a_deadline_stops_the_parser():
+    budget = Budget(0)
+    with pytest.raises(OutOfTime), budget.applied():
+        definitions_of(PYTHON * 3_000, "a.py")
 
 
 def test_a_diff_goes_by_file():

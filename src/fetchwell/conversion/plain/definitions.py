@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from itertools import accumulate
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Point, Tree
 
 from fetchwell.conversion.plain.grammars import Grammar, grammar_for
 from fetchwell.conversion.plain.parts import Part
@@ -39,7 +39,7 @@ def definitions_of(text: str, path: str) -> list[Part]:
     if not grammar or len(text) > min(MOST_SOURCE_CHARS, _MINIFIED_LINE_CHARS * (text.count("\n") + 1)):
         return []
     source = text.encode(errors="replace")
-    tree = Parser(_language(grammar)).parse(lambda at, _: _read(source, at))
+    tree = _parsed(source, grammar)
     # The parser counts bytes, and the two texts have their line numbers in common.
     byte_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
@@ -63,10 +63,22 @@ def _language(grammar: Grammar) -> Language:
     return Language(getattr(import_module(f"tree_sitter_{grammar.module}"), grammar.function)())
 
 
-def _read(source: bytes, at: int) -> bytes:
+def _parsed(source: bytes, grammar: Grammar) -> Tree:
     """The parser gets its input a little at a time, so that a deadline can stop it."""
-    spend()
-    return source[at : at + _READ_BYTES]
+    stops: list[BaseException] = []
+
+    def read(at: int, _: Point) -> bytes:
+        # The parser cannot pass an exception on, so it is told that the input has ended.
+        try:
+            spend()
+        except BaseException as stop:
+            stops.append(stop)
+        return b"" if stops else source[at : at + _READ_BYTES]
+
+    tree = Parser(_language(grammar)).parse(read)
+    if stops:
+        raise stops[0]
+    return tree
 
 
 def _definitions(root: Node, grammar: Grammar, source: bytes) -> Iterator[tuple[str, Node, int]]:

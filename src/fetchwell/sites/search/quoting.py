@@ -19,7 +19,7 @@ from fetchwell.sites.search.document_set import DocumentSet, best_documents
 from fetchwell.view.locate import locate
 from fetchwell.view.query.entries import MOST_ENTRIES, entries_named, entry_passages, left_out_of
 from fetchwell.view.query.missing import Searched, instead_of, missing_from
-from fetchwell.view.query.passages import beside_entries, best_passages, weaker_passages
+from fetchwell.view.query.passages import HELD_BACK, beside_entries, best_passages
 from fetchwell.view.query.semantic import Embedder
 from fetchwell.view.region import Region
 from fetchwell.view.results import shown
@@ -154,7 +154,7 @@ class Quoting(NamedTuple):
         )
         return _Quoted(
             {numbers[place]: each for place, each in found.pages.items()},
-            weaker_passages(found.held_back),
+            [HELD_BACK] * found.held_back,
             [*found.notes, *missing.notes],
             f"No passage in {searched.extent} matches the query. Try other words.",
         )

@@ -13,6 +13,7 @@ from fetchwell.core.markup import without_link_targets
 _TOKEN = re.compile(r"[$@]?(?!\d)\w++(?:(?:\.|::|-)\w++)*+(?:\(\))?", re.ASCII)
 _SPELT_AS_CODE = re.compile(r"\w\w\.[A-Za-z]|\.[A-Za-z]{2}|::|_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\(\)")
 _QUALIFIER = re.compile(r"\.|::")
+_IN_WORD = re.compile(r"[^\W_]_?\Z", re.ASCII)
 _LONGEST_NAME = 200
 _NEAREST = 5
 _LEAST_LIKENESS = 0.55
@@ -38,7 +39,7 @@ def mentions(name: str, text: str) -> Iterator[int]:
     spelt = (re.escape(part).replace("_", r"\\?_") for part in parts_of(name))
     for match in re.finditer(r"[`*]*(?:\.|::|#|->)[`*]*".join(spelt) + r"(?!\\?_?[^\W_])", text, re.I | re.A):
         spend()
-        if not re.search(r"[^\W_]_?\Z", text[max(match.start() - 2, 0) : match.start()], re.ASCII):
+        if name[0] in "$@" or not _IN_WORD.search(text, max(match.start() - 2, 0), match.start()):
             yield match.start()
 
 
@@ -49,7 +50,7 @@ def nearest_names(name: str, documents: Iterable[Document]) -> list[str]:
     for document in documents:
         spend()
         anchors = (section.anchor for section in document.outline)
-        tokens = dict.fromkeys([*anchors, *_TOKEN.findall(without_link_targets(document.markdown))])
+        tokens = dict.fromkeys([*_TOKEN.findall(without_link_targets(document.markdown)), *anchors])
         for token in filter(is_name, tokens):
             names.setdefault(token.lower().removesuffix("()"), token)
     wanted = name.lower().removesuffix("()")

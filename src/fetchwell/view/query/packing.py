@@ -44,8 +44,8 @@ class Packing:
         self._seen = Repeats(question)
         self.repeats = 0
         """How many chunks were passed over for saying the same as another."""
-        self.held_back = 0
-        """How many paragraphs were left out for being much weaker than the best."""
+        self.held_back = False
+        """Whether chunks were left out for being much weaker than the best."""
 
     def filled(self, ranking: Ranking) -> dict[int, list[Passage]]:
         """By page, the best first."""
@@ -97,9 +97,9 @@ class Packing:
         misfits = 0
         for chunk in dict.fromkeys(best + around + ranked):
             spend()
-            if chunk not in best + around and scores[chunk] < stopping.least_score(self._room - self._left):
-                weaker = [each for each in ranked if each not in self._group_of]
-                self.held_back = len(set(self._corpus.paragraphs[weaker].tolist()))
+            is_due = chunk in best or chunk in around or chunk in self._group_of
+            if not is_due and scores[chunk] < stopping.least_score(self._room - self._left):
+                self.held_back = True
                 return
             text = self._corpus.text(chunk)
             is_next_to_chosen = chunk - 1 in self._group_of and self._corpus.joins(chunk)

@@ -19,6 +19,7 @@ from fetchwell.view.query.semantic import Embedder
 from fetchwell.view.region import Region
 from fetchwell.view.results import CLOSING_CHARS, shown, with_closing
 
+HELD_BACK = "weaker passages, which were held back"
 _GAPS = ("broken_file", "frames", "needs_ocr", "not_shown", "ocr_incomplete", "page_range", "truncated")
 """The codes of notes which say that a document lacks some of its source's text."""
 _DROPPED_PRIOR = -1.5
@@ -34,8 +35,8 @@ class Found(NamedTuple):
     notes: list[Note]
     repeats: int = 0
     """How many passages were passed over for saying the same as one that is shown."""
-    held_back: int = 0
-    """How many were left out for being much weaker than those that are shown."""
+    held_back: bool = False
+    """Whether passages were left out for being much weaker than those that are shown."""
 
 
 def query(region: Region, question: str, budget: int, embedder: Embedder | None) -> Excerpt:
@@ -52,7 +53,7 @@ def query(region: Region, question: str, budget: int, embedder: Embedder | None)
         return Excerpt(content=instead_of(question, searched)[:budget], passages=[], notes=missing.notes)
     found = _best(Corpus(texts), question, room, (), (), embedder)
     if passages := found.pages.get(0, []):
-        left_out = ["the rest of the page", *weaker_passages(found.held_back)]
+        left_out = ["the rest of the page", *[HELD_BACK] * found.held_back]
         if found.repeats > 1:
             left_out.append(f"{found.repeats} near-identical passages")
         result = _reply(region, passages, left_out, budget)
@@ -61,11 +62,6 @@ def query(region: Region, question: str, budget: int, embedder: Embedder | None)
         result = Excerpt(content=words[:budget], passages=[])
     result.notes += [*found.notes, *missing.notes]
     return result
-
-
-def weaker_passages(count: int) -> list[str]:
-    """For the line that says what is not shown."""
-    return [f"{count:,} weaker passage{'s' * (count > 1)}, held back"] if count else []
 
 
 def beside_entries(passages: Sequence[Passage], others: int, advice: str) -> list[str]:
