@@ -49,7 +49,7 @@ async def test_a_public_repository_spends_no_quota_and_is_downloaded_once(github
     assert github.spent == 0 and len(github.asked) == 3
     assert "[2.0.0 > Added | #L" in (await ask(github, "gasket")).content
     assert github.asked[3:] == [f"{SITE}.git/info/refs?service=git-upload-pack"]
-    assert (await ask(github, "unplugSump")).passages[0].headings == ("Pump.drain",)
+    assert (await ask(github, "unplugSump")).passages[0].headings == ("Pump", "drain")
 
 
 async def test_manuals_come_before_source_and_source_before_tests_and_copies(github):

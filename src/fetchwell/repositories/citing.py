@@ -7,17 +7,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from fetchwell.conversion.plain.definitions import definitions_of
 from fetchwell.conversion.plain.grammars import grammar_for
 from fetchwell.core.budget import spend
 from fetchwell.core.markup import clip
 from fetchwell.core.site_results import SitePassage
-from fetchwell.repositories.documents import is_notebook
+from fetchwell.repositories.documents import CODE_KINDS, is_notebook
 from fetchwell.repositories.snapshots import Snapshot
 
 _TITLES_SHOWN = 3
 _TITLE_CHARS = 60
-_CODE_KINDS = ("source", "example", "test", "generated")
 _DECLARATION = re.compile(
     r"(?:[\w@]++ )*?(?:class|defp?|defmodule|enum|extension|fn|func?|function|interface|module|object"
     r"|protocol|struct|trait) ([\w.]+)"
@@ -30,9 +28,9 @@ def cited(passage: SitePassage, path: str, snapshot: Snapshot) -> SitePassage:
     first = snapshot.texts[path].count("\n", 0, passage.offset) + 1
     last = first + passage.text.count("\n")
     passage = replace(passage, title=path, anchor=f"L{first}" if first == last else f"L{first}-L{last}")
-    if snapshot.kinds[path] not in _CODE_KINDS or passage.headings:
-        return passage
-    return replace(passage, headings=_definition_of(passage, path, snapshot))
+    if snapshot.kinds[path] in CODE_KINDS and grammar_for(path) is None and not passage.headings:
+        return replace(passage, headings=_by_indentation(snapshot.texts[path], passage.offset))
+    return passage
 
 
 def shown(passages: Sequence[SitePassage]) -> str:
@@ -51,19 +49,6 @@ def shown(passages: Sequence[SitePassage]) -> str:
     return "\n\n".join(parts)
 
 
-def _definition_of(passage: SitePassage, path: str, snapshot: Snapshot) -> tuple[str, ...]:
-    """Parsing is slower than indexing, so only the files that are quoted are parsed."""
-    text, start, end = snapshot.texts[path], passage.offset, passage.offset + len(passage.text)
-    if grammar_for(path) is None:
-        return _by_indentation(text, start)
-    if path not in snapshot.definitions:
-        snapshot.definitions[path] = definitions_of(text, path)
-    touched = [part for part in snapshot.definitions[path] if part.start < end and start < part.end]
-    # A passage may take in several definitions. It comes under the innermost that holds most of it.
-    holding = [part for part in touched if min(part.end, end) - max(part.start, start) > (end - start) / 2]
-    return tuple(part.name for part in holding[-1:] or touched[:1])
-
-
 def _by_indentation(text: str, offset: int) -> tuple[str, ...]:
     """For a language with no parser: the declarations above that are indented less and less."""
     line_end = text.find("\n", offset)
@@ -77,4 +62,4 @@ def _by_indentation(text: str, offset: int) -> tuple[str, ...]:
             indent = len(line) - len(code)
             if declared := _DECLARATION.match(code):
                 names.append(declared[1])
-    return (".".join(reversed(names)),) if names else ()
+    return tuple(reversed(names))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -149,7 +150,13 @@ class _Files:
         def work() -> None:
             for path in waiting:
                 spend()
-                snapshot.indexes[path] = index_of(self._document(path))
+                # Parsing code is slower than indexing it, so that waits until a file is opened.
+                document = document_of(
+                    path, snapshot.texts[path], snapshot.kinds[path], with_definitions=False
+                )
+                snapshot.indexes[path] = index_of(document)
+                if document.blocks:
+                    snapshot.documents[path] = document
                 snapshot.has_changed = True
 
         async with snapshot.indexing:
@@ -172,15 +179,19 @@ class _Files:
         }
 
     async def open(self, numbers: Sequence[int]) -> dict[int, Document]:
-        def work() -> dict[int, Document]:
-            documents = {number: self._document(self._paths[number]) for number in numbers}
-            for number, document in documents.items():
-                adopt_index(document, self._snapshot.indexes[self._paths[number]])
-            return documents
+        snapshot, paths = self._snapshot, [self._paths[number] for number in numbers]
 
-        size = sum(len(self._snapshot.texts[self._paths[number]]) for number in numbers)
-        deadline = Deadline(max(self._checkout.deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
-        return await self._checkout.stages.scheduler.look_up(work, size, deadline)
+        def work() -> None:
+            for path in set(paths).difference(snapshot.documents):
+                document = document_of(path, snapshot.texts[path], snapshot.kinds[path])
+                if document.format != "text" or not document.blocks:  # Definitions change a file's chunks.
+                    adopt_index(document, snapshot.indexes[path])
+                snapshot.documents[path] = document
+
+        if not snapshot.documents.keys() >= set(paths):
+            deadline = Deadline(max(self._checkout.deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
+            await self._checkout.stages.scheduler.look_up(work, math.inf, deadline)
+        return {number: snapshot.documents[self._paths[number]] for number in numbers}
 
     def is_indexed(self, number: int) -> bool:
         return self._paths[number] in self._snapshot.indexes
@@ -204,9 +215,3 @@ class _Files:
 
         size = sum(len(self._snapshot.texts[self._cited[url]]) for url in {each.url for each in passages})
         return await self._checkout.stages.scheduler.look_up(work, size, deadline)
-
-    def _document(self, path: str) -> Document:
-        snapshot = self._snapshot
-        if path not in snapshot.documents:
-            snapshot.documents[path] = document_of(path, snapshot.texts[path], snapshot.kinds[path])
-        return snapshot.documents[path]

@@ -9,7 +9,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from fetchwell.cache.cache import Cache, cache_key
-from fetchwell.conversion.plain.parts import Part
 from fetchwell.core.document import Document
 from fetchwell.core.download import Download, Storage
 from fetchwell.core.lazy import cached_property
@@ -47,7 +46,6 @@ class Snapshot:
     indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
     # The rest is worked out as it is needed, and is not stored.
     selected: dict[Hashable, tuple[dict[str, float], Counter[str]]] = field(default_factory=dict)
-    definitions: dict[str, list[Part]] = field(default_factory=dict)
     documents: dict[str, Document] = field(default_factory=dict)
 
     @cached_property
