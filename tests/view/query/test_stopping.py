@@ -16,10 +16,18 @@ MANUAL = markdown(
 
 
 def test_a_sure_reply_stops_and_says_so():
-    result = read(MANUAL, query="default value of the IFS separators", max_chars=20_000)
-    assert "IFS holds" in result.passages[0].text
+    parts = [f"Crane {n} stands on the quay." for n in range(400)]
+    parts[:120] = (f"Valve {n} keeps the pressure of a pump." for n in range(120))
+    parts[200] = "The pressure of a pump is set by its relief valve."
+    document = markdown("".join(f"# {n}\n\n{part}\n\n" for n, part in enumerate(parts)))
+    result = read(document, query="how is the pressure of a pump set", max_chars=20_000)
+    assert "relief valve" in result.passages[0].text
     assert len(result.content) < 2_500
     assert "held back" in result.notes[0].message
+
+
+def test_a_rare_name_outweighs_common_words():
+    assert "IFS holds" in read(MANUAL, query="default value of IFS").passages[0].text
 
 
 def test_an_unsure_reply_uses_its_room():
