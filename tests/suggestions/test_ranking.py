@@ -76,6 +76,8 @@ def test_a_definition_counts_for_more_than_mentions_and_one_mention_for_nothing(
     }
     scores = scores_by_content("retry.py", texts)
     assert sorted(scores, key=scores.get, reverse=True) == ["a.py", "b.py"]
+    texts = dict.fromkeys(["word_backend.py", "other.py"], b"def read_docx():")
+    assert list(scores_by_content("docx_backend.py", texts)) == ["word_backend.py"]
 
 
 def test_any_paths_can_be_ranked_and_a_path_is_nearest_to_itself():

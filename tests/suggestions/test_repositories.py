@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig.forges import API, HOSTS, RAW, SITE, Services
+from tests.rig.forges import API, HOSTS, RAW, SITE, Services, entry
 from tests.rig.gitea import OWNER, running_gitea
 from tests.rig.interfaces import failure, fetch
 
@@ -43,9 +43,9 @@ async def test_a_real_gitea(subtests):
             assert await suggested("/src/branch/main/keys.py", deny=[f"{url}/src/branch/x/secret/*"]) == []
         with subtests.test("private"):
             private = gitea.create("private", ("heads/main", None, "First", FILES), private=True)
-            entry = f"{gitea.url}/ Authorization: Bearer {gitea.token(OWNER)}"
+            login = f"{gitea.url}/ Authorization: Bearer {gitea.token(OWNER)}"
             guess = "/src/branch/master/README.md"
-            assert await suggested(guess, private, credentials=[entry]) == ["/src/branch/main/README.md"]
+            assert await suggested(guess, private, credentials=[login]) == ["/src/branch/main/README.md"]
             assert await suggested(guess, private) == []
 
 
@@ -79,3 +79,10 @@ async def test_a_tree_of_another_shape_leaves_the_plain_error(github):
     github.replies[f"{API}/git/trees/main"] = {"tree": 7}
     error = await failure(github.fetch(f"{SITE}/blob/main/install.md"))
     assert (error.status, error.suggestions) == (404, [])
+
+
+async def test_the_folder_is_listed_where_the_tree_is_cut_short(github):
+    github.replies[f"{API}/git/trees/main"] = {"tree": [], "truncated": True}
+    github.replies[f"{API}/contents/"] = [entry("INSTALL.rst")]
+    error = await failure(github.fetch(f"{SITE}/blob/main/install.md"))
+    assert error.suggestions == [f"{SITE}/blob/main/INSTALL.rst"]

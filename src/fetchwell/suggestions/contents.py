@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from fetchwell.core.budget import spend
 from fetchwell.suggestions.paths import readings
-from fetchwell.suggestions.words import Stems
+from fetchwell.suggestions.words import Stems, letters_of
 
 _HEADING_OR_DEFINITION = re.compile(
     rb"^(?:#+|title:) |\b(?:class|def|func|function|fn|struct|enum|trait|interface|type|mod) "
@@ -21,24 +21,25 @@ _BYTES_FOR_A_MENTION = 5_000
 
 
 def scores_by_content(guess: str, texts: Mapping[str, bytes]) -> dict[str, float]:
-    """For each file that dwells on the guessed name, how much it does, between 0 and 1."""
-    if not (texts and (stems := Stems().of(readings(guess)[0][0]))):
-        return {}
-    # A stem can end in a letter that its word does not have, as `retri` does.
-    words = [re.escape((stem.removesuffix("i") or stem).encode()) + rb"[a-z]{0,6}" for stem in stems]
-    name = re.compile(rb"[ _.-]?".join(words))
-    counts = {path: _mentions(name, text) for path, text in texts.items()}
-    return {
-        path: count / (count + _HALF_AT_MENTIONS + len(texts[path]) / _BYTES_FOR_A_MENTION)
-        for path, count in counts.items()
-        if count >= _LEAST_MENTIONS
-    }
+    """For each file that dwells on the guessed name, how much it does, between 0 and 1.
+
+    The words that a file's own name has are not sought: for `docx_backend`, `word_backend` needs `docx`.
+    """
+    stems, scores = Stems(), {}
+    wanted = stems.of(readings(guess)[0][0])
+    for path, text in texts.items():
+        own = stems.of(readings(path)[0][0])
+        missing = [stem for stem in wanted if stem not in own]
+        if missing and (count := _mentions(missing, text)) >= _LEAST_MENTIONS:
+            scores[path] = count / (count + _HALF_AT_MENTIONS + len(text) / _BYTES_FOR_A_MENTION)
+    return scores
 
 
-def _mentions(name: re.Pattern[bytes], text: bytes) -> int:
+def _mentions(stems: list[str], text: bytes) -> int:
     spend()
+    name = rb"[a-z]{0,6}[ _.-]?".join(re.escape(letters_of(stem).encode()) for stem in stems)
     lower, count = text.lower(), 0
-    for found in name.finditer(lower):
+    for found in re.finditer(name, lower):
         spend()
         start = found.start()
         before = lower[max(start - _LOOK_BEHIND_BYTES, 0) : start].rpartition(b"\n")[2]

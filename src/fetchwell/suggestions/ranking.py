@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from fetchwell.core.budget import spend
 from fetchwell.suggestions.paths import is_test, readings, type_likeness, without_shared_folders
-from fetchwell.suggestions.words import Stems, alike_stems, synonyms_of
+from fetchwell.suggestions.words import Stems, alike_stems, letters_of, synonyms_of
 
 _MOST_RANKED = 4_000
 _START_CHARS = 5
@@ -72,7 +72,7 @@ def _shortlist(guess: str, listed: Sequence[Listed]) -> list[int]:
     name, folders = readings(guess)[0]
     weights = dict.fromkeys(stems.of(folders), 0.1)
     weights |= dict.fromkeys(synonyms_of(stems.joined(name), stems), 0.5) | dict.fromkeys(stems.of(name), 1)
-    starts = [(stem.removesuffix("i")[:_START_CHARS], weight) for stem, weight in weights.items()]
+    starts = [(letters_of(stem)[:_START_CHARS], weight) for stem, weight in weights.items()]
 
     def promise(at: int) -> float:
         spend()

@@ -22,7 +22,7 @@ from fetchwell.sources.forges.forge import Address, Forge, segments
 from fetchwell.sources.forges.source import WITH_FILES, ForgePage
 from fetchwell.suggestions.contents import scores_by_content
 from fetchwell.suggestions.miss import CHARS_OF_A_PATH, Found, Memory, Miss, MissVisit
-from fetchwell.suggestions.paths import is_of_alike_type
+from fetchwell.suggestions.paths import is_of_alike_type, is_test
 from fetchwell.suggestions.ranking import Listed, nearest
 
 _MOST_BYTES_FOR_ARCHIVE = 20_000_000
@@ -77,7 +77,7 @@ async def search_repository(visit: MissVisit, memory: Memory[Files], page: Forge
 
     await rank()
     if not (found.is_sure or files.is_whole):
-        await _add_nearest_folder(forge, files, guess)
+        await _add_folder(forge, files, posixpath.dirname(guess))
         await rank()
     is_worth_asking = files.archive is None and files.size <= _MOST_BYTES_FOR_ARCHIVE
     if is_worth_asking and not found.is_sure and visit.may_request_index:
@@ -86,13 +86,10 @@ async def search_repository(visit: MissVisit, memory: Memory[Files], page: Forge
         await rank()
 
 
-async def _add_nearest_folder(forge: Forge, files: Files, path: str) -> None:
-    while path:
-        path = posixpath.dirname(path.strip("/"))
-        with contextlib.suppress(FetchwellError, OutOfRequestsError):
-            async for entry in forge.folder(files.ref.name, path):
-                files.paths.add(posixpath.join(path, entry.name) + "/" * (entry.kind == "folder"))
-            return
+async def _add_folder(forge: Forge, files: Files, path: str) -> None:
+    with contextlib.suppress(FetchwellError, OutOfRequestsError):
+        async for entry in forge.folder(files.ref.name, path):
+            files.paths.add(posixpath.join(path, entry.name) + "/" * (entry.kind == "folder"))
 
 
 def _location(address: Address) -> str:
@@ -141,7 +138,8 @@ def _ranked(forge: Forge, missing: Url, files: Files, guess: str) -> Iterator[tu
 
     def priority_of(path: str) -> int | None:
         paths.add(path)  # The archive may have more than the part of the tree that was read.
-        return 0 if is_of_alike_type(guess, path) and kind_of(path) not in (None, "generated") else None
+        is_alike = is_of_alike_type(guess, path) and is_test(guess) == is_test(path)
+        return 0 if is_alike and kind_of(path) not in (None, "generated") else None
 
     texts = unpack(files.archive, priority_of).files if files.archive else {}
     for path in list(paths):

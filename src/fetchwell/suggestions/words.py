@@ -52,6 +52,11 @@ class Stems(dict[str, str]):
         return self["".join(_WORD.findall(name[:_LONGEST_NAME])).lower()]
 
 
+def letters_of(stem: str) -> str:
+    """What its words start with. A stem can end in a letter that they do not have, as `retri` does."""
+    return stem.removesuffix("i") or stem
+
+
 def synonyms_of(stem: str, stems: Stems) -> list[str]:
     return [each for group in map(stems.of, _SYNONYMS) if stem in group for each in group]
 
