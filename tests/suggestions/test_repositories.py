@@ -86,3 +86,12 @@ async def test_the_folder_is_listed_where_the_tree_is_cut_short(github):
     github.replies[f"{API}/contents/"] = [entry("INSTALL.rst")]
     error = await failure(github.fetch(f"{SITE}/blob/main/install.md"))
     assert error.suggestions == [f"{SITE}/blob/main/INSTALL.rst"]
+
+
+async def test_a_denied_repository_is_not_listed_under_its_old_name(github):
+    renamed = "https://api.github.com/repositories/7/git/trees/main"
+    github.replies[renamed] = github.replies[f"{API}/git/trees/main"]
+    github.redirect(f"{API}/git/trees/main", renamed)
+    guess = f"{RAW}/main/install.md"
+    assert not (await failure(github.fetch(guess, {"deny": ["github.com/o/new/*"]}))).suggestions
+    assert (await failure(github.fetch(guess))).suggestions

@@ -74,15 +74,14 @@ def _shortlist(guess: str, listed: Sequence[Listed]) -> list[int]:
     weights |= dict.fromkeys(synonyms_of(stems.joined(name), stems), 0.5) | dict.fromkeys(stems.of(name), 1)
     starts = [(letters_of(stem)[:_START_CHARS], weight) for stem, weight in weights.items()]
 
-    def promise(at: int) -> float:
+    def priority(at: int) -> tuple[float, int]:
         spend()
         page = listed[at]
         text = " ".join([page.path, page.title, *page.entries]).lower()
-        return (
-            page.by_content + sum(weight for start, weight in starts if start in text) - len(page.path) / 1e4
-        )
+        found = sum(weight for start, weight in starts if start in text)
+        return page.by_content + found, -len(page.path)
 
-    return heapq.nlargest(_MOST_RANKED, range(len(listed)), key=promise)
+    return heapq.nlargest(_MOST_RANKED, range(len(listed)), key=priority)
 
 
 class _Ranker:
@@ -147,11 +146,8 @@ class _Ranker:
         """
         asked = self._asked
         whole = self._alike[asked.joined].get(name.joined, 0)
-        whole = (
-            whole
-            if whole >= _SAME_NAME
-            else _AS_INITIALS * (bool(name.joined) and asked.initials == name.joined)
-        )
+        if whole < _SAME_NAME:
+            whole = _AS_INITIALS if asked.initials and asked.initials == name.joined else 0
         new_folders = [word for word in name.folders if word not in asked.folders]
         found = [
             max(

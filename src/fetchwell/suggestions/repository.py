@@ -65,6 +65,8 @@ async def search_repository(visit: MissVisit, memory: Memory[Files], page: Forge
     forge = visit.stages.loader.forge_access(page, call).forge(miss.deadline, visit.stages.settings.max_bytes)
     first, _, rest = location.partition("/")
     files = memory.recall((forge.url, first, visit.identity)) or await _files_at(forge, location)
+    if forge.api.was_redirected and visit.stages.policy.has_rules:
+        return  # The repository was renamed, and the rules have not judged its new address.
     name = files.ref.name
     guess = location[len(name) + 1 :] if f"{location}/".startswith(f"{name}/") else rest
     # In another address, a first segment such as `feature` may be the start of another ref.
@@ -94,10 +96,10 @@ async def _add_folder(forge: Forge, files: Files, path: str) -> None:
 
 def _location(address: Address) -> str:
     """`REF/PATH`. It is empty where the address is no guess at a path, as a missing issue's is not."""
-    if file := file_in(unquote(address.url.path)):
-        return f"{file.ref}/{file.path}".rstrip("/")
     if address.kind in WITH_FILES:
-        return address.name
+        return address.name.removeprefix("refs/heads/").removeprefix("refs/tags/")
+    if file := file_in(unquote(address.url.path)):  # Such as a raw file, or its history.
+        return f"{file.ref}/{file.path}".rstrip("/")
     bare = _BARE_PATH.fullmatch(unquote(address.name)) if address.kind == "other" else None
     return f"HEAD/{bare[1]}" if bare else ""
 
