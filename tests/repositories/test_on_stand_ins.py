@@ -1,12 +1,15 @@
 """Repositories as sites on stand-ins for GitHub and GitLab, and packages through the tools."""
 
+import gzip
+import random
+
 import pytest
 
 from fetchwell import Toolkit
 from fetchwell.repositories import archive
 from fetchwell.tools.approval import Gate
 from fetchwell.tools.site import WEB_SITE
-from tests.rig.archives import packed
+from tests.rig.archives import header, packed
 from tests.rig.forges import API, RAW, SITE, Services, repository
 from tests.rig.interfaces import failure, note_codes
 from tests.rig.packages import install_for_npm
@@ -74,6 +77,17 @@ async def test_a_repository_too_large_for_its_archive_is_read_by_its_tree(github
     assert (
         "never leaks" in again.content and "site_too_large" not in note_codes(again) and again.requests == 4
     )
+
+
+async def test_an_archive_that_claims_too_much_is_dropped_before_its_end(github):
+    def send(call):
+        call.start("application/gzip")
+        call.wfile.write(gzip.compress(header("r/a.png", 2**32) + random.Random(0).randbytes(200_000)))
+        call.pause(60)
+
+    github.replies[f"{ARCHIVES}/{MAIN}"] = send
+    error = await failure(ask(github, "prime"))
+    assert error.status == 404 and "inflates to more than 512 MiB" in error.message
 
 
 async def test_robots_txt_judges_the_front_page_or_with_robots_every_request(github):

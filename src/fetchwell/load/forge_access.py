@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fetchwell.cache.cache import Cache
@@ -32,8 +32,13 @@ class ForgeAccess:
     _cache: Cache
     _scheduler: Scheduler
 
-    def forge(self, deadline: Deadline, max_bytes: int) -> Forge:
-        """`max_bytes` holds for all the replies to this one object together."""
+    def forge(
+        self, deadline: Deadline, max_bytes: int, on_content: Callable[[bytearray], None] | None = None
+    ) -> Forge:
+        """`max_bytes` holds for all the replies to this one object together.
+
+        `on_content` is shown what has come of a successful reply, each time that it grows.
+        """
         request, (source, address, is_by_markup) = self._request, self.page
 
         async def ask_robots(route: Route, credentials: Sequence[Credential]) -> None:
@@ -43,6 +48,8 @@ class ForgeAccess:
         async def check_size(head: Body, content: bytearray, size: int) -> None:
             if size > max_bytes:
                 raise too_large(max_bytes)
+            if on_content and head.status == 200:
+                on_content(content)
 
         self._network.policy.check_rules(address.url)
         chain = RedirectChain(

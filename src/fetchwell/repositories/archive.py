@@ -36,12 +36,12 @@ class Unpacked(NamedTuple):
     too_large: list[str]
 
 
-def unpack(packed: bytes, priority_of: Callable[[str], float | None]) -> Unpacked:
+def unpack(packed: bytes | IO[bytes], priority_of: Callable[[str], float | None]) -> Unpacked:
     """Files with no priority are passed over. Where there is too much text, those with the highest stay."""
     result = Unpacked({}, {}, [], [])
     kept: list[tuple[float, int, str, bytes]] = []
     size = 0
-    for path, member, read in _members(packed):
+    for path, member, read in _members(io.BytesIO(packed) if isinstance(packed, bytes) else packed):
         if member.issym():
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), member.linkname))
             result.links[path] = target[:_LONGEST_PATH]
@@ -71,7 +71,7 @@ def is_sound_path(path: str) -> bool:
     return len(path) <= _LONGEST_PATH and path.isprintable() and not {"", ".", ".."} & set(path.split("/"))
 
 
-def _members(packed: bytes) -> Iterator[tuple[str, tarfile.TarInfo, Callable[[int], bytes]]]:
+def _members(packed: IO[bytes]) -> Iterator[tuple[str, tarfile.TarInfo, Callable[[int], bytes]]]:
     """Each entry's path below the top folder, its header, and a function that reads its content once."""
     stream = _Inflating(packed)
 
@@ -104,10 +104,10 @@ def _members(packed: bytes) -> Iterator[tuple[str, tarfile.TarInfo, Callable[[in
 class _Inflating:
     """A file that can only go forward, and refuses to pass a limit before it inflates anything for that."""
 
-    def __init__(self, packed: bytes) -> None:
+    def __init__(self, packed: IO[bytes]) -> None:
         self.allowance = _MOST_HEADER_BYTES
         """How much more may be read, as a header can claim any length."""
-        self._file = gzip.GzipFile(fileobj=io.BytesIO(packed))
+        self._file = gzip.GzipFile(fileobj=packed)
         self._position = 0
 
     def tell(self) -> int:

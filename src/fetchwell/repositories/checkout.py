@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import posixpath
-from collections import Counter
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from fetchwell.config.call import Call
-from fetchwell.core.budget import spend
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.errors import FetchwellError, Note
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.repositories import archive
 from fetchwell.repositories.download import Downloading, is_in, not_given
-from fetchwell.repositories.file_kinds import PRIORS, kind_of
+from fetchwell.repositories.file_choice import FileChoice
 from fetchwell.repositories.packages import plain_name
 from fetchwell.repositories.refs import Ref, Wanted, ref_in, tag_for
 from fetchwell.repositories.selection import Selection
 from fetchwell.repositories.snapshots import Snapshot, Snapshots
-from fetchwell.sites.scope import Scope
 from fetchwell.sites.start_page import LeavesSiteError
 from fetchwell.sites.visit import Stages
 from fetchwell.sources.forges.forge import Forge, MovedError
@@ -28,10 +25,9 @@ from fetchwell.sources.forges.source import ForgePage
 from fetchwell.sources.source import WRONG_SHAPE
 from fetchwell.sources.wording import count
 
-_OUTSIDE_PACKAGE = -1.5
+_WRONG_SHAPE = FetchwellError("unreadable", "Its reply had an unexpected shape.", "")
 _FILES_AT_ONCE = 6
 _PATHS_NAMED = 8
-_TRY_FETCH = "Fetch its pages one by one."
 _CHARS_LIKE_A_PATH = 500
 
 
@@ -56,7 +52,6 @@ class Checkout:
         self.failed: dict[str, FetchwellError] = {}
         self._snapshots = snapshots
         self._selection = selection
-        self._package_folder = ""
         self._start = page.address.url
         self._turn_to(page)
 
@@ -64,23 +59,19 @@ class Checkout:
         try:
             await self._choose_ref()
             await self._get_snapshot()
+            await self._choose_files()
         except WRONG_SHAPE:
-            raise FetchwellError(
-                "unreadable", "The forge's reply had an unexpected shape.", _TRY_FETCH
-            ) from None
-        # Judging thousands of paths takes longer than a question, and the next call usually asks the same.
-        approval = self._selection.needs_approval
-        asked = (self.root, self._selection._replace(needs_approval=None), approval and tuple(approval.texts))
-        if (selected := self.snapshot.selected.get(asked)) is None:
-            size = _CHARS_LIKE_A_PATH * (len(self.snapshot.texts) + len(self.snapshot.unread))
-            selected = await self.stages.scheduler.look_up(self._selected, size, self.deadline)
-            self.snapshot.selected = {asked: selected}
-        self.priors, self._left_out = selected
+            raise not_given(_WRONG_SHAPE) from None
         if not self.priors:
             words = " ".join(["There is no file to read there.", *(each.own_words for each in self._skips())])
-            raise FetchwellError(
-                "unreadable", words, "Check include and exclude, or start from another folder."
-            )
+            hint = "Check include and exclude, or start from another folder."
+            raise FetchwellError("unreadable", words, hint)
+
+    @property
+    def has_read_everything(self) -> bool:
+        return self.snapshot.is_listed_whole and not (
+            self.unread() or self.failed or self._left_out or self._too_large
+        )
 
     @property
     def root(self) -> str:
@@ -101,9 +92,11 @@ class Checkout:
     def unread(self) -> list[str]:
         return [path for path in self.priors if path not in self.snapshot.texts and path not in self.failed]
 
-    async def read(self, paths: Sequence[str], deadline: Deadline) -> dict[str, str]:
+    async def read(
+        self, paths: Sequence[str], deadline: Deadline, most_chars: float = math.inf
+    ) -> dict[str, str]:
         """Requests files that the snapshot lacks. Those that fail join `failed`."""
-        texts = {}
+        texts: dict[str, str] = {}
         downloading, waiting = Downloading(self.stages, self._access, self.ref.commit, deadline), iter(paths)
 
         async def read_in_turn() -> None:
@@ -113,8 +106,8 @@ class Checkout:
                 except FetchwellError as error:
                     self.failed[path] = error
                 except WRONG_SHAPE:
-                    self.failed[path] = FetchwellError("unreadable", "Its reply had an unexpected shape.", "")
-                if deadline.remaining <= 0:
+                    self.failed[path] = _WRONG_SHAPE
+                if deadline.remaining <= 0 or sum(map(len, texts.values())) > most_chars:
                     return
 
         async with asyncio.TaskGroup() as group:
@@ -132,16 +125,14 @@ class Checkout:
         else:
             notes = [Note("source", f"{words}, of this {self.ref.kind}:", self.ref.name)]
         if self.snapshot.gap and (unread or not self.snapshot.is_listed_whole):
-            words = f"{count(unread, 'less likely file')} went unread; ask again to read more. " * bool(
-                unread
+            words = (
+                f"Less likely files that went unread: {unread:,}. Ask again to read more. " if unread else ""
             )
             if not self.snapshot.is_listed_whole:
                 words += "The list of files is cut short; start from a folder to have all of its own. "
             words += "The cause:"
             notes.append(Note("site_too_large", words, self.snapshot.gap))
-        if large := [
-            path for path in self.snapshot.too_large if self._is_wanted(path) and not self._obstacle(path)
-        ]:
+        if large := self._too_large:
             words = f"Files over {archive.MOST_FILE_BYTES // 2**20} MiB were not read, {len(large):,} in all:"
             notes.append(Note("pages_skipped", words, ", ".join(large[:_PATHS_NAMED])))
         return [*notes, *self._skips(), *self._access.login.notes()]
@@ -185,7 +176,8 @@ class Checkout:
             self.folder = ""
         repository = posixpath.basename(address.repository)
         if package:
-            self._package_folder, self.folder = package.folder or self.folder, ""
+            package = package._replace(folder=package.folder or self.folder)
+            self._selection, self.folder = self._selection._replace(package=package), ""
             is_main = plain_name(repository) == plain_name(package.name)
             wanted = Wanted(version or package.version, (package.name,), repository * is_main, not version)
             self.ref = tag_for(wanted, refs)
@@ -210,14 +202,14 @@ class Checkout:
             try:
                 await forge.repository()  # It raises if the repository has another name now.
             except WRONG_SHAPE:
-                raise NoRefsError(
-                    not_given(FetchwellError("unreadable", "It leads to another page.", ""))
-                ) from None
+                raise NoRefsError(not_given(_WRONG_SHAPE)) from None
+            except FetchwellError as error:
+                raise not_given(error) from None
         return refs
 
     async def _get_snapshot(self) -> None:
         self._name = (self._forge.url.lower(), self.ref.commit)
-        folder = self.folder or self._package_folder
+        folder = self._selection.package.folder if self._selection.package else self.folder
 
         async def obtain() -> Snapshot:
             if snapshot := await self._snapshots.get(self._name, self._identity, folder):
@@ -238,53 +230,13 @@ class Checkout:
             words = "The repository has no folder of text files there, at that ref."
             raise FetchwellError("http_status", words, "Start from its front page.", status=404)
 
-    def _selected(self) -> tuple[dict[str, float], Counter[str]]:
-        """A symbolic link stands for the file that it leads to, which is cited under its own path."""
-        kinds, priors = self.snapshot.kinds, {}
-        linked = {target for link, target in self.snapshot.links.items() if self._is_wanted(link)}
-        own_folder = self._own_folder()
-        left_out: Counter[str] = Counter()
-        for path, kind in kinds.items():
-            spend()
-            if not (self._is_wanted(path) or (path in linked and not self._selection.exclude)):
-                continue
-            # What a caller names is wanted, whatever it is.
-            if kind == "generated" and not self._selection.include and kind_of(f"{self.folder}/a") != kind:
-                continue
-            if obstacle := self._obstacle(path):
-                left_out[obstacle] += 1
-            else:
-                is_outside = not is_in(own_folder, path) and path not in linked
-                priors[path] = PRIORS[kind] + _OUTSIDE_PACKAGE * is_outside
-        return priors, left_out
-
-    def _own_folder(self) -> str:
-        """A Python package does not say where it lies, but its folder has its name and its build file."""
-        if (package := self._selection.package) is None:
-            return ""
-        folders = (
-            posixpath.dirname(path) for path in self.snapshot.kinds if path.endswith("/pyproject.toml")
-        )
-        named = (each for each in folders if plain_name(posixpath.basename(each)) == plain_name(package.name))
-        return self._package_folder or next(named, "")
-
-    def _is_wanted(self, path: str) -> bool:
-        """A glob may be written from the top of the repository, or from the folder."""
-        include, exclude = self._selection.include, self._selection.exclude
-        if not (include or exclude):
-            return is_in(self.folder, path)
-        root, file = (
-            self._start._replace(path=quote(f"/{each}")) for each in (posixpath.join(self.folder, ""), path)
-        )
-        return is_in(self.folder, path) and Scope(root, include, exclude).wants(file)
-
-    def _obstacle(self, path: str) -> str | None:
-        policy, needs_approval = self.stages.policy, self._selection.needs_approval
-        if not policy.has_rules:
-            return None
-        url = reparse_url(self.url_of(path))
-        try:
-            policy.check_rules(url)
-        except FetchwellError:
-            return "that the operator's rules refuse"
-        return "that would need approval" if needs_approval and needs_approval.restricting(url) else None
+    async def _choose_files(self) -> None:
+        """Judging thousands of paths takes longer than a question, and most calls ask for the same."""
+        snapshot, selection, approval = self.snapshot, self._selection, self._selection.needs_approval
+        asked = (self.root, selection._replace(needs_approval=None), approval and tuple(approval.texts))
+        if (chosen := snapshot.chosen.get(asked)) is None:
+            choice = FileChoice(snapshot, selection, self.folder, self.stages.policy, self.url_of)
+            size = _CHARS_LIKE_A_PATH * (len(snapshot.texts) + len(snapshot.unread))
+            chosen = await self.stages.scheduler.look_up(choice.chosen, size, self.deadline)
+            snapshot.chosen = {asked: chosen}
+        self.priors, self._left_out, self._too_large = chosen

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
+import io
+import math
 import re
+from collections.abc import Callable
 from functools import partial
 
 from fetchwell.core.deadline import Deadline
@@ -11,6 +15,7 @@ from fetchwell.core.errors import FetchwellError
 from fetchwell.load.forge_access import ForgeAccess
 from fetchwell.load.freshness import freshness_of
 from fetchwell.repositories import archive
+from fetchwell.repositories.arriving import Arriving
 from fetchwell.repositories.documents import text_of
 from fetchwell.repositories.file_kinds import PRIORS, kind_of
 from fetchwell.repositories.snapshots import Snapshot
@@ -87,12 +92,26 @@ class Downloading:
             return None if kind is None else PRIORS[kind] + _IN_FOLDER * is_in(folder, path)
 
         def unpacked() -> Snapshot:
-            files, links, unread, too_large = archive.unpack(reply.content, priority_of)
+            files, links, unread, too_large = archive.unpack(io.BufferedReader(arriving), priority_of)
             texts = {path: self._decoded(path, files.pop(path)) for path in list(files)}
-            return Snapshot(texts, unread, links, too_large, freshness_of([reply.headers]).storage)
+            return Snapshot(texts, unread, links, too_large, "memory")
 
-        reply = await self._forge(archive.MOST_PACKED_BYTES).archive(self._commit)
-        return await self._stages.scheduler.look_up(unpacked, archive.MOST_INFLATED_BYTES, self._deadline)
+        # The archive is inflated as it arrives, so one that passes a limit is not downloaded to its end.
+        arriving = Arriving()
+        forge = self._forge(archive.MOST_PACKED_BYTES, arriving.give)
+        download = asyncio.create_task(forge.archive(self._commit))
+        download.add_done_callback(lambda _: arriving.end())
+        try:
+            snapshot = await self._stages.scheduler.look_up(unpacked, math.inf, self._deadline, queues=False)
+            snapshot.storage = freshness_of([(await download).headers]).storage
+        except FetchwellError:
+            if download.done():
+                download.result()  # If it failed, that is why the archive seems damaged.
+            raise
+        finally:
+            download.cancel()
+            await asyncio.gather(download, return_exceptions=True)
+        return snapshot
 
     async def _may_lack_documents(self, snapshot: Snapshot) -> bool:
         """Git leaves what is marked `export-ignore` out of an archive, even .gitattributes itself."""
@@ -134,7 +153,7 @@ class Downloading:
     def _decoded(self, path: str, content: bytes) -> str:
         return text_of(path, self._access.without_secrets(content))
 
-    def _forge(self, max_bytes: int) -> Forge:
-        settings = self._stages.settings
-        is_set = "max_bytes" in settings.sources
-        return self._access.forge(self._deadline, min(max_bytes, settings.max_bytes) if is_set else max_bytes)
+    def _forge(self, max_bytes: int, on_content: Callable[[bytearray], None] | None = None) -> Forge:
+        if "max_bytes" in self._stages.settings.sources:
+            max_bytes = min(max_bytes, self._stages.settings.max_bytes)
+        return self._access.forge(self._deadline, max_bytes, on_content)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -22,6 +23,8 @@ from fetchwell.sites.search.site_map import map_window
 from fetchwell.view.query.index import adopt_index, index_of, index_of_texts
 from fetchwell.view.query.ranking import page_scores
 
+_MOST_CHARS = 1.5 * MOST_TEXT_BYTES
+"""What a snapshot can grow to, as files are requested one by one."""
 _SHARE_FOR_FILES = 0.5
 _LEAST_SECONDS_TO_QUOTE = 2.0
 _LISTED_UNREAD = 5
@@ -82,12 +85,8 @@ async def _passages(
     await files.read_likeliest(options.query or "", min(options.max_pages, stages.settings.site_max_pages))
     await files.index()
     deadline = Deadline(max(checkout.deadline.remaining, _LEAST_SECONDS_TO_QUOTE))
-    snapshot = checkout.snapshot
-    is_everything = snapshot.is_listed_whole and not (
-        checkout.unread() or checkout.failed or snapshot.too_large
-    )
     quoting = Quoting(files, stages.scheduler, options, deadline, embedder_for, unit="file")
-    quoted = await quoting.quotation(is_everything=is_everything)
+    quoted = await quoting.quotation(is_everything=checkout.has_read_everything)
     result = SiteResult(
         url=url, kind="passages", content=quoted.content, pages=quoted.unread, notes=quoted.notes
     )
@@ -130,18 +129,16 @@ class _Files:
             ]
 
         self._unread = await checkout.stages.scheduler.look_up(in_order, 100 * len(unread), checkout.deadline)
-        if sum(map(len, self._snapshot.texts.values())) < 1.5 * MOST_TEXT_BYTES:
+        if (room := _MOST_CHARS - sum(map(len, self._snapshot.texts.values()))) > 0:
             # The README says what no path does.
-            readme = [
-                path
-                for path in unread
-                if path.removeprefix(f"{checkout.folder}/").lower().startswith("readme")
-            ]
-            chosen = list(dict.fromkeys([*readme[:1], *self._unread]))[:most]
-            texts = await checkout.read(chosen, Deadline(checkout.deadline.remaining * _SHARE_FOR_FILES))
-            self._snapshot.texts = (
-                self._snapshot.texts | texts
-            )  # Another call may be going through the old one.
+            readme = posixpath.join(checkout.folder, "readme").lower()
+            first = [path for path in unread if path.lower().startswith(readme)][:1]
+            chosen = list(dict.fromkeys([*first, *self._unread]))[:most]
+            texts = await checkout.read(
+                chosen, Deadline(checkout.deadline.remaining * _SHARE_FOR_FILES), room
+            )
+            # It is replaced and not changed, as another call may be going through it.
+            self._snapshot.texts = self._snapshot.texts | texts
             self._snapshot.has_changed |= bool(texts)
 
     async def index(self) -> None:

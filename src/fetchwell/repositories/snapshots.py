@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from fetchwell.cache.cache import Cache, cache_key
 from fetchwell.core.document import Document
@@ -27,6 +28,14 @@ _BATCH_CHARS = 1_000_000
 _STORED = ("unread", "links", "too_large", "storage", "gap", "is_listed_whole", "folder", "made_at")
 
 
+class Chosen(NamedTuple):
+    priors: dict[str, float]
+    """Of each file that was asked for and may be read."""
+    left_out: Counter[str]
+    """How many files the rules keep out, by reason."""
+    too_large: list[str]
+
+
 @dataclass(eq=False)
 class Snapshot:
     texts: dict[str, str]
@@ -45,7 +54,8 @@ class Snapshot:
     has_changed: bool = True
     indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
     # The rest is worked out as it is needed, and is not stored.
-    selected: dict[Hashable, tuple[dict[str, float], Counter[str]]] = field(default_factory=dict)
+    stored_batches: set[str] = field(default_factory=set)
+    chosen: dict[Hashable, Chosen] = field(default_factory=dict)
     documents: dict[str, Document] = field(default_factory=dict)
 
     @cached_property
@@ -102,7 +112,9 @@ class Snapshots:
         for texts in _in_batches(snapshot.texts):
             indexes = {path: snapshot.indexes[path] for path in texts if path in snapshot.indexes}
             batches.append(cache_key("batch", *name, list(texts), list(indexes)))
-            await store.put([batches[-1]], Segment([texts, list(indexes)], list(indexes.values())), terms)
+            if batches[-1] not in snapshot.stored_batches:
+                await store.put([batches[-1]], Segment([texts, list(indexes)], list(indexes.values())), terms)
+        snapshot.stored_batches = set(batches)
         fields = {each: getattr(snapshot, each) for each in _STORED}
         await store.put(["files", *name, snapshot.folder], Segment([fields, batches], []), terms)
 
@@ -111,7 +123,7 @@ class Snapshots:
         if (head := await store.get(["files", *name])) is None:
             return None
         fields, batches = head.fields
-        snapshot = Snapshot({}, **fields, has_changed=False)
+        snapshot = Snapshot({}, **fields, has_changed=False, stored_batches=set(batches))
         for key in batches:
             if (batch := await store.get([key])) is None:
                 return None
