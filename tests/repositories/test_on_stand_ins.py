@@ -137,6 +137,13 @@ async def test_a_package_is_its_own_tag_and_folder_and_is_approved_as_its_reposi
     assert (await failure(ask(github, "prime", denied, "pkg:npm/valve"))).code == "blocked"
 
 
+async def test_a_version_that_came_as_a_number_may_have_lost_a_digit(github):
+    assert (await failure(ask(github, "prime", version=1.10))).code == "invalid_option"
+    async with github.client() as web:
+        result = await WEB_SITE.call(web, {"url": SITE, "version": 1.10}, Gate(web.permissions))
+    assert "must be a string" in result.content and not github.asked
+
+
 async def test_files_under_another_ask_rule_are_passed_over(github):
     async with github.client(ask=["github.com/o/r/blob/main/docs/*"]) as web:
         result = await WEB_SITE.call(web, {"url": SITE, "query": "prime water"}, Gate(web.permissions))

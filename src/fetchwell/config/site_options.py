@@ -14,7 +14,7 @@ from fetchwell.core.errors import FetchwellError
 SITE_URL_PARAMETER = Parameter(
     "url",
     "string",
-    "A site or a repository, or any folder or page of it; or pkg:pypi/NAME or pkg:npm/NAME.",
+    "A site or a repository, or any folder or page of it.",
     required=True,
 )
 _SHARED = (
@@ -41,6 +41,12 @@ CRAWL_PARAMETERS = (
 )
 
 
+def check_version(arguments: Mapping[str, Any]) -> None:
+    """As a number, 3.10 has already become 3.1, which is another version."""
+    if isinstance(arguments.get("version"), float):
+        raise FetchwellError("invalid_option", "version must be a string.", 'Put it in quotes, as in "3.10".')
+
+
 @dataclass(frozen=True, slots=True)
 class SiteOptions:
     query: str | None
@@ -54,6 +60,7 @@ class SiteOptions:
 
     @classmethod
     def parse(cls, arguments: Mapping[str, Any]) -> SiteOptions:
+        check_version(arguments)
         options = cls(**parse_arguments(SITE_PARAMETERS, arguments))
         options = replace(options, query=(options.query or "").strip() or None)
         if options.query and options.offset:
@@ -78,6 +85,7 @@ class CrawlOptions:
 
     @classmethod
     def parse(cls, arguments: Mapping[str, Any]) -> CrawlOptions:
+        check_version(arguments)
         if isinstance(out := arguments.get("out"), PathLike):
             arguments = {**arguments, "out": fspath(out)}
         return cls(**parse_arguments(CRAWL_PARAMETERS, arguments))

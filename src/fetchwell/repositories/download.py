@@ -41,7 +41,8 @@ def not_given(error: FetchwellError) -> FetchwellError:
     if error.code not in ("http_status", "unreadable"):
         return error
     words = f"The forge did not give the repository. {error.own_words}"
-    hint = error.hint or "Check its address."
+    # Git's routes ask for a login whether the repository is private or missing.
+    hint = f"Check its address. {error.hint}".strip() if error.status == 401 or not error.hint else error.hint
     return FetchwellError(error.code, words, hint, quote=error.quote, status=error.status)
 
 
