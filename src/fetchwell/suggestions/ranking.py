@@ -99,16 +99,19 @@ class _Ranker:
         is_folder = not folder or any(each.path.startswith(f"{folder}/") for each in listed)
         extension = posixpath.splitext(guess)[1]
         self._file_for_folder = folder + extension if extension and not is_folder else None
-        self._clues = {clue for word in (*asked.words, asked.joined) for clue in self._alike[word]}
-        self._clues |= {*asked.words, asked.initials} - {""}
+        self._wanted_terms = {term for word in (*asked.words, asked.joined) for term in self._alike[word]}
+        self._wanted_terms |= {*asked.words, asked.initials} - {""}
 
     def score(self, at: int) -> float:
         spend()
         page, names = self._listed[at], self._names[at]
         own, best = names[0], 0.0
         for name in names:
-            clues = (*name.words, name.joined, name.initials, *(own.folders if name is own else ()))
-            if not self._clues.isdisjoint(clues) and (likeness := self._name_likeness(name, own)) >= _NEAR:
+            terms = (*name.words, name.joined, name.initials, *(own.folders if name is own else ()))
+            if (
+                not self._wanted_terms.isdisjoint(terms)
+                and (likeness := self._name_likeness(name, own)) >= _NEAR
+            ):
                 best = max(best, likeness * name.weight)
         if page.path == self._file_for_folder:
             best = max(best, _AS_ROLE)

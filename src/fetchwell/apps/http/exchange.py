@@ -58,8 +58,7 @@ class Exchange:
 
     async def read(self, url: str, options: ReadOptions, call: Call | None = None) -> Page:
         await self._approve(url)
-        call = call or Call(may_suggest=self.gate.needs_no_approval)
-        page = await self.client.read(url, options, call)
+        page = await self.client.read(url, options, call or self._plain_call)
         self.outcome = self.outcome or _outcome(page.cached)
         if len(page.content) > _LARGE_REPLY_CHARS:
             # Encoding holds the loop, so a burst of large replies takes turns, with a pause for small calls.
@@ -69,7 +68,7 @@ class Exchange:
 
     async def read_with_document(self, url: str, options: ReadOptions) -> tuple[Page, Document | None]:
         await self._approve(url)
-        page, document = await self.client.read_with_document(url, options, Call())
+        page, document = await self.client.read_with_document(url, options, self._plain_call)
         self.outcome = _outcome(page.cached)
         return page, document
 
@@ -87,6 +86,10 @@ class Exchange:
     def gate(self) -> Gate:
         """It has nobody to ask, so it refuses what an `ask` rule matches."""
         return Gate(self.client.permissions)
+
+    @property
+    def _plain_call(self) -> Call:
+        return Call(may_suggest=self.gate.needs_no_approval)
 
     async def _approve(self, url: str) -> None:
         if self.client.has_rules:
