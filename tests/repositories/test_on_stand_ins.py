@@ -55,6 +55,14 @@ async def test_a_public_repository_spends_no_quota_and_is_downloaded_once(github
     assert (await ask(github, "unplugSump")).passages[0].headings == ("Pump", "drain")
 
 
+async def test_files_in_memory_are_not_served_once_the_forge_refuses_the_reader(github):
+    async with github.client() as web:
+        for _ in range(2):
+            assert "three litres" in (await web.site(SITE, "prime")).content
+        github.refuse(f"{SITE}.git/info/refs", 401)
+        assert "three litres" not in (await web.site(SITE, "prime")).content
+
+
 async def test_manuals_come_before_source_and_source_before_tests_and_copies(github):
     paths = ["tests/a.py", "docs/fr/a.md", "src/a.py", "docs/a.md", "package-lock.json", "vendor/a.md"]
     words = ["slowly by hand", "twice at dawn", "when the tank is dry", "before any long run", "now", "later"]

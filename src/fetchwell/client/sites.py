@@ -9,6 +9,7 @@ from fetchwell.config.site_options import CrawlOptions, SiteOptions
 from fetchwell.core.errors import FetchwellError
 from fetchwell.core.site_results import SiteResult
 from fetchwell.policy.urls import parse_url
+from fetchwell.repositories.head_start import HeadStart
 from fetchwell.repositories.packages import Package, installed_package, is_package_url
 from fetchwell.repositories.routing import Routing
 from fetchwell.repositories.selection import Selection
@@ -17,6 +18,7 @@ from fetchwell.sites.start_page import LeavesSiteError
 
 if TYPE_CHECKING:
     from fetchwell.client.components import Components
+    from fetchwell.repositories.checkout import Checkout
     from fetchwell.sites.crawling.crawl import Crawl
     from fetchwell.sites.search.site_search import SiteIndexes
 
@@ -26,6 +28,7 @@ class Sites:
         self._stages = parts.stages
         self._indexes: SiteIndexes | None = None
         self._snapshots = Snapshots(parts.cache)
+        self._last: tuple[object, Checkout] | None = None
 
     async def ask(self, url: str, options: SiteOptions, *, heeds_ask_rules: bool) -> SiteResult:
         """With `heeds_ask_rules`, the caller has had the start approved, and so every rule that matches it.
@@ -46,18 +49,30 @@ class Sites:
         embedder_for = embedder if stages.settings.semantic else None
         selection = Selection(options.version, options.include, options.exclude, package, unapproved or None)
         routing = Routing(stages, self._snapshots, start, selection)
+        asked = (url, options.version, options.include, options.exclude)
+        head_start = None
+        if options.query and self._last and self._last[0] == asked:
+            from fetchwell.repositories.search import passages
+
+            head_start = HeadStart(self._last[1], lambda last: passages(last, url, options, embedder_for))
         try:
             found = await routing.checkout_or(
                 lambda: SiteSearch(indexes, url, options, unapproved or None).result(embedder_for)
             )
+            if isinstance(found, SiteResult):
+                found.notes += routing.notes
+                return found
+            from fetchwell.repositories.search import ask
+
+            result = await ask(found, url, options, embedder_for, head_start)
+            # A head start must make no request of its own.
+            self._last = (asked, found) if stages.cache.ttl and not found.snapshot.gap else None
+            return result
         except LeavesSiteError as leaves:
             return leaves.result(url)
-        if isinstance(found, SiteResult):
-            found.notes += routing.notes
-            return found
-        from fetchwell.repositories.search import ask
-
-        return await ask(found, url, options, embedder_for)
+        finally:
+            if head_start:
+                await head_start.aclose()
 
     def address_of(self, url: str) -> str:
         package = self._package(url)

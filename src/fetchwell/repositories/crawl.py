@@ -7,7 +7,6 @@ the folder in place. The entry's validator is the commit that the file was saved
 from __future__ import annotations
 
 import asyncio
-import math
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -148,7 +147,7 @@ class _Saving:
             if self._options.chunks:
                 work = partial(self._chunk_spans, path, text)
                 timeout = Deadline(checkout.stages.settings.timeout)
-                entry.pieces = await checkout.stages.scheduler.look_up(work, math.inf, timeout)
+                entry.pieces = await checkout.stages.scheduler.look_up(work, len(text), timeout)
             # The file's own head names the ref, so only its text can say whether it has changed.
             is_same = state.saved_text(before) == text
             if page := state.apply(Change(before, entry, None, text)):

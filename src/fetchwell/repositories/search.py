@@ -17,6 +17,7 @@ from fetchwell.repositories.archive import MOST_TEXT_BYTES
 from fetchwell.repositories.checkout import Checkout
 from fetchwell.repositories.citing import cited, shown
 from fetchwell.repositories.documents import document_of
+from fetchwell.repositories.head_start import HeadStart
 from fetchwell.sites.search.document_set import Candidate
 from fetchwell.sites.search.quoting import EmbedderFor, Quoting
 from fetchwell.sites.search.site_map import map_window
@@ -40,11 +41,16 @@ _FOR_HISTORY = 3.0
 
 
 async def ask(
-    checkout: Checkout, url: str, options: SiteOptions, embedder_for: EmbedderFor | None
+    checkout: Checkout,
+    url: str,
+    options: SiteOptions,
+    embedder_for: EmbedderFor | None,
+    head_start: HeadStart | None,
 ) -> SiteResult:
     try:
         if options.query:
-            result = await _passages(checkout, url, options, embedder_for)
+            early = await head_start.answer_for(checkout) if head_start else None
+            result = early or await passages(checkout, url, options, embedder_for)
         else:
             result = _map(checkout, url, options)
     finally:
@@ -78,7 +84,7 @@ def _map(checkout: Checkout, url: str, options: SiteOptions) -> SiteResult:
     return result
 
 
-async def _passages(
+async def passages(
     checkout: Checkout, url: str, options: SiteOptions, embedder_for: EmbedderFor | None
 ) -> SiteResult:
     stages, files = checkout.stages, _Files(checkout)
