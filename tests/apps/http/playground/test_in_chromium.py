@@ -221,6 +221,18 @@ def test_dns_and_tls_failures_keep_the_last_result(reader, serve_on, internet):
     assert reader.tab.url == address
 
 
+def test_a_missing_page_offers_the_sites_own_addresses_as_links(reader, service, origin, monkeypatch):
+    monkeypatch.setattr("fetchwell.client.client._SECONDS_FOR_SUGGESTIONS", 30)  # For a busy machine.
+    guide = origin.page("/docs/installation", pages.GUIDE)
+    origin.page("/llms.txt", f"# Pump\n\n- [Installation]({guide})", "text/plain")
+    reader.open(service, origin.url("/docs/install"))
+    expect(reader.notice.get_by_role("link")).to_have_text([guide])
+    expect(reader.notice.get_by_role("link")).to_be_focused()
+    reader.tab.keyboard.press("Enter")
+    reader.shows("Prime the pump")
+    expect(reader.notice).to_be_hidden()
+
+
 def test_a_passing_failure_a_redirect_and_a_slow_read_each_offer_the_next_step(
     reader, service, origin, make_origin, article
 ):
@@ -360,6 +372,7 @@ def test_a_phone_shows_the_whole_name_of_a_passages_entry(reader, service, origi
     name = reader.content.locator("header").get_by_text("pumps.renames(old, new)")
     name.scroll_into_view_if_needed()
     expect(name).to_be_in_viewport(ratio=1)
+    assert reader.content.locator("header > span").evaluate("path => path.scrollWidth <= path.clientWidth")
 
 
 def test_a_passage_from_a_file_has_its_place(reader, service, origin):
@@ -449,7 +462,7 @@ def test_page_text_is_inert_and_loads_nothing(reader, service, origin):
     for path, reply in [
         ("/markdown", (markdown, "text/markdown")),
         ("/html", (ARTICLE.replace("Retries", html.escape(markup)),)),
-        ("/error", (markup, "text/plain", 410)),
+        ("/error", (markup, "text/plain", 400)),
     ]:
         reader.read(origin.page(path, *reply))
         expect(reader.notice if path == "/error" else reader.tab.locator("#source")).to_contain_text(

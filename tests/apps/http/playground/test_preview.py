@@ -206,5 +206,6 @@ def test_a_sites_passage_from_the_middle_of_a_block_keeps_its_form(service, orig
     url = origin.page("/", pages.html(f"<main><pre>{code}</pre><h2>B</h2><table><tr><th>Model<th>Flow{rows}"))
     for query, tag in {"pump150": "table", "step150": "pre"}.items():
         asked = {"url": url, "query": query, "max_chars": 900}
-        found = service.post("/preview/site", json=asked).json()["parts"][0]
-        assert [node["tag"] for node in found["nodes"]] == [tag] and query in text_in(found["nodes"])
+        parts = service.post("/preview/site", json=asked).json()["parts"]
+        (found,) = (part for part in parts if query in text_in(part["nodes"]))
+        assert [node["tag"] for node in found["nodes"]] == [tag]

@@ -23,7 +23,7 @@ from fetchwell.repositories.documents import is_markdown, is_notebook
 from fetchwell.tools.site import site_options, site_text
 from fetchwell.tools.vocabulary import NO_OPTIONS
 
-_TABLE_HEADER = re.compile(r"\|.*\n\|[ :|-]+")
+_TABLE_HEADER = re.compile(r"^\|.*\n\|[ :|]*-[ :|-]*+$", re.MULTILINE)
 
 
 async def ask(exchange: Exchange) -> Response:
@@ -69,14 +69,19 @@ def _from_file(passage: SitePassage) -> Part:
 
 
 def _passages(passages: list[SitePassage]) -> Iterator[Part]:
-    """A table's header comes as a passage of its own, and is joined to the rows that follow it."""
+    """A table's header comes once, before its rows. Here each run of rows stands under it."""
     header = ""
     for passage, following in zip_longest(passages, passages[1:]):
-        leads_rows = following and following.url == passage.url and following.text.startswith("|")
-        if leads_rows and _TABLE_HEADER.fullmatch(passage.text):
-            header = f"{passage.text}\n"
-            continue
-        opening = "```\n" if passage.fence_before else header
-        nodes = markdown_nodes(opening + with_ellipses(passage), passage.url)
-        yield passage_part(passage, nodes, markdown_nodes(header, ""), url=passage.url, title=passage.title)
-        header = ""
+        leads_rows = following and following.url == passage.url and _is_rows(following)
+        if not (leads_rows and _TABLE_HEADER.fullmatch(passage.text)):
+            opening = "```\n" if passage.fence_before else header
+            nodes = markdown_nodes(opening + with_ellipses(passage), passage.url)
+            yield passage_part(
+                passage, nodes, markdown_nodes(header, ""), url=passage.url, title=passage.title
+            )
+        headers = [header, *(f"{found}\n" for found in _TABLE_HEADER.findall(passage.text))]
+        header = headers[-1] if leads_rows else ""
+
+
+def _is_rows(passage: SitePassage) -> bool:
+    return passage.text.startswith("|") and not _TABLE_HEADER.match(passage.text)

@@ -54,7 +54,7 @@ export function showLinkedRead(request, read) {
 }
 
 function showSuggestions({ message, suggestions }, request) {
-  show("The site has no such page. It lists these:", message);
+  show("The site has no such page. Try one of these:", message);
   const link = (url) => readLink({ ...without(request, "section", "offset", "mark"), url }, [url]);
   fill(byId("suggestions"), suggestions.map((url) => element("li", {}, [link(url)])));
   byId("suggestions").querySelector("a").focus();
