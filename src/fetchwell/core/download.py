@@ -29,6 +29,8 @@ class Download:
     fetched_at: float
     etag: str = ""
     last_modified: str = ""
+    robots_tag: str = ""
+    """The X-Robots-Tag header."""
     lifetime: float | None = None
     """Seconds after `fetched_at` for which the origin calls it fresh, if it says."""
     shared_lifetime: float | None = None

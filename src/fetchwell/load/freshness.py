@@ -62,6 +62,7 @@ def renewed(stale: Download, hops: Sequence[Hop], responses: Sequence[Mapping[st
         stale,
         fetched_at=time.time(),
         hops=tuple(hops),
+        robots_tag=responses[-1].get("x-robots-tag", stale.robots_tag),
         lifetime=lifetime,
         shared_lifetime=shared_lifetime,
         storage=storage,
