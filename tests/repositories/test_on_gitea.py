@@ -1,6 +1,7 @@
 """Repositories as sites on a real Gitea. They share one test, so that parallel workers start one server."""
 
 import json
+import random
 
 import pytest
 
@@ -28,7 +29,7 @@ async def test_a_real_gitea(subtests, tmp_path):
             ("tags/v0.27.2", "heads/main", "Old", {"docs/guide.md": GUIDE.format("two"), "old.md": "Gone."}),
             ("heads/fix/seal", "heads/main", "Seal", {"docs/guide.md": GUIDE.format("nine")}),
         )
-        for check in (questions, refs, crawls, rules, private, renames, left_out_of_archives):
+        for check in (questions, refs, crawls, rules, private, renames, left_out_of_archives, by_tree):
             with subtests.test(check.__name__):
                 await check(gitea, url, tmp_path / check.__name__)
 
@@ -131,3 +132,13 @@ async def left_out_of_archives(gitea, url, folder):
     url = gitea.create("slim", ("heads/main", None, "Start", files))
     assert "three litres" in (await ask(url, "prime")).content
     assert "docs/guide.md" in (await crawl(url))[1]
+
+
+async def by_tree(gitea, url, folder):
+    files = FILES | {"data/noise.bin": random.Random(0).randbytes(300_000)}
+    url, settings = gitea.create("large", ("heads/main", None, "Start", files)), {"max_bytes": 250_000}
+    found = await ask(url, "guide to priming", settings, max_pages=1)
+    assert "three litres" in found.content and "site_too_large" in note_codes(found)
+    for start in ("packages/pump", "packages/pump/README.md"):
+        assert "uphill" in (await ask(f"{url}/src/branch/main/{start}", "uphill", settings)).content
+    assert (await crawl(url, settings, out=folder))[1]["src/valve.py"].content == FILES["src/valve.py"]

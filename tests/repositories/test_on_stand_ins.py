@@ -158,8 +158,11 @@ async def test_files_under_another_ask_rule_are_passed_over(github):
     assert "three litres" not in result.content and "1 file that would need approval" in result.content
 
 
-def test_the_tools_together_have_no_more_optional_parameters_than_strict_mode_allows(monkeypatch):
-    monkeypatch.setenv("FETCHWELL_SEARXNG_URL", "http://127.0.0.1:9")
+def test_the_tools_together_have_no_more_optional_parameters_than_strict_mode_allows(monkeypatch, origin):
+    for name in ("SEARXNG_URL", "MODEL_URL"):
+        monkeypatch.setenv(f"FETCHWELL_{name}", origin.url())
+    monkeypatch.setenv("FETCHWELL_MODEL", "openai:small")
+    monkeypatch.setenv("FETCHWELL_BROWSER", "1")
     with Toolkit() as toolkit:
         schemas = [tool["input_schema"] for tool in toolkit.definitions("anthropic", strict=True)]
     assert len(schemas) == 3
