@@ -1,16 +1,22 @@
-"""How often `query` returns the answer to a question within 6,000 characters, and how fast the views are.
+"""How often `query` returns the answer to a question, in how many characters, and how fast the views are.
 
 Two sets of model-labelled questions: the corpus's lookups.jsonl, and more_lookups.jsonl beside this file.
-Ranking was tuned on all but the latter's `fresh` part, which was written afterwards. The `sampled` and
+Ranking was tuned on all but the latter's `fresh` and `manuals_held_out` parts. The `sampled` and
 `fresh` parts ask about sentences drawn at random. Some fresh pages are not in the corpus: for each of the
 Debian 12 packages git-doc, python3.11-doc, postgresql-doc-15, python-django-doc and sqlite3-doc, run
 `apt-get download PACKAGE` and `dpkg -x` it into docs/PACKAGE.
+
+The two `manuals` parts ask about rare names, symbols, plain text, preformatted prose, and answers in a
+footnote or the next paragraph. They also need bash-doc and haproxy-doc, unpacked in the same way;
+docs/bash-doc/bash.info and docs/haproxy/configuration.txt, inflated from those of bash-doc and haproxy; and
+the text of RFCs 2616, 3986 and 6455 as docs/rfc/rfcNUMBER.txt.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import random
 import re
 import statistics
 import time
@@ -25,14 +31,17 @@ from fetchwell.conversion.convert import convert
 from fetchwell.core.document import Document
 from fetchwell.core.markup import without_link_targets
 from fetchwell.view.excerpt import excerpt
+from fetchwell.view.query.code_names import is_name
 from fetchwell.view.query.terms import vocabulary
 
 LARGE_PAGE_BYTES = 450_000
+PARTS = ["corpus", "dev", "held_out", "sampled", "manuals", "fresh", "manuals_held_out"]
 
 
 @cache
 def read(path: Path) -> Document:
-    return convert(path.read_bytes(), f"https://docs.example/{path.name}", scope="full").main_content()
+    url, kind = f"https://docs.example/{path.name}", "text/html" if path.suffix == ".html" else "text/plain"
+    return convert(path.read_bytes(), url, content_type=kind, scope="full").main_content()
 
 
 def letters(text: str) -> str:
@@ -45,8 +54,8 @@ def questions(corpus: Path) -> list[dict[str, Any]]:
     return [{"part": "corpus", **json.loads(line)} for line in lines]
 
 
-def report_answers(corpus: Path, parts: list[str], model: str | None) -> None:
-    found: dict[tuple[str, str], list[bool]] = defaultdict(list)
+def report_answers(corpus: Path, parts: list[str], model: str | None, max_chars: int | None) -> None:
+    found: dict[tuple[str, str], list[tuple[bool, int]]] = defaultdict(list)
     for case in questions(corpus):
         if case["part"] in parts:
             document = read(corpus / "docs" / case["page"])
@@ -54,13 +63,31 @@ def report_answers(corpus: Path, parts: list[str], model: str | None) -> None:
             if "phrasings" in case:
                 asked[f"{case['part']}, with phrasings"] = " | ".join([case["question"], *case["phrasings"]])
             for part, query in asked.items():
-                content = excerpt(document, ReadOptions(query=query), embedder_model=model).content
+                options = ReadOptions(query=query, max_chars=max_chars)
+                content = excerpt(document, options, embedder_model=model).content
+                is_answered = letters(case["answer"]) in letters(without_link_targets(content))
                 for style in (case["style"], "all"):
-                    found[part, style].append(
-                        letters(case["answer"]) in letters(without_link_targets(content))
-                    )
-    for (part, style), hits in sorted(found.items()):
-        print(f"{part:21} {style:11} {sum(hits):3} of {len(hits):3}  {statistics.mean(hits):.0%}")
+                    found[part, style].append((is_answered, len(content)))
+    for (part, style), replies in sorted(found.items()):
+        hits, sizes = zip(*replies, strict=True)
+        share = f"{sum(hits):3} of {len(hits):3}  {statistics.mean(hits):4.0%}"
+        print(f"{part:21} {style:11} {share}  median {statistics.median(sizes):5,.0f} characters")
+
+
+def report_names(corpus: Path) -> None:
+    """Asks for names in each page's code, and for the same with an ending that the page lacks."""
+    chance, present, absent = random.Random(0), [], []
+    for page in sorted({case["page"] for case in questions(corpus)}):
+        document = read(corpus / "docs" / page)
+        names = sorted(filter(is_name, set(re.findall(r"`([\w.:]+)[`(]", document.markdown))))
+        for name in chance.sample(names, min(len(names), 5)):
+            present.append("no_match" in codes_for(document, name))
+            absent.append("words_missing" in codes_for(document, f"{name}Eagerly"))
+    print(f"Names: {sum(absent)} of {len(absent)} absent ones reported, {sum(present)} present ones no_match")
+
+
+def codes_for(document: Document, query: str) -> list[str]:
+    return [note.code for note in excerpt(document, ReadOptions(query=query)).notes]
 
 
 def milliseconds(document: Document, options: ReadOptions) -> float:
@@ -99,10 +126,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, required=True)
     parser.add_argument("--model", help="an embedding model, such as Xenova/all-MiniLM-L6-v2")
-    parser.add_argument("--parts", nargs="*", default=["corpus", "dev", "held_out", "sampled", "fresh"])
+    parser.add_argument("--parts", nargs="*", default=PARTS)
+    parser.add_argument("--max-chars", type=int)
     arguments = parser.parse_args()
     report_times(arguments.corpus)
-    report_answers(arguments.corpus, arguments.parts, arguments.model)
+    report_answers(arguments.corpus, arguments.parts, arguments.model, arguments.max_chars)
+    report_names(arguments.corpus)
 
 
 if __name__ == "__main__":

@@ -39,6 +39,7 @@ def client_in(folder: str, semantic: bool) -> Client:
 
 async def report_answers(cases: list[dict[str, Any]], origin: str, crawls: bool, semantic: bool) -> None:
     found: dict[str, list[bool]] = defaultdict(list)
+    sizes: dict[str, list[int]] = defaultdict(list)
     for package, group in groupby(cases, lambda case: case["package"]):
         asked, seconds, cpu_seconds = list(group), [], []
         start = f"{origin}/{package}/{asked[0]['start']}"
@@ -58,6 +59,7 @@ async def report_answers(cases: list[dict[str, Any]], origin: str, crawls: bool,
                     is_answered = any(letters(answer["text"]) in content for answer in case["answers"])
                     for name in (package, case["split"], f"{case['split']}, {case['style']}"):
                         found[name].append(is_answered)
+                        sizes[name].append(len(result.content))
         answered = found.pop(package)
         print(
             f"{package}: {sum(answered)}/{len(answered)}, {result.pages_read} of {result.pages_known} pages; "
@@ -66,7 +68,8 @@ async def report_answers(cases: list[dict[str, Any]], origin: str, crawls: bool,
             flush=True,
         )
     for name, answered in sorted(found.items()):
-        print(f"{name}: {sum(answered)}/{len(answered)} = {statistics.mean(answered):.0%}")
+        share = f"{sum(answered)}/{len(answered)} = {statistics.mean(answered):.0%}"
+        print(f"{name}: {share}, at a median of {statistics.median(sizes[name]):,.0f} characters")
 
 
 async def report_api_names(start: str, origin: str) -> None:

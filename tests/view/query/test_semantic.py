@@ -54,9 +54,9 @@ def ask(question, model, store=None, text=TEXT):
 
 
 def test_meaning_finds_what_keywords_miss(model):
-    assert codes(ask("zork", None)) == ["no_match"]
+    assert codes(ask("zork", None)) == ["words_missing"]
     assert [passage.anchor for passage in ask("zork", model).passages] == ["two"]
-    assert codes(ask("blah", model)) == ["no_match"]
+    assert codes(ask("blah", model)) == ["words_missing"]
 
 
 def test_stored_vectors_are_used_and_damaged_ones_replaced(model, monkeypatch):
@@ -71,15 +71,16 @@ def test_stored_vectors_are_used_and_damaged_ones_replaced(model, monkeypatch):
     assert embedded == ["zork"]
 
 
-def test_a_page_too_long_to_embed_whole_says_so(model, monkeypatch):
-    monkeypatch.setattr("fetchwell.view.query.passages._EMBEDDED_IN_PAGE", 2)
-    result = ask("quux", model)
-    assert (result.passages[0].anchor, codes(result)[-1]) == ("two", "keywords_only")
+def test_only_the_likeliest_topics_are_embedded(model, monkeypatch):
+    monkeypatch.setattr("fetchwell.view.query.dense_ranking._EMBEDDED_CHUNKS", 2)
+    store = Store()
+    assert ask("quux", model, store).passages[0].anchor == "two"
+    assert len(store) == 1
 
 
 @pytest.mark.parametrize(("question", "text"), [("zork 缓存目录", TEXT), ("zork", TEXT + " 缓存目录很大")])
 def test_a_language_that_the_model_does_not_know_is_ranked_by_keywords(model, question, text):
-    assert codes(ask(question, model, text=text)) == ["no_match", "keywords_only"]
+    assert codes(ask(question, model, text=text)) == ["keywords_only", "words_missing"]
 
 
 def test_a_few_unknown_letters_leave_meaning_on(model):

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from fetchwell.core.document import Document
 from fetchwell.core.errors import Note
 from fetchwell.core.results import Excerpt, Passage
 from fetchwell.view.query.corpus import Corpus, IndexedText
-from fetchwell.view.query.dense_ranking import cosines, why_keywords_only
+from fetchwell.view.query.dense_ranking import reranked, why_keywords_only
 from fetchwell.view.query.entries import entries_named, entry_passages, left_out_of
 from fetchwell.view.query.missing import Searched, instead_of, missing_from
 from fetchwell.view.query.packing import Packing
-from fetchwell.view.query.ranking import SHORTLIST_CHUNKS, rank
+from fetchwell.view.query.ranking import rank
 from fetchwell.view.query.semantic import Embedder
 from fetchwell.view.region import Region
 from fetchwell.view.results import CLOSING_CHARS, shown, with_closing
@@ -24,9 +23,6 @@ _GAPS = ("broken_file", "frames", "needs_ocr", "not_shown", "ocr_incomplete", "p
 """The codes of notes which say that a document lacks some of its source's text."""
 _DROPPED_PRIOR = -1.5
 """What extraction dropped is mostly menus, which name every subject and explain none."""
-_EMBEDDED_IN_PAGE = 8_000
-_EMBEDDED_IN_SITE = 600
-"""Fewer than in a page, as each question on a site shortlists other chunks, whose vectors are not cached."""
 
 
 class Found(NamedTuple):
@@ -118,15 +114,12 @@ def _best(
     embedder: Embedder | None,
 ) -> Found:
     why_not = embedder and why_keywords_only(embedder, corpus, question)
-    dense = partial(cosines, embedder, corpus) if embedder and not why_not else None
-    is_site = corpus.each[-1].page > 0
-    shortlist = SHORTLIST_CHUNKS if not dense else _EMBEDDED_IN_SITE if is_site else _EMBEDDED_IN_PAGE
-    if dense and not is_site and len(corpus) > shortlist:
-        why_not = "The page is so long that only the parts that keywords favour are ranked by meaning."
     priors = priors or [_DROPPED_PRIOR * indexed_text.dropped for indexed_text in corpus.each]
-    ranking = rank(corpus, question, priors, dense, shortlist)
+    ranking = rank(corpus, question, priors)
+    if embedder and not why_not:
+        ranking = reranked(embedder, corpus, question, ranking)
     packing = Packing(corpus, question, room, page_chars)
-    pages = packing.filled(ranking)
+    pages = packing.filled(ranking.relevant())
     return Found(
         pages, [Note("keywords_only", why_not)] if why_not else [], packing.repeats, packing.held_back
     )
