@@ -103,6 +103,43 @@ async def test_one_page_under_maintenance_keeps_its_file(origin, out):
     assert contents(out) == before and list(crawling.failed) == [origin.url("/p2")]
 
 
+@pytest.mark.parametrize("shown", ["a notice", "a notice under its title", "the front page", "a redirect"])
+async def test_one_page_that_shows_something_else_is_kept_until_that_is_accepted(origin, out, shown):
+    site, before = await saved(origin, out, 4)
+    notice = "Wir sind gleich wieder für Sie da."
+    if shown == "a redirect":
+        site.outage, site.is_down = OUTAGES["301"], lambda path: path in ("/p2", "/later")
+    elif shown == "the front page":
+        site.pages["/p2"] = site.pages["/"]
+    else:
+        site.pages["/p2"] = "Wartung" if shown == "a notice" else site.pages["/p2"][0], notice
+    for _ in range(2):
+        crawling, _ = await crawl(site.url, out=out)
+        assert contents(out) == before and list(crawling.failed) == [origin.url("/p2")]
+    crawling, _ = await crawl(site.url, out=out, accept_changes=True)
+    assert contents(out).get("p2.md") != before["p2.md"] and not crawling.failed
+
+
+async def test_notices_that_each_name_their_own_page_are_an_outage(origin, out):
+    site, before = await saved(origin, out, 4)
+    site.pages = {path: (title, f"{title} ist nicht erreichbar.") for path, (title, _) in site.pages.items()}
+    await failure(crawl(site.url, out=out))
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("links", ["inline", "none"])
+async def test_saved_pages_that_become_noindex_keep_their_files(origin, out, links):
+    names = ["/a", "/b", "/c"]
+    pages = {"/": html("Front", links=names)} | {name: html(name) for name in names}
+    serve(origin, pages)
+    await crawl(origin.url("/"), out=out)
+    before = contents(out)
+    pages |= {name: html(name, head='<meta name="robots" content="noindex">') for name in names}
+    for _ in range(2):
+        crawling, _ = await crawl(origin.url("/"), out=out, links=links)
+        assert contents(out) == before and "Saved pages now passed over: 3" in crawling.notes[-1].message
+
+
 async def test_edits_to_every_page_are_no_outage(origin, out):
     site, _ = await saved(origin, out, 4)
     site.footer = " ".join(site.new_page()[1] for _ in range(4))
@@ -331,7 +368,8 @@ async def test_a_folder_that_version_0_2_1_wrote_resumes(origin, out):
     (out / "manifest.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
     crawling, resumed = await crawl(root, out=out)
     assert changes(origin, resumed) == {"/unread": "new"} and len(resumed) == 4
-    assert crawling.gone == [f"{root}print"]
-    again, _ = await crawl(root, out=out)
+    assert not crawling.gone and f"{root}print" in crawling.notes[-1].quote
+    again, _ = await crawl(root, out=out, accept_changes=True)
+    assert again.gone == [f"{root}print"]
     assert "/a/delete" not in page_requests(origin) and again.notes[-1].quote == f"{root}a/delete"
     assert "1 that may act" in note(again, "pages_skipped")

@@ -1,4 +1,4 @@
-"""What a page's meta tags tell a crawler: not to index it, not to follow its links, or to go elsewhere."""
+"""What a page tells a crawler: not to index it, not to follow its links, or to go elsewhere."""
 
 from __future__ import annotations
 
@@ -10,9 +10,12 @@ import turbohtml
 from fetchwell.conversion.decoding import decode
 from fetchwell.conversion.writing.urls import absolute
 from fetchwell.core.document import Document
+from fetchwell.core.download import Download
 from fetchwell.core.markup import without_link_targets
 
 _MAY_RESTRICT = re.compile(rb"<meta\b[^<>]{0,200}?\b(?:noindex|none)\b", re.IGNORECASE)
+# A name before a colon is a rule with a value, or else the crawler to which all that follows is addressed.
+_NOT_FOR_US = re.compile(r"(?:max-[a-z-]{1,20}|unavailable_after) ?:[^,;]*|[\w-]{1,50} ?:.*")
 _REFRESH = re.compile(r"\s*[\d.]+[;,\s]+(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _SPEAKS_OF_MOVING = re.compile(
     r"redirect|forward|moved|new (?:address|location|home)|\bhere\b", re.IGNORECASE
@@ -27,11 +30,15 @@ class Directives(NamedTuple):
     """Only beside `noindex`. A page that is worth keeping is worth following."""
 
 
-def directives_in(document: Document, content: bytes, content_type: str) -> Directives:
-    if document.format != "html" or not _MAY_RESTRICT.search(content):
+def directives_in(document: Document, content: bytes, download: Download) -> Directives:
+    # Sites mark their PDFs and Markdown to keep them out of search engines, and those are still content.
+    if document.format != "html":
         return Directives()
-    tags = parse_html(content, content_type).select("meta[name=robots i][content]")
-    words = {word for tag in tags for word in re.split(r"[\s,;]+", (tag.attr("content") or "").lower())}
+    rules = [download.robots_tag]
+    if _MAY_RESTRICT.search(content):
+        tags = parse_html(content, download.content_type).select("meta[name=robots i][content]")
+        rules += (tag.attr("content") or "" for tag in tags)
+    words = {word for rule in rules for word in re.split(r"[\s,;]+", _NOT_FOR_US.sub("", rule.lower()))}
     noindex = not words.isdisjoint(("noindex", "none"))
     return Directives(noindex, noindex and not words.isdisjoint(("nofollow", "none")))
 

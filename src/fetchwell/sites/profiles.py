@@ -43,7 +43,7 @@ def profile_of(converted: Converted, content: bytes, download: Download) -> Prof
     return profile_with(
         main,
         signature_of(main, reparse_url(download.url)),
-        directives_in(main, content, download.content_type),
+        directives_in(main, content, download),
         PageLinks.of(converted.whole, content, download).mentions(),
     )
 
@@ -97,4 +97,4 @@ def _listing_share(markdown: str) -> float:
 
 
 def _name(download: Download) -> tuple[object, ...]:
-    return "page", _SHAPE, download.digest, download.content_type, download.url
+    return "page", _SHAPE, download.digest, download.content_type, download.url, download.robots_tag

@@ -42,7 +42,7 @@ async def findings_in(
         links = PageLinks.of(converted.whole, content, download)
         found = Findings(
             links.targets(),
-            directives_in(main, content, download.content_type),
+            directives_in(main, content, download),
             signature_of(main, reparse_url(download.url)),
             chunk_spans(main) if options.chunks else [],
             saved is not None and is_revision(saved, main.markdown, boilerplate),

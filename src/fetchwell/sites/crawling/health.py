@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from fetchwell.sites.crawling.similarity import placeholders_among
+from fetchwell.sites.crawling.similarity import Shingle, is_cut_to_a_notice, placeholders_among
 from fetchwell.sites.crawling.state import Change
 from fetchwell.sites.failures import is_not_found_title
 
@@ -36,6 +36,7 @@ class Run(NamedTuple):
     """Of the pages that are new."""
     fingerprints: set[str]
     """Of every page that the run keeps, new ones too."""
+    boilerplate: frozenset[Shingle]
 
 
 class Verdict(NamedTuple):
@@ -43,6 +44,8 @@ class Verdict(NamedTuple):
     failed: int
     """It includes the placeholders."""
     lost: list[Change]
+    suspect: set[Change]
+    """The lost pages that now show a few lines or another page, as they would in an outage of their own."""
     placeholders: list[Change]
     to_confirm: list[Change]
     """The changes after which a page's saved text would be nowhere in the folder."""
@@ -62,8 +65,9 @@ def judge(run: Run) -> Verdict:
         if change not in set_aside and not (change.removes and change.before.fingerprint in run.fingerprints)
     ]
     recovered = _recovered([change for change in answered if not change.removes])
-    lost = [change for change in to_confirm if not (change in recovered or _lives_on(change, run))]
-    lost += [change for change in changes if change.is_revision and _was_hidden(change)]
+    at_risk = [change for change in to_confirm if change not in recovered]
+    suspect = {change for change in at_risk if _is_suspect(change, run)}
+    lost = [change for change in at_risk if change in suspect or not _lives_on(change, run)]
     failed = run.failed + len(placeholders)
     intact = run.unchanged + len(changes) - len(lost) - len(placeholders)
     unwell = failed + len(lost)
@@ -74,7 +78,7 @@ def judge(run: Run) -> Verdict:
     else:
         is_few = unwell <= max(_ALWAYS_FEW, _LARGEST_FEW_SHARE * (intact + unwell))
         is_healthy = not unwell or (is_few and unwell < intact)
-    return Verdict(intact, failed, lost, placeholders, to_confirm, is_healthy)
+    return Verdict(intact, failed, lost, suspect, placeholders, to_confirm, is_healthy)
 
 
 def _recovered(changes: list[Change]) -> set[Change]:
@@ -99,6 +103,9 @@ def _lives_on(change: Change, run: Run) -> bool:
     return title == change.entry.title
 
 
-def _was_hidden(change: Change) -> bool:
-    """Whether the site has marked it noindex since it was saved by these same rules."""
-    return change.entry.reason == "noindex" and change.before.options == change.entry.options
+def _is_suspect(change: Change, run: Run) -> bool:
+    if change.text is None:
+        return False
+    if change.removes:
+        return not _lives_on(change, run)
+    return is_cut_to_a_notice(change.saved or "", change.text, run.boilerplate)

@@ -204,6 +204,8 @@ class CrawlPages:
         if number != START and frontier.versions.is_other(url) and not change.before.path:
             return self._drop(number, entry, "edition")
         if entry.noindex and not self._start_is_noindex:
+            if change.saved is not None and not self._options.accept_changes:
+                return self._pass_over(number, change.before, "noindex")
             return self._drop(number, entry, "noindex", change)
         if entry.fingerprint in self.originals.fingerprints:
             return self._drop(number, entry, "duplicate", change)

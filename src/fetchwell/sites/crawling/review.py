@@ -106,7 +106,10 @@ class Review:
         """Raises if the site is not healthy. Otherwise the held changes are made as the result is read."""
         changes = [change for change in self._held if change.destroys]
         titles = Counter(entry.title for entry in self._saved)
-        run = Run(changes, self._unchanged, len(self._failed), titles, self._added_titles, fingerprints)
+        boilerplate = self.boilerplate if self._has_doubtful_change else frozenset()
+        run = Run(
+            changes, self._unchanged, len(self._failed), titles, self._added_titles, fingerprints, boilerplate
+        )
         size = sum(len(change.text or "") for change in changes)
         scheduler, accepts = self._visit.stages.scheduler, self._options.accept_changes
         verdict = await scheduler.look_up(partial(judge, run), size, Deadline(_SECONDS_TO_JUDGE))
@@ -114,6 +117,8 @@ class Review:
             raise self._refusal(verdict)
         # If no page at all is left, a placeholder is no new content, whatever the caller accepts.
         refused = dict.fromkeys([] if accepts and verdict.intact else verdict.placeholders, _PLACEHOLDER)
+        if not accepts:
+            refused |= {change: _PLACEHOLDER for change in verdict.lost if change in verdict.suspect}
         if verdict.to_confirm:
             refused |= await self._recheck(verdict.to_confirm, is_incomplete=has_unread or bool(refused))
         for change, problem in refused.items():

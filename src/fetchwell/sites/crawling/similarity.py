@@ -24,6 +24,8 @@ _OUTAGE_NOTICE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_NOTICE = 1_000
+_MOST_SHINGLES_IN_NOTICE = 150
+_FEW_SHINGLES = 10
 _COMPARED_CHARS = 200_000
 _LEAST_KEPT_SHARE = 0.5
 _SHORTEST_NONCE = 8
@@ -42,6 +44,12 @@ def is_revision(old: str, new: str, boilerplate: frozenset[Shingle]) -> bool:
     body = _shingles(_TITLE_LINE.sub("", old, count=1))
     own = body - boilerplate or _shingles(old) - boilerplate or body
     return len(own & _shingles(new)) >= _LEAST_KEPT_SHARE * len(own)
+
+
+def is_cut_to_a_notice(old: str, new: str, boilerplate: frozenset[Shingle]) -> bool:
+    """Whether a few lines stand where there was much more. A notice does that in any language."""
+    before, after = (len(_shingles(text) - boilerplate) for text in (old, new))
+    return after <= _MOST_SHINGLES_IN_NOTICE and before > _FEW_SHINGLES + 2 * after
 
 
 def _is_outage_notice(text: str) -> bool:

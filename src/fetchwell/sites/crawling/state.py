@@ -136,7 +136,7 @@ class CrawlState:
         self._record(entry if entry.path else replace(entry, etag="", last_modified=""))
 
     def pass_over(self, entry: Entry, reason: str) -> None:
-        """The caller's rules, and not the site, keep it from being read. So a file that it has stays."""
+        """A rule keeps it out, though the site still has it. So a file that it has stays."""
         self.dropped[reason] += 1
         self._record(replace(entry, state="skipped", reason=reason, etag="", last_modified=""))
 
