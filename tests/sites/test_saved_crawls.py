@@ -96,6 +96,20 @@ async def test_pages_that_all_shrink_to_a_teaser_are_not_saved(origin, out):
     assert contents(out) == before
 
 
+async def test_short_runs_do_not_take_an_outage_for_one_deletion_each(origin, out):
+    site, before = await saved(origin, out, 5)
+    site.footer = "Updated today."
+    site.go_down("404", first=1)
+    await failure(crawl(site.url, out=out, max_pages=2))
+    assert contents(out) == before
+
+
+async def test_a_start_that_fails_is_not_called_another_site(origin, out):
+    _, before = await saved(origin, out, 2)
+    assert (await failure(crawl(origin.url("/private/"), out=out))).status == 404
+    assert contents(out) == before
+
+
 async def test_one_page_under_maintenance_keeps_its_file(origin, out):
     site, before = await saved(origin, out, 4)
     site.pages["/p2"] = "Zoo", "This part of the site is down for maintenance."

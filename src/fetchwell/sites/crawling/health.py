@@ -74,7 +74,8 @@ def judge(run: Run) -> Verdict:
     if (intact, unwell) == (1, 1):
         # One page of two may be an outage that spares the front page, unless the owner is seen at work.
         is_edited = len(changes) > 1 or run.added_titles - {change.entry.title for change in lost}
-        is_healthy = not lost or bool(is_edited) or lost[0].status == 410
+        is_whole_site = run.saved_titles.total() == intact + unwell
+        is_healthy = not lost or bool(is_edited and is_whole_site) or lost[0].status == 410
     else:
         is_few = unwell <= max(_ALWAYS_FEW, _LARGEST_FEW_SHARE * (intact + unwell))
         is_healthy = not unwell or (is_few and unwell < intact)

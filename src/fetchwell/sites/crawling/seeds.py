@@ -29,7 +29,8 @@ async def start_page_of(visit: Visit, options: CrawlOptions, folder: Folder | No
         return start_page
     start_page = await read_start_page(visit, options.include, options.exclude, options.links)
     if "root" in site and site["root"] != str(start_page.scope.root):
-        raise holds_another_site(site)
+        # A start that failed, as when a login has expired, does not show which site it belongs to.
+        raise start_page.failure or holds_another_site(site)
     return start_page
 
 
