@@ -16,8 +16,8 @@ from fetchwell.view.query.index import PageIndex
 from fetchwell.view.query.ranking import page_scores
 
 QUOTED_PAGES = 12
-_CARRIED_SHARE = 0.7
-_WIDEST_GAP = 6.0
+_CARRIED_SHARE = 0.4
+_WIDEST_GAP = 10.0
 """A document whose best passage scores this much below the set's best would only add clutter."""
 
 

@@ -15,11 +15,12 @@ from fetchwell.view.query.collection import Scores
 _LEADERS = 8
 _SURE = 0.6
 """The ranking is sure when the leading chunks have this share of the odds."""
-_SHORT_REPLY_CHARS = 2_000
-_SHORT_REPLY_CHARS_OF_MANY_PAGES = 3_800
-# How far below the best a chunk may score: in a reply that is still short, and in a longer one.
-_WIDE_GAP = 7.0
 _NARROW_GAP = 3.5
+"""How far below the best a chunk may score, once the reply is no longer short."""
+# How long a reply counts as short, and how far below the best a chunk may score until then. Among many
+# pages, the best can be the wrong one.
+_SHORT_OF_ONE_PAGE = (2_000, 7.0)
+_SHORT_OF_MANY_PAGES = (4_300, 11.0)
 
 
 class Stopping:
@@ -28,10 +29,10 @@ class Stopping:
         self._best = float(scores[0]) if len(scores) else 0.0
         odds = np.exp(scores - self._best)
         self._is_sure = bool(odds[:_LEADERS].sum() > _SURE * odds.sum())
-        self._short = _SHORT_REPLY_CHARS_OF_MANY_PAGES if has_many_pages else _SHORT_REPLY_CHARS
+        self._short, self._wide_gap = _SHORT_OF_MANY_PAGES if has_many_pages else _SHORT_OF_ONE_PAGE
 
     def least_score(self, chars: int) -> float:
         """What a chunk needs in order to join a reply of this length. An unsure reply uses all its room."""
         if not self._is_sure:
             return -math.inf
-        return self._best - (_WIDE_GAP if chars < self._short else _NARROW_GAP)
+        return self._best - (self._wide_gap if chars < self._short else _NARROW_GAP)
