@@ -112,5 +112,9 @@ def test_a_fields_name_finds_only_what_has_that_field():
     assert [passage.anchor for passage in read(query="pump_valve").passages] == ["info"]
 
 
+def test_a_name_that_the_api_lacks_is_no_match():
+    assert codes(read(query="pump_handle")) == ["api_reference", "words_missing", "no_match"]
+
+
 def test_a_query_that_matches_nothing_says_so():
     assert codes(read(query="zzyzx")) == ["api_reference", "words_missing"]

@@ -19,6 +19,10 @@ def page_of(url: str, loaded: Loaded, document: Document, excerpt: Excerpt, path
     # The download's note on a wall knows what was sent and whether a browser ran. The document's does not.
     told = {note.code for note in loaded.notes} & {"login_wall", "needs_javascript"}
     values["notes"] = [*loaded.notes, *(note for note in values["notes"] if note.code not in told)]
+    is_part = loaded.download.next_url or any(note.lacks_content for note in loaded.notes)
+    if is_part and any(note.code == "words_missing" for note in excerpt.notes):
+        # A view sees only the document, and cannot know that the name may be in what did not come.
+        values["notes"] = [note for note in values["notes"] if note.code != "no_match"]
     if document.kind == "file":
         saved = f" Saved to: {path}" if path else ""
         values["content"] = (

@@ -85,14 +85,15 @@ def _look_up(region: Region, options: ReadOptions, url: str, embedder: Embedder 
         from fetchwell.view.find import find
 
         return find(region, options.find, options.offset, budget, url if options.links == "compact" else "")
+    from fetchwell.view.query.passages import missing_in, query
+
     region, question = region.from_offset(options.offset), options.query or ""
     if has_operations(region):
         from fetchwell.view.api.search import best_entries
 
-        if entries := best_entries(region, question, budget):
-            return entries
-    from fetchwell.view.query.passages import query
-
+        missing = missing_in(region, question)
+        if not missing.reply and (entries := best_entries(region, question, budget)):
+            return replace(entries, notes=[*entries.notes, *missing.notes])
     return query(region, question, budget, embedder)
 
 

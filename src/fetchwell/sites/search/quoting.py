@@ -18,7 +18,7 @@ from fetchwell.core.site_results import SitePage, SitePassage
 from fetchwell.sites.search.document_set import DocumentSet, best_documents
 from fetchwell.view.locate import locate
 from fetchwell.view.query.entries import MOST_ENTRIES, entries_named, entry_passages, left_out_of
-from fetchwell.view.query.missing import Searched, instead_of, missing_from
+from fetchwell.view.query.missing import Searched, missing_from
 from fetchwell.view.query.passages import HELD_BACK, beside_entries, best_passages
 from fetchwell.view.query.semantic import Embedder
 from fetchwell.view.region import Region
@@ -142,8 +142,8 @@ class Quoting(NamedTuple):
     ) -> _Quoted:
         question, numbers = self.options.query or "", list(opened)
         missing = missing_from(searched, question)
-        if missing.is_whole_query:
-            return _Quoted({}, (), missing.notes, instead_of(question, searched))
+        if missing.reply:
+            return _Quoted({}, (), missing.notes, missing.reply)
         found = best_passages(
             list(opened.values()),
             question,

@@ -97,7 +97,7 @@ class Bm25:
             spend()
             text, titles = (hits.chunks[hits.terms == place] for hits in (self._in_text, self._in_titles))
             is_titled = _marked(topics, titles)
-            spread = np.count_nonzero(is_titled | _marked(topics, text))
+            spread = int((is_titled | _marked(topics, text)).sum())
             rarity = weight * math.log(1 + len(is_titled) / max(spread, 1))
             for row, groups in zip(covered, levels, strict=True):
                 row += rarity * (_marked(groups, text)[groups[chunks]] | is_titled[topics[chunks]])

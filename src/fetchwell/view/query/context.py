@@ -86,7 +86,7 @@ def _label(corpus: Corpus, chunk: int) -> list[int]:
 
 def _footnotes(corpus: Corpus, chunk: int, reach: int) -> list[int]:
     """The opening of each footnote that the chunk refers to."""
-    chunks = []
+    chunks: list[int] = []
     for mark in _FOOTNOTE_MARK.findall(corpus.text(chunk)):
         if note := indexed(corpus.indexed_text(chunk).document, _footnotes_by_mark).get(mark):
             first, last = (corpus.chunk_at(chunk, at) for at in (note[0], min(note[1], note[0] + reach) - 1))

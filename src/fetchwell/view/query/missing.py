@@ -42,8 +42,8 @@ class Searched(NamedTuple):
 
 class Missing(NamedTuple):
     notes: list[Note]
-    is_whole_query: bool = False
-    """The query is only a name, and no passage can be about it."""
+    reply: str = ""
+    """The whole reply, where the query is only a name and no passage can be about it."""
 
 
 def missing_from(searched: Searched, query: str) -> Missing:
@@ -59,14 +59,10 @@ def missing_from(searched: Searched, query: str) -> Missing:
     if tokens != absent or len(tokens) > 1 or not names or _may_be_member(searched.regions, names[0]):
         return Missing([note])
     no_match = [Note("no_match", "Everything was searched, and nothing has this name.")]
-    return Missing([note, *no_match * searched.is_everything], is_whole_query=True)
-
-
-def instead_of(name: str, searched: Searched) -> str:
-    """The whole reply to a name that is missing."""
-    nearest = nearest_names(bare(name), [region.document for region in searched.regions])
-    offer = f" The nearest names are {', '.join(nearest)}." if nearest else " No name is near it."
-    return f"{bare(name)} does not occur in {searched.extent}.{offer}"
+    nearest = nearest_names(names[0], [region.document for region in searched.regions])
+    offer = f"The nearest names are {', '.join(nearest)}." if nearest else "No name is near it."
+    reply = f"{names[0]} does not occur in {searched.extent}. {offer}"
+    return Missing([note, *no_match * searched.is_everything], reply)
 
 
 def _absent_words(words: list[str], indexes: Sequence[PageIndex]) -> list[str]:
@@ -89,7 +85,8 @@ def _has_name(searched: Searched, name: str) -> bool:
     texts = (region.document.markdown[region.start : region.end] for region in searched.regions)
     if any(next(mentions(name, text), None) is not None for text in texts):
         return True
-    return any(_has_run(index, terms_of(name, index.language)) for index in searched.unopened)
+    words = " ".join(parts_of(name))
+    return any(_has_run(index, terms_of(words, index.language)) for index in searched.unopened)
 
 
 def _has_run(index: PageIndex, terms: list[int]) -> bool:

@@ -11,7 +11,7 @@ from fetchwell.core.results import Excerpt, Passage
 from fetchwell.view.query.corpus import Corpus, IndexedText
 from fetchwell.view.query.dense_ranking import reranked, why_keywords_only
 from fetchwell.view.query.entries import entries_named, entry_passages, left_out_of
-from fetchwell.view.query.missing import Searched, instead_of, missing_from
+from fetchwell.view.query.missing import Missing, Searched, missing_from
 from fetchwell.view.query.packing import Packing
 from fetchwell.view.query.ranking import rank
 from fetchwell.view.query.semantic import Embedder
@@ -41,13 +41,10 @@ def query(region: Region, question: str, budget: int, embedder: Embedder | None)
         passages = entry_passages(entries, room)
         others = left_out_of(question, entries, [region.document])
         return _reply(region, passages, beside_entries(passages, others, "find=NAME lists them"), budget)
-    in_full = region.in_full()
-    texts = [IndexedText.of(region), *([IndexedText.dropped_from(in_full)] if in_full else [])]
-    searched = _searched(region, texts)
-    missing = missing_from(searched, question)
-    if missing.is_whole_query:
-        return Excerpt(content=instead_of(question, searched)[:budget], passages=[], notes=missing.notes)
-    found = _best(Corpus(texts), question, room, (), (), embedder)
+    missing = missing_in(region, question)
+    if missing.reply:
+        return Excerpt(content=missing.reply[:budget], passages=[], notes=missing.notes)
+    found = _best(Corpus(_texts_of(region)), question, room, (), (), embedder)
     if passages := found.pages.get(0, []):
         left_out = ["the rest of the page", *[HELD_BACK] * found.held_back]
         if found.repeats > 1:
@@ -72,13 +69,19 @@ def _reply(region: Region, passages: list[Passage], left_out: list[str], budget:
     return with_closing(result, left_out, budget)
 
 
-def _searched(region: Region, texts: Sequence[IndexedText]) -> Searched:
+def _texts_of(region: Region) -> list[IndexedText]:
+    in_full = region.in_full()
+    return [IndexedText.of(region), *([IndexedText.dropped_from(in_full)] if in_full else [])]
+
+
+def missing_in(region: Region, question: str) -> Missing:
     document = region.document
     is_everything = region.is_whole and not (document.next_url or any(map(_is_gap, document.notes)))
     whose = "the page's" if region.is_whole else "this part's"
     regions = [region.in_full() or region]
     extent = f"{whose} {regions[0].chars:,} characters"
-    return Searched(regions, [text.chunks for text in texts], (), extent, is_everything)
+    indexes = [text.chunks for text in _texts_of(region)]
+    return missing_from(Searched(regions, indexes, (), extent, is_everything), question)
 
 
 def _is_gap(note: Note) -> bool:

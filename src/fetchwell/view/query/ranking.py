@@ -50,7 +50,8 @@ class Ranking(NamedTuple):
 
     def relevant(self) -> Ranking:
         """Those that may answer the question."""
-        return Ranking(*(column[self.is_relevant] for column in self))
+        kept = self.is_relevant
+        return Ranking(self.chunks[kept], self.scores[kept], kept[kept])
 
 
 def page_scores(indexes: Sequence[PageIndex], question: str, priors: Sequence[float] = ()) -> list[float]:

@@ -125,9 +125,9 @@ class Stemmer(threading.local):
             if word.isdigit() or (word.isalpha() and word[1:].islower()):
                 return packed_stem(self._stemmer.stemWord(word.lower()))
             # A name also counts as it is spelt, or IFS would be no more than a plural of "if".
-            stems = self.stems(word)
-            is_name = len(stems) > 1 or (word.isupper() and len(word) > 1)
-            return b"".join(map(packed_stem, stems)) + _hashed(f"`{word.lower().strip('_')}`") * is_name
+            parts = self.stems(word)
+            is_name = len(parts) > 1 or (word.isupper() and len(word) > 1)
+            return b"".join(map(packed_stem, parts)) + _hashed(f"`{word.lower().strip('_')}`") * is_name
         # Alternately spaced and unspaced runs. The pattern is slow to compile, and most pages never need it.
         runs = re.split(f"([{_UNSPACED}]+)", word)
         stems = (stem for run in runs[::2] if run for stem in self.stems(run))
