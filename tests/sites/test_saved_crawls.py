@@ -134,6 +134,15 @@ async def test_one_page_that_shows_something_else_is_kept_until_that_is_accepted
     assert contents(out).get("p2.md") != before["p2.md"] and not crawling.failed
 
 
+async def test_a_notice_does_not_replace_a_page_that_is_just_as_short(origin, out):
+    pages = {"/": html("Front", links=["/a", "/b"]), "/a": html("A"), "/b": html("B", "Otters eat trout.")}
+    serve(origin, pages)
+    await crawl(origin.url("/"), out=out)
+    before, pages["/b"] = contents(out), html("Wartung", "Wir sind gleich wieder für Sie da.")
+    crawling, _ = await crawl(origin.url("/"), out=out)
+    assert contents(out) == before and list(crawling.failed) == [origin.url("/b")]
+
+
 async def test_notices_that_each_name_their_own_page_are_an_outage(origin, out):
     site, before = await saved(origin, out, 4)
     site.pages = {path: (title, f"{title} ist nicht erreichbar.") for path, (title, _) in site.pages.items()}

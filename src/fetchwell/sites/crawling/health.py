@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from fetchwell.sites.crawling.similarity import Shingle, is_cut_to_a_notice, placeholders_among
+from fetchwell.sites.crawling.similarity import Shingle, may_be_notice, placeholders_among
 from fetchwell.sites.crawling.state import Change
 from fetchwell.sites.failures import is_not_found_title
 
@@ -109,4 +109,8 @@ def _is_suspect(change: Change, run: Run) -> bool:
         return False
     if change.removes:
         return not _lives_on(change, run)
-    return is_cut_to_a_notice(change.saved or "", change.text, run.boilerplate)
+    # A page that redirects for good is expected to have the title of its target.
+    has_new_title = (
+        change.entry.title != change.before.title and change.entry.address == change.before.address
+    )
+    return may_be_notice(change.saved or "", change.text, run.boilerplate, has_new_title=has_new_title)

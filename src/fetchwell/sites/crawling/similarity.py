@@ -25,6 +25,7 @@ _OUTAGE_NOTICE = re.compile(
 )
 _LONGEST_NOTICE = 1_000
 _MOST_SHINGLES_IN_NOTICE = 150
+_MOST_SHINGLES_IN_SHORT_NOTICE = 30
 _FEW_SHINGLES = 10
 _COMPARED_CHARS = 200_000
 _LEAST_KEPT_SHARE = 0.5
@@ -46,9 +47,11 @@ def is_revision(old: str, new: str, boilerplate: frozenset[Shingle]) -> bool:
     return len(own & _shingles(new)) >= _LEAST_KEPT_SHARE * len(own)
 
 
-def is_cut_to_a_notice(old: str, new: str, boilerplate: frozenset[Shingle]) -> bool:
-    """Whether a few lines stand where there was much more. A notice does that in any language."""
+def may_be_notice(old: str, new: str, boilerplate: frozenset[Shingle], *, has_new_title: bool) -> bool:
+    """Whether a few lines stand under another title, or where there was much more. No language is assumed."""
     before, after = (len(_shingles(text) - boilerplate) for text in (old, new))
+    if has_new_title and after <= _MOST_SHINGLES_IN_SHORT_NOTICE:
+        return True
     return after <= _MOST_SHINGLES_IN_NOTICE and before > _FEW_SHINGLES + 2 * after
 
 
