@@ -45,7 +45,10 @@ SOURCES = {
         "mod x;\nstruct A<T>(T);\nimpl<T> Clone for A<T> {\n  fn clone(&self) -> Self { todo!() }\n}\n",
         "A impl Clone for A A.clone",
     ),
-    "A.java": ("class A {\n  A() {}\n  <T> void b(T t) {}\n}\n", "A A.A A.b"),
+    "A.java": (
+        "class A {\n  A() {}\n  <T> void b(T t) {}\n}\n@interface C {\n  int d();\n}\n",
+        "A A.A A.b C C.d",
+    ),
     "a.cs": ("namespace N {\nclass A {\n  int B { get; }\n  void C() {}\n}\n}\n", "A A.B A.C"),
     "a.c": ("#define A 1\nstatic char *\nb(void)\n{\n  struct stat s;\n}\nint c(int);\n", "A b c"),
     "a.cpp": ("class A {\n  int &b();\n  int c;\n};\nint &A::b() { return c; }\n", "A A.b A::b"),

@@ -92,7 +92,8 @@ def test_a_bar_separates_phrasings_unless_it_is_the_subject():
 
 def test_preformatted_prose_comes_in_sentences_under_its_label():
     prose = "This is one of the things that can be set in a file.\n" * 30
-    html = f"<p><b>tune.size</b> n<pre>{prose}The zebra is the default.\n{prose}</pre><p><b>other</b><pre>{prose}</pre>"
+    html = f"<p><b>tune.size</b> n<pre>{prose}The zebra is the default.\n{prose}</pre>"
+    html += f"<p><b>other</b><pre>{prose}</pre>"
     document = convert(html, scope="full")
     content = read(document, query="zebra", max_chars=400).content
     assert content.index("tune.size") < content.index("The zebra is the default.")

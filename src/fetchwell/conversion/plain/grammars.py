@@ -39,7 +39,7 @@ _GRAMMARS = (
         """const_item enum_item function_item function_signature_item impl_item macro_definition mod_item
         static_item struct_item trait_item type_item union_item""",
     ),
-    Grammar("java", "java", f"{_JAVA} annotation_type_declaration"),
+    Grammar("java", "java", f"{_JAVA} annotation_type_declaration annotation_type_element_declaration"),
     Grammar("c_sharp", "cs", f"{_JAVA} delegate_declaration property_declaration struct_declaration"),
     Grammar("c", "c", _C, "declaration"),
     Grammar(
