@@ -42,6 +42,12 @@ def sealed_off(monkeypatch, tmp_path):
     assert not escapes
 
 
+@pytest.fixture(autouse=True)
+def unhurried_suggestions(monkeypatch):
+    """Their few seconds would make a test depend on the machine's speed."""
+    monkeypatch.setattr("fetchwell.client.client._SECONDS_FOR_SUGGESTIONS", 30)
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"

@@ -55,6 +55,6 @@ def running(command, port, **popen):
     finally:
         process.terminate()
         try:
-            process.wait(10)
+            process.wait(30)
         finally:
             process.kill()

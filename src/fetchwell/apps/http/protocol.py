@@ -33,7 +33,7 @@ class BoundedProtocol(HttpToolsProtocol):
         self._peers.remove(self._peer)
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         while data and not self.transport.is_closing():
             if not self._room:
                 self.send_400_response(f"The request's URL and headers are over {MAX_HEAD_BYTES:,} bytes.")

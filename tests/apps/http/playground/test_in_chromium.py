@@ -221,8 +221,7 @@ def test_dns_and_tls_failures_keep_the_last_result(reader, serve_on, internet):
     assert reader.tab.url == address
 
 
-def test_a_missing_page_offers_the_sites_own_addresses_as_links(reader, service, origin, monkeypatch):
-    monkeypatch.setattr("fetchwell.client.client._SECONDS_FOR_SUGGESTIONS", 30)  # For a busy machine.
+def test_a_missing_page_offers_the_sites_own_addresses_as_links(reader, service, origin):
     guide = origin.page("/docs/installation", pages.GUIDE)
     origin.page("/llms.txt", f"# Pump\n\n- [Installation]({guide})", "text/plain")
     reader.open(service, origin.url("/docs/install"))
