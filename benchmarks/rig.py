@@ -28,8 +28,10 @@ http {{
   access_log {folder}/access.log; keepalive_requests 1000000;
   client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder};
   uwsgi_temp_path {folder}; scgi_temp_path {folder};
+  map "$uri $http_authorization" $lacks_login {{ "~/private/\\S* $" 1; }}
   server {{
     listen 127.0.0.1:{port}; root {folder}/pages;
+    if ($lacks_login) {{ return 401; }}
     error_page 405 =200 $uri;
     location ~ ^/copy/[0-9]+/(.*) {{ alias {folder}/pages/$1; }}
     location /unique/ {{ alias {folder}/pages/;
@@ -90,6 +92,14 @@ def real_pages(corpus: Path) -> dict[str, bytes]:
     return {f"real-{number}.html": page for number, page in enumerate(chosen)}
 
 
+def files_of(folder: Path, prefix: str) -> dict[str, bytes]:
+    return {
+        f"{prefix}{path.relative_to(folder)}": path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
 class Origin:
     def __init__(self, port: int, folder: Path) -> None:
         self.url = f"http://127.0.0.1:{port}"
@@ -110,6 +120,7 @@ def origin(pages: Mapping[str, bytes]) -> Iterator[Origin]:
     """nginx on loopback. `/unique/NAME` serves a page with other text each time, so nothing can be reused.
 
     `/copy/NUMBER/` holds all the pages again. A POST gets the file too, so that a file can play an API.
+    What is in a folder called `private` needs an Authorization header.
     """
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()

@@ -86,21 +86,13 @@ async def compare(name: str, urls: list[str], selector: str, npm: Path) -> None:
     )
 
 
-def files_of(folder: Path, prefix: str) -> dict[str, bytes]:
-    return {
-        f"{prefix}{path.relative_to(folder)}": path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_file()
-    }
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("--docc", "--docsify", "--npm"):
         parser.add_argument(name, type=Path, required=True, metavar="DIR")
     parser.add_argument("--pages", type=int, default=150, help="how many DocC pages to draw at random")
     arguments = parser.parse_args()
-    docc, docsify = files_of(arguments.docc, "swift-docc/"), files_of(arguments.docsify, "")
+    docc, docsify = rig.files_of(arguments.docc, "swift-docc/"), rig.files_of(arguments.docsify, "")
     pages = sorted(
         name.removesuffix("index.html") for name in docc if re.search("/documentation/.*html", name)
     )

@@ -1,0 +1,1 @@
+"""Times each feature through the library, the CLI, MCP and HTTP."""
