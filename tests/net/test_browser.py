@@ -1,4 +1,5 @@
 import asyncio
+import os
 import re
 import socket
 from pathlib import Path
@@ -7,7 +8,8 @@ import psutil
 import pytest
 
 from benchmarks.browser_pages import CASES, LATE, SCROLLED
-from fetchwell.net import rendering
+from fetchwell import FetchwellError
+from fetchwell.net import browser, rendering
 from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, html
@@ -42,6 +44,17 @@ async def test_render_is_refused_until_the_operator_enables_it(origin):
     assert error.code == "invalid_option" and origin.connections == 0
     error = await failure(fetch(origin.url("/"), {"browser": True, "browser_path": "/no/such"}, render=True))
     assert "no Chromium" in error.message
+
+
+def test_a_program_in_the_working_folder_is_not_taken_for_the_browser(tmp_path, monkeypatch):
+    program = tmp_path / ("chromium.bat" if os.name == "nt" else "chromium")
+    program.touch(0o755)
+    monkeypatch.setattr(browser, "_PROGRAMS", ["chromium"])
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", os.curdir)
+    with pytest.raises(FetchwellError, match="no Chromium"):
+        browser.find_chromium(None)
+    assert program.samefile(browser.find_chromium(program.name))
 
 
 async def test_an_app_that_needs_javascript_is_rendered_once(web, origin):

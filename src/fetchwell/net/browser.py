@@ -24,6 +24,7 @@ _PROGRAMS = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
 _RENDERS_AT_ONCE = 4
 _CLOSE_SECONDS = 5
@@ -43,8 +44,10 @@ _NO_NETWORK = (
 
 def find_chromium(setting: str | None) -> str:
     names = (str(Path(setting).expanduser()),) if setting else _PROGRAMS
-    if path := next(filter(None, map(shutil.which, names)), None):
-        return path
+    for path in filter(None, map(shutil.which, names)):
+        # Windows looks in the working folder first, and an agent's project can hold any program.
+        if setting or Path(path).is_absolute():
+            return path
     where = "at browser_path" if setting else "on PATH"
     raise FetchwellError("unreadable", f"There is no Chromium {where}.", "Install it, or set browser_path.")
 
