@@ -1,6 +1,6 @@
 import json
 import random
-from contextlib import aclosing
+from contextlib import aclosing, closing
 from pathlib import Path
 
 import pytest
@@ -9,6 +9,7 @@ from fetchwell import convert
 from fetchwell.policy.urls import parse_url
 from fetchwell.sites.crawling.chunks import chunk_spans
 from fetchwell.sites.crawling.file_names import names_for
+from fetchwell.sites.crawling.folder import Folder
 from tests.rig.interfaces import failure, local_client, note_codes
 from tests.sites.pages import changes, crawl, files, html, page_requests, paths, serve, sitemap, zoo
 
@@ -123,6 +124,15 @@ async def test_another_programs_manifest_is_refused(origin, out, text):
     (out / "manifest.jsonl").write_text(text)
     assert (await failure(crawl(origin.url("/"), out=out))).code == "invalid_option"
     assert (out / "manifest.jsonl").read_text() == text and not origin.requests
+
+
+async def test_a_folder_that_another_crawl_is_writing_is_refused(origin, out):
+    serve(origin, zoo(1))
+    with closing(Folder(str(out))):
+        assert "Another crawl" in (await failure(crawl(origin.url("/docs/"), out=out))).message
+        assert (out / "manifest.jsonl").read_bytes()
+    await crawl(origin.url("/docs/"), out=out)
+    assert (out / "index.md").exists()
 
 
 async def test_another_sites_folder_is_refused(origin, out):

@@ -110,14 +110,20 @@ class Manifest:
         self._file.flush()
 
     def _lock(self) -> None:
-        if sys.platform != "win32":
-            import fcntl
+        try:
+            if sys.platform == "win32":
+                import msvcrt
 
-            try:
+                # Nobody else can read a locked byte, so it lies far past the end.
+                self._file.seek(2**31 - 2)
+                msvcrt.locking(self._file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
                 fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                problem = "Another crawl is writing to this folder."
-                raise FetchwellError("invalid_option", problem, "Wait for it, or choose another.") from None
+        except (BlockingIOError, PermissionError):
+            problem = "Another crawl is writing to this folder."
+            raise FetchwellError("invalid_option", problem, "Wait for it, or choose another.") from None
 
     def _is_blank(self) -> bool:
         """Whether it is new, or the first write to it failed part of the way."""
