@@ -27,8 +27,7 @@ _GRACE_SECONDS = 5
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
     _limit_memory()
-    if sys.platform != "win32":
-        threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a parser prints must not land among the results.
     gc.disable()  # A conversion makes many objects and few cycles, so we collect between jobs.
@@ -46,10 +45,11 @@ def main() -> None:
 
 def _end_with_parent() -> None:
     """However the parent ends, the system closes its end of our input, even in the middle of a job."""
-    watch = select.poll()
-    watch.register(0, select.POLLHUP)
-    watch.poll()
-    os._exit(0)
+    if sys.platform != "win32":  # Windows cannot poll a pipe, so there the job runs to its deadline.
+        watch = select.poll()
+        watch.register(0, select.POLLHUP)
+        watch.poll()
+        os._exit(0)
 
 
 def _send(results: BinaryIO, message: bytes | list[bytes]) -> None:

@@ -10,6 +10,7 @@ import asyncio
 import contextlib
 import ctypes
 import platform
+import sys
 from collections.abc import Iterator
 
 _TRIM_SECONDS = 2
@@ -26,7 +27,8 @@ def returning_free_memory() -> Iterator[None]:
 
 
 async def _keep_trimming() -> None:
-    if platform.libc_ver()[0] != "glibc":
+    # Elsewhere `libc_ver` searches the interpreter's file, which the Microsoft Store's Python cannot open.
+    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":
         return
     libc = ctypes.CDLL(None)
     libc.mallopt(_M_ARENA_MAX, 1)  # Otherwise each thread grows a heap that no other can use.
