@@ -110,12 +110,20 @@ async def test_the_sitemap_that_robots_txt_names(origin, make_origin, read_all, 
     assert (await read_all())[1] == ["/", "/lone"] and "/foreign" not in page_requests(other)
 
 
-async def test_a_public_site_cannot_name_a_private_sitemap(internet, origin):
-    public = internet.site("zoo.example.com")
-    serve(public, site_of() | {"/robots.txt": f"Sitemap: {origin.url('/map')}"})
+@pytest.mark.parametrize("is_cached", [False, True])
+async def test_a_public_site_can_name_a_public_sitemap_and_no_private_one(internet, origin, is_cached):
+    public, storage = internet.site("zoo.example.com"), internet.site("maps.example.net", port=443)
+    storage.page("/map", sitemap(["http://zoo.example.com/open"]), "text/xml")
+    private_map = origin.page("/map", sitemap(["http://zoo.example.com/closed"]), "text/xml")
+    robots = f"Sitemap: {private_map}\nSitemap: https://maps.example.net/map"
+    serve(public, site_of() | {"/robots.txt": robots, "/open": html("Open"), "/closed": html("Closed")})
     async with internet.client(allow_private=["127.0.0.1"]) as web:
+        if is_cached:
+            await web.fetch(private_map)
+            origin.requests.clear()
         found = await web.site("http://zoo.example.com/")
-    assert not origin.requests and "on another host" in note(found, "index_unread")
+    assert [page.url for page in found.pages] == ["http://zoo.example.com/", "http://zoo.example.com/open"]
+    assert not origin.requests and f"{private_map} (blocked)" in note(found, "index_unread")
 
 
 @pytest.mark.parametrize("port", [80, 8080])
@@ -214,6 +222,23 @@ async def test_a_noindex_page_is_passed_over_unless_the_start_is_one(origin, rea
     result, read = await read_all()
     assert read == ["/", "/a", "/print.html"][: 3 if start_head else 2]
     assert start_head or "1 marked noindex" in note(result, "pages_skipped")
+
+
+@pytest.mark.parametrize(
+    ("rules", "is_read"),
+    [
+        ("noindex", False),
+        ("max-snippet: 20, NONE", False),
+        ("max-image-preview: none", True),
+        ("otherbot: noarchive, noindex", True),
+    ],
+)
+async def test_x_robots_tag_counts_as_the_meta_tag_does(origin, read_all, rules, is_read):
+    meta = html("Meta", head=f'<meta name="robots" content="{rules}">')
+    serve(origin, site_of(extra=["/header", "/meta"]) | {"/meta": meta})
+    origin.page("/header", html("Header"), headers={"X-Robots-Tag": rules})
+    _, read = await read_all()
+    assert read == (["/", "/header", "/meta"] if is_read else ["/"])
 
 
 def with_canonical(title, text, address):

@@ -24,6 +24,8 @@ class Call:
     """Whether documents and data files may pass `max_bytes`. The dialects keep to the one limit."""
     began_at: str | None = None
     """The caller's own URL, where a site's links led from it to this one. A credential has to cover both."""
+    after_public: bool = False
+    """A public site named the URL, so it may not be a private one, whatever `allow_private` opens."""
     anonymous: bool = False
     """Send no credential, since a stranger chose the URL."""
     before_request: Callable[[Any], Awaitable[None]] | None = None

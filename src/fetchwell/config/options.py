@@ -13,7 +13,7 @@ from fetchwell.core.errors import FetchwellError
 
 TOOL_WINDOW_CHARS = 20_000
 TOOL_WINDOW_BYTES = 40_000
-"""Codex cuts the middle out of a tool result of more than about 48,000 bytes."""
+"""A window of Chinese or Japanese would otherwise cost several times the tokens of one in English."""
 LOOKUP_CHARS = 6_000
 MOST_RESULTS = 20
 

@@ -114,7 +114,7 @@ class HttpCache:
 
     def check(self, copy: Download, request: PageRequest) -> None:
         """Another reader, with another policy, may have stored it."""
-        self._check_hops(copy.hops)
+        self._check_hops(copy.hops, request.call.after_public)
         self._policy.check_unfiltered(copy)
         request.size_limit.check_copy(copy)
 

@@ -95,9 +95,8 @@ class Policy:
             raise _blocked(url, "a public page may not lead to a private address", "Ask for it directly.")
         return public
 
-    def check_hops(self, hops: Iterable[Hop]) -> None:
+    def check_hops(self, hops: Iterable[Hop], after_public: bool = False) -> None:
         """Judge the way that a stored page came."""
-        after_public = False
         for hop in hops:
             if not hop.was_requested:
                 self.check_rules(reparse_url(hop.url))

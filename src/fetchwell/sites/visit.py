@@ -135,11 +135,6 @@ class Visit:
         return self._index_requests < self._limits.index_requests and not self.was_held_back
 
     @property
-    def may_ask_other_hosts(self) -> bool:
-        """A public site may not lead to a private address, which only `allow_private` could open."""
-        return not (self._is_public and self.stages.settings.allow_private)
-
-    @property
     def delay(self) -> float:
         return self.robots.crawl_delay if self.robots else 0.0
 
@@ -235,7 +230,8 @@ class Visit:
             self._index_requests += 1
             await self._take_turn()
 
-        call = replace(self._page_call, before_request=before_request)
+        after_public = self._is_public and not (self.scope and self.scope.on_host(url))
+        call = replace(self._page_call, before_request=before_request, after_public=after_public)
         download = await self.stages.loader.download(url, replace(_READ, fresh=fresh), call)
         if download.redirect_to:
             raise SkippedError("elsewhere")

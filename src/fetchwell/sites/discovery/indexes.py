@@ -111,7 +111,7 @@ class Indexes:
             if not waiting:
                 break
             url = waiting.pop(0)
-            if url.authority not in hosts or not (scope.on_host(url) or self._visit.may_ask_other_hosts):
+            if url.authority not in hosts and not scope.on_host(url):
                 self._unread.append(f"{url} (on another host)")
                 continue
             if not (sitemap := await self._read(url, self._sitemap, is_named=url not in guessed)):
