@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 import time
 import zlib
+from contextlib import closing
 
 import pytest
 
@@ -80,3 +81,16 @@ async def test_what_version_0_2_1_stored_is_served(tmp_path, internet, origin, u
     write(tmp_path / "cache", {f"page:{key}": record, f"body:{DIGEST}": BODY})
     page = await internet.fetch(url, {"hosted_url": origin.url("/fetch")} if url.endswith("/h") else {})
     assert (page.content, page.cached, internet.dialled, origin.requests) == ("# Hi", True, [], [])
+
+
+@pytest.mark.anyio
+async def test_version_0_2_1_finds_no_record_that_it_would_fail_on(tmp_path, internet):
+    internet.site("example.com", port=443).page("/", BODY)
+    await internet.fetch("https://example.com/")
+    with closing(sqlite3.connect(tmp_path / "cache" / "cache-v1.sqlite3")) as database:
+        kinds = {key.partition(":")[0] for (key,) in database.execute("SELECT key FROM items")}
+    assert "body" in kinds and "page" not in kinds
+
+
+def test_a_field_that_a_later_version_added_is_ignored():
+    assert records.decode_download(b'{"later":1,' + ITEMS["page:1"][1:]).etag == "v1"

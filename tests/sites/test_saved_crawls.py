@@ -350,6 +350,63 @@ async def test_a_manifest_cannot_lead_the_crawl_to_another_site(origin, make_ori
     assert "another site" in (await failure(crawl(site.url, out=out))).message and not other.requests
 
 
+def as_if_converted_by_0_2_1(out, texts):
+    """Puts other text in these pages' files, and leaves their validators."""
+    site, *entries = map(json.loads, (out / "manifest.jsonl").read_text().splitlines())
+    for entry in entries:
+        entry["options"] = "('0.2.1', 'inline', (), ())"
+        if text := texts.get(entry.get("path")):
+            data = f"---\nurl: x\n---\n\n{text}\n".encode()
+            (out / entry["path"]).write_bytes(data)
+            entry |= {"sha256": hashlib.sha256(data).hexdigest(), "fingerprint": text}
+    (out / "manifest.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in (site, *entries)))
+
+
+@pytest.mark.parametrize("is_down", [False, True])
+async def test_pages_that_a_new_version_converts_differently_are_no_outage(origin, out, is_down):
+    pages = {"/": html("Front", links="abc"), **{f"/{name}": html(name) for name in "abc"}}
+    serve(origin, pages)
+    await crawl(origin.url("/"), out=out)
+    right = contents(out)
+    as_if_converted_by_0_2_1(out, {f"{name}.md": f"Garbled text of {name}. " * 60 for name in "abc"})
+    if is_down:
+        garbled = contents(out)
+        pages |= {f"/{name}": html("Sorry", "Try later.") for name in "abc"}
+        await failure(crawl(origin.url("/"), out=out))
+        assert contents(out) == garbled
+    else:
+        crawling, _ = await crawl(origin.url("/"), out=out)
+        assert contents(out) == right and not crawling.failed
+
+
+async def test_a_saved_page_not_found_is_removed_although_its_etag_is_the_same(origin, out):
+    pages = {"/": html("Front", links="ab"), "/a": html("A"), "/b": html("Page not found", "Sorry.")}
+    serve(origin, pages)
+    with pytest.MonkeyPatch.context() as earlier:
+        earlier.setattr("fetchwell.sites.crawling.pages.failure_in", lambda _: None)
+        await crawl(origin.url("/"), out=out)
+    as_if_converted_by_0_2_1(out, {})
+    crawling, _ = await crawl(origin.url("/"), out=out)
+    assert (crawling.gone, crawling.failed) == ([origin.url("/b")], {})
+
+
+async def test_of_two_saved_pages_that_become_one_the_plainer_address_stays(origin, out):
+    text = "Prime the pump with three litres of water before it starts."
+    pages = {"/": html("Front", links=["/a", "/a?view=2"]), "/a?view=2": html("A", f"{text} Again.")}
+    pages["/a"] = html("A", f"{text} Once.")
+    serve(origin, pages)
+    await crawl(origin.url("/"), out=out)
+    pages["/a"] = pages["/a?view=2"] = html("A", text)
+    with pytest.MonkeyPatch.context() as one_by_one:
+        one_by_one.setattr("fetchwell.sites.crawling.crawl._AT_ONCE", 1)
+        manifest = out / "manifest.jsonl"
+        entries = list(map(json.loads, manifest.read_text().splitlines()))
+        late = next(entry for entry in entries if entry.get("path") == "a.md") | {"checked": 2e9}
+        manifest.write_text(f"{manifest.read_text()}{json.dumps(late)}\n")
+        crawling, _ = await crawl(origin.url("/"), out=out, accept_changes=True)
+    assert crawling.gone == [origin.url("/a?view=2")] and text in contents(out)["a.md"]
+
+
 async def test_a_folder_that_version_0_2_1_wrote_resumes(origin, out):
     noindex = '<meta name="robots" content="noindex">'
     front = html("Front", links=["/a", "/print", "/unread"]).replace(

@@ -1,6 +1,7 @@
 """The stored form of downloads and documents: JSON, never pickle.
 
-A new field needs a default, so that older records still open.
+A new field needs a default, so that older records still open. A field that a later version added is
+ignored, since two versions share a cache while replicas are upgraded.
 """
 
 from __future__ import annotations
@@ -33,8 +34,7 @@ def encode_download(download: Download) -> bytes:
 
 @lru_cache(maxsize=256)
 def decode_download(record: bytes) -> Download:
-    values = json.loads(record)
-    values.pop("fingerprint", None)  # Version 0.1.1 wrote it.
+    values = {name: value for name, value in json.loads(record).items() if name in _DOWNLOAD_FIELDS}
     hops = tuple(Hop(url, tuple(addresses), *flags) for url, addresses, *flags in values["hops"])
     if validators := values.get("source_validators"):
         values["source_validators"] = tuple(validators)

@@ -48,7 +48,7 @@ class HttpCache:
         return self._key(request.url, variant, request.identity)
 
     def _key_for(self, url: Url, variant: tuple[object, ...], identity: tuple[str, ...]) -> str:
-        return cache_key("page", str(url), variant, self._user_agent, *self._rules, *identity)
+        return cache_key("download", str(url), variant, self._user_agent, *self._rules, *identity)
 
     async def find(self, request: PageRequest) -> Download | None:
         """Fresh or expired, not yet judged, and without its content."""
@@ -85,19 +85,22 @@ class HttpCache:
         return self.own_key(request) if is_own else self.key(request)
 
     async def _migrate(self, request: PageRequest) -> Download | None:
-        """Version 0.1.1 had its User-Agent and `robots` in the key. Each copy moves over on first use."""
+        """A copy that an earlier version stored moves over on first use.
+
+        Those versions fail on today's records, so these have other keys, and both can share one cache.
+        """
         if request.identity or request.variant.route:
             return None
         *options, is_hosted = _shared(request.variant)
-        variant = (*options, self._settings.robots, is_hosted)
-        old_key = cache_key(
-            "page", str(request.url), variant, self._user_agent or "fetchwell/0.1.1", *self._rules
-        )
-        copy = await self._cache.download(old_key)
-        if copy is None or copy.status not in _KEPT_STATUSES:
-            return None
-        await self._cache.move(old_key, self.key(request))
-        return copy
+        in_0_2 = (*options, is_hosted), self._user_agent
+        in_0_1 = (*options, self._settings.robots, is_hosted), self._user_agent or "fetchwell/0.1.1"
+        for parts in (in_0_2, in_0_1):
+            old_key = cache_key("page", str(request.url), *parts, *self._rules)
+            copy = await self._cache.download(old_key)
+            if copy and copy.status in _KEPT_STATUSES:
+                await self._cache.move(old_key, self.key(request))
+                return copy
+        return None
 
     def is_fresh(self, copy: Download, *, any_age: bool = False) -> bool:
         """With `any_age`, the origin's time limit does not count, though its `private` still does."""

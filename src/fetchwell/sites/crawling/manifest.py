@@ -47,6 +47,8 @@ class Entry:
     """An index, or a link that does not act, led here. Versions up to 0.2.1 followed every link."""
     unfinished: bool = False
     """Part of its text is missing, as when OCR ran out of time."""
+    from_forge: bool = False
+    """Its text came from a forge's API, and not from its HTML."""
     noindex: bool = False
     canonical: str = ""
     passed_over: dict[str, str] = field(default_factory=dict)

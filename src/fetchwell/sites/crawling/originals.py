@@ -31,4 +31,6 @@ class Originals:
         addresses = [self._saved_urls.get(change.entry.fingerprint), change.entry.canonical]
         if change.before.reason == "duplicate":
             addresses.append(self._saved_urls.get(change.before.fingerprint))
+        if change.destroys:  # Of two saved pages that have become the same, the plainer address stays.
+            addresses.append(change.entry.url.partition("?")[0])
         return list(filter(None, addresses))

@@ -92,9 +92,8 @@ class Recheck:
             return page_key(hop) not in own
 
         try:
-            page = await self._visit.page(
-                url, self._links, fresh=True, validators=entry.validators, stops_at=leads_away, trail=trail
-            )
+            # It is not conditional, as what was saved may itself be a "Page not found".
+            page = await self._visit.page(url, self._links, fresh=True, stops_at=leads_away, trail=trail)
             is_gone = bool((failure := failure_in(page)) and is_missing(failure))
         except SkippedError:
             is_gone = True

@@ -17,7 +17,11 @@ from fetchwell.sites.crawling.folder import Folder
 from fetchwell.sites.crawling.manifest import Entry
 from fetchwell.sites.failures import kept_for_later
 from fetchwell.sites.routes import page_read
+from fetchwell.sources.forges.source import ForgeSource
+from fetchwell.sources.table import SOURCES
 from fetchwell.version import __version__
+
+_FORGES = {source.name for source in SOURCES if issubclass(source, ForgeSource)}
 
 
 class Copy(NamedTuple):
@@ -99,7 +103,14 @@ class CrawlState:
             last_modified=download.last_modified * is_whole,
             options=self._options,
             unfinished=not is_whole,
+            from_forge=bool(download.source_validators) and download.source in _FORGES,
         )
+
+    def is_only_read_differently(self, before: Entry, entry: Entry) -> bool:
+        """Whether the text may differ through our own doing: by another version or option, or an API."""
+        has_same_body = bool(entry.etag) and before.validators == entry.validators
+        is_converted_anew = has_same_body and before.options != entry.options
+        return is_converted_anew or (entry.from_forge and not before.from_forge)
 
     def queued(self, urls: Iterable[Url]) -> None:
         if self.folder and (new := [entry for entry in map(self.entry, urls) if not entry.followed]):
