@@ -12,7 +12,7 @@ from fetchwell import FetchwellError
 from fetchwell.core.errors import Note
 from fetchwell.load.documents import Documents
 from tests.rig.interfaces import LOOPBACK, failure, local_client, note_codes, run_cli
-from tests.sites.outages import OUTAGES, Site
+from tests.sites.outages import OUTAGES, WORDS, Site
 from tests.sites.pages import changes, contents, crawl, files, html, note, page_requests, paths, serve, zoo
 
 pytestmark = pytest.mark.anyio
@@ -348,6 +348,33 @@ async def test_a_manifest_cannot_lead_the_crawl_to_another_site(origin, make_ori
     moved = json.loads(head) | {"front": other.url("/"), "root": other.url("/")}
     manifest.write_text(f"{json.dumps(moved)}\n{rest}")
     assert "another site" in (await failure(crawl(site.url, out=out))).message and not other.requests
+
+
+THINNINGS = {
+    "cut with no length": lambda text, number: text[: len(text) * 6 // 10],
+    "teaser": lambda text, number: f"{text[: len(text) // 3]} Subscribe to keep reading.",
+    "error": lambda text, number: (
+        f"Fatal error: Uncaught PDOException: Connection refused in {WORDS[number]} on {WORDS[number + 9]}, "
+        "thrown while the page was being built. Please tell the administrator of this server."
+    ),
+}
+
+
+@pytest.mark.parametrize("thinning", THINNINGS)
+async def test_most_pages_cannot_lose_much_of_their_text_at_once_though_a_few_can(origin, out, thinning):
+    site, before = await saved(origin, out, 8)
+    whole = dict(site.pages)
+    thinned = {
+        path: (title, THINNINGS[thinning](text, number))
+        for number, (path, (title, text)) in enumerate(whole.items())
+    }
+    site.pages = thinned | {"/": whole["/"]}
+    await failure(crawl(site.url, out=out))
+    assert contents(out) == before
+    site.pages = whole | {"/p3": thinned["/p3"]}
+    assert changes(origin, (await crawl(site.url, out=out))[1]) == {"/p3": "changed"}
+    site.pages = thinned
+    assert len(changes(origin, (await crawl(site.url, out=out, accept_changes=True))[1])) == 7
 
 
 def as_if_converted_by_0_2_1(out, texts):

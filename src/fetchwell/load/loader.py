@@ -254,7 +254,13 @@ class Loader:
             except UnusableCopyError:
                 fresh = True
         # A call with hooks, validators or a size limit of its own shares its download with no other.
-        own = (call.before_request, call.after_response, call.validators, call.large_documents, call.after_public)
+        own = (
+            call.before_request,
+            call.after_response,
+            call.validators,
+            call.large_documents,
+            call.after_public,
+        )
         flight = (self._http_cache.own_key(request), fresh, request.robots, own)
         with request.size_limit:
             obtained = await self._in_flight.join(

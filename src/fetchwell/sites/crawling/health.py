@@ -5,6 +5,7 @@ Each saved page that the run asked for is one of these:
     intact   It answered 304, or kept its text or its title, at this address or another.
     failed   It gave an answer that may pass, or a placeholder such as a maintenance page. Its file stays.
     lost     It is gone, redirects for good, or has lost its text along with its title or its length.
+             A page that has only much less to say counts too, if that is so of most pages at once.
 
 A site is healthy when few of those pages are failed or lost. In an outage most are.
 """
@@ -16,7 +17,7 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from fetchwell.sites.crawling.similarity import Shingle, may_be_notice, placeholders_among
+from fetchwell.sites.crawling.similarity import Shingle, may_be_notice, placeholders_among, thinned_among
 from fetchwell.sites.crawling.state import Change
 from fetchwell.sites.failures import is_not_found_title
 
@@ -68,6 +69,7 @@ def judge(run: Run) -> Verdict:
     at_risk = [change for change in to_confirm if change not in recovered]
     suspect = {change for change in at_risk if _is_suspect(change, run)}
     lost = [change for change in at_risk if change in suspect or not _lives_on(change, run)]
+    lost += _thinned_together(run, {*lost, *placeholders, *recovered})
     failed = run.failed + len(placeholders)
     intact = run.unchanged + len(changes) - len(lost) - len(placeholders)
     unwell = failed + len(lost)
@@ -80,6 +82,17 @@ def judge(run: Run) -> Verdict:
         is_few = unwell <= max(_ALWAYS_FEW, _LARGEST_FEW_SHARE * (intact + unwell))
         is_healthy = not unwell or (is_few and unwell < intact)
     return Verdict(intact, failed, lost, suspect, placeholders, to_confirm, is_healthy)
+
+
+def _thinned_together(run: Run, judged: set[Change]) -> list[Change]:
+    """An author shortens a page or two. A paywall, a failed database or a broken proxy shortens most."""
+    edits = [change for change in run.changes if not (change.removes or change.is_ours or change in judged)]
+    most = max(_ALWAYS_FEW, (run.unchanged + len(edits)) / 2)
+    if len(edits) <= most:
+        return []
+    texts = [(change.saved or "", change.text or "") for change in edits]
+    thinned = list(compress(edits, thinned_among(texts, run.boilerplate)))
+    return thinned if len(thinned) > most else []
 
 
 def _recovered(changes: list[Change]) -> set[Change]:

@@ -187,10 +187,8 @@ class CrawlPages:
         entry.canonical, entry.noindex = found.signature.canonical, found.directives.noindex
         notes = [*page.notes, *main.notes]
         before = self._state.entry(url)
-        is_revision = found.is_revision or (
-            bool(main.markdown.strip()) and self._state.is_only_read_differently(before, entry)
-        )
-        return Change(before, entry, saved, main.markdown, is_revision, notes=notes)
+        is_ours = bool(main.markdown.strip()) and self._state.is_only_read_differently(before, entry)
+        return Change(before, entry, saved, main.markdown, found.is_revision or is_ours, is_ours, notes=notes)
 
     def _settle(self, number: int, change: Change, found: Findings, page: Loaded) -> CrawledPage | None:
         """Keeps the page, unless it turns out not to be one of the site's own."""

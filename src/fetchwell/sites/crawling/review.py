@@ -25,11 +25,10 @@ from fetchwell.core.site_results import CrawledPage
 from fetchwell.sites.crawling.health import Run, Verdict, judge
 from fetchwell.sites.crawling.manifest import Entry
 from fetchwell.sites.crawling.recheck import Recheck
-from fetchwell.sites.crawling.similarity import Shingle, boilerplate_of
+from fetchwell.sites.crawling.similarity import Shingle, boilerplate_of, sample_of
 from fetchwell.sites.crawling.state import Change, CrawlState
 from fetchwell.sites.visit import Visit
 
-_BOILERPLATE_SAMPLE = 5
 _MOST_DESTINATIONS = 100
 _SECONDS_TO_JUDGE = 600
 _EXAMPLES = 3
@@ -62,8 +61,7 @@ class Review:
 
     @cached_property
     def boilerplate(self) -> frozenset[Shingle]:
-        sample = self._saved[:: max(len(self._saved) // _BOILERPLATE_SAMPLE, 1)]
-        return boilerplate_of(self._state.saved_text(entry) or "" for entry in sample)
+        return boilerplate_of(self._state.saved_text(entry) or "" for entry in sample_of(self._saved))
 
     def note_unchanged(self, entry: Entry, text: str) -> None:
         self._unchanged += 1
@@ -106,7 +104,7 @@ class Review:
         """Raises if the site is not healthy. Otherwise the held changes are made as the result is read."""
         changes = [change for change in self._held if change.destroys]
         titles = Counter(entry.title for entry in self._saved)
-        boilerplate = self.boilerplate if self._has_doubtful_change else frozenset()
+        boilerplate = self.boilerplate if changes else frozenset()
         run = Run(
             changes, self._unchanged, len(self._failed), titles, self._added_titles, fingerprints, boilerplate
         )

@@ -6,10 +6,12 @@ import re
 import string
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from fetchwell.core.budget import spend
 from fetchwell.core.markup import without_link_targets
 
+T = TypeVar("T")
 Shingle = tuple[str, ...]
 """Three words in a row, or all the words of a shorter line."""
 
@@ -30,6 +32,13 @@ _FEW_SHINGLES = 10
 _COMPARED_CHARS = 200_000
 _LEAST_KEPT_SHARE = 0.5
 _SHORTEST_NONCE = 8
+_MOST_LEFT_WHEN_THINNED = 0.75
+_BOILERPLATE_SAMPLE = 5
+
+
+def sample_of(pages: Sequence[T]) -> Sequence[T]:
+    """Enough of them to show their boilerplate."""
+    return pages[:: max(len(pages) // _BOILERPLATE_SAMPLE, 1)]
 
 
 def boilerplate_of(texts: Iterable[str]) -> frozenset[Shingle]:
@@ -53,6 +62,16 @@ def may_be_notice(old: str, new: str, boilerplate: frozenset[Shingle], *, has_ne
     if has_new_title and after <= _MOST_SHINGLES_IN_SHORT_NOTICE:
         return True
     return after <= _MOST_SHINGLES_IN_NOTICE and before > _FEW_SHINGLES + 2 * after
+
+
+def thinned_among(edits: Sequence[tuple[str, str]], boilerplate: frozenset[Shingle]) -> list[bool]:
+    """For each pair of a page's old and new text, whether it now has much less to say that is its own.
+
+    That is so where it is cut short, or where an error or an offer that others show too stands in its place.
+    """
+    shared = boilerplate | boilerplate_of(new for _, new in sample_of(edits))
+    sizes = ((len(_shingles(old) - shared), len(_shingles(new) - shared)) for old, new in edits)
+    return [after < min(_MOST_LEFT_WHEN_THINNED * before, before - _FEW_SHINGLES) for before, after in sizes]
 
 
 def _is_outage_notice(text: str) -> bool:

@@ -44,6 +44,8 @@ class Change:
     """What the address says now. None if it is gone or redirects."""
     is_revision: bool = False
     """`text` is recognisably the saved page."""
+    is_ours: bool = False
+    """The page is read in another way than it was, and has not itself been seen to change."""
     status: int | None = None
     notes: list[Note] = field(default_factory=list)
 
