@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from dataclasses import fields
 from pathlib import Path
 from types import SimpleNamespace
 from typing import get_args
@@ -17,6 +18,8 @@ import pytest
 import fetchwell
 from fetchwell.config.options import READ_PARAMETERS
 from fetchwell.config.settings import SETTING_PARAMETERS
+from fetchwell.config.site_options import CRAWL_PARAMETERS, SITE_PARAMETERS
+from fetchwell.core.errors import ErrorCode
 from fetchwell.core.note_codes import NoteCode
 from tests.rig import models
 from tests.rig.archives import packed
@@ -142,3 +145,20 @@ def test_links_between_pages_lead_somewhere(page):
 def test_every_note_code_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/*.md"))
     assert [code for code in get_args(NoteCode) if f"`{code}`" not in manual] == []
+
+
+def test_every_error_code_and_result_field_is_in_the_manual():
+    results = (ROOT / "docs" / "results.md").read_text("utf-8")
+    names = [*get_args(ErrorCode), *(field.name for field in fields(fetchwell.Page))]
+    assert [name for name in names if f"`{name}`" not in results] == []
+
+
+def test_every_site_option_is_in_the_manual():
+    sites = (ROOT / "docs" / "sites.md").read_text("utf-8")
+    names = [option.name for option in (*SITE_PARAMETERS, *CRAWL_PARAMETERS)]
+    assert [name for name in names if not re.search(rf"(`|--){name}\b", sites)] == []
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
