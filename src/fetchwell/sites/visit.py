@@ -230,7 +230,7 @@ class Visit:
             self._index_requests += 1
             await self._take_turn()
 
-        after_public = self._is_public and not (self.scope and self.scope.on_host(url))
+        after_public = self._is_public and not self.start.leads_within_site(url)
         call = replace(self._page_call, before_request=before_request, after_public=after_public)
         download = await self.stages.loader.download(url, replace(_READ, fresh=fresh), call)
         if download.redirect_to:
