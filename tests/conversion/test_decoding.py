@@ -64,6 +64,11 @@ def test_a_table_is_read_as_excel_saved_it(code_page, table):
         assert read(table.encode(encoding), "text/csv") == (table, [])
 
 
+@pytest.mark.parametrize("table", [*TABLES.values(), "name,town\nAnn,Århus\n"])
+def test_a_table_in_utf_8_with_a_stray_byte_stays_utf_8(table):
+    assert read(table.encode() + b"it\x92s,1", "text/csv") == (f"{table}it\ufffds,1", ["encoding"])
+
+
 def test_a_table_heeds_its_header_and_not_the_tags_that_it_quotes():
     assert read(QUOTING.encode(), "text/csv") == (QUOTING, [])
     assert read("né,1".encode("mac-roman"), "text/csv; charset=macintosh") == ("né,1", [])

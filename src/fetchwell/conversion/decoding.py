@@ -43,16 +43,23 @@ def decode_table(content: bytes, content_type: str) -> Decoded:
     from turbohtml.detect import detect
     from w3lib.encoding import http_content_type_encoding
 
-    if http_content_type_encoding(content_type):
+    if http_content_type_encoding(content_type) or _is_mostly_utf8(content):
         return decode_text(content, content_type)
     # The detector would believe a <meta> tag that a cell quotes.
     found = detect(content.replace(b"<", b" "))
-    if not found.codec or found.bom or found.encoding == "UTF-8" or content.isascii():
+    if not found.codec or found.bom or found.encoding == "UTF-8":
         return decode_text(content, content_type)
     note = Note(
         "encoding", f"No charset is declared. The bytes look like {found.encoding}, and were read so."
     )
     return Decoded(content.decode(found.codec, errors="replace"), (note,))
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    """The detector rules UTF-8 out for one stray byte. Text in a code page has few valid sequences."""
+    valid = content.decode(errors="ignore")
+    stray_bytes = len(content) - len(valid.encode())
+    return len(valid) - len(valid.encode("ascii", errors="ignore")) >= stray_bytes
 
 
 def _encoding_and_text(content: bytes, content_type: str, html: bool) -> tuple[str, str]:
