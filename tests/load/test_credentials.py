@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import gzip
 import logging
 import posixpath
 import random
@@ -15,9 +16,11 @@ from fetchwell import FetchwellError
 from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
 from tests.apps.http.cache_server import cache_server
+from tests.conversion.files import docx
 from tests.rig.interfaces import LOOPBACK, failure, fetch, local_client, note_codes, run_cli
 from tests.rig.pages import GUIDE, PNG, html
 from tests.rig.programs import require_chromium
+from tests.sites.pages import sitemap
 
 pytestmark = pytest.mark.anyio
 
@@ -120,6 +123,27 @@ async def test_robots_txt_is_read_with_an_entry_that_covers_it_and_kept_apart(or
     assert (await fetch(private(origin), settings)).title == "Guide"
     assert (await failure(fetch(private(origin, "/team/b"), settings))).code == "robots"
     assert "answered 401" in (await failure(fetch(origin.url("/team/a"), {"robots": True}))).message
+
+
+@pytest.mark.parametrize("kind", ["docx", "gzipped sitemap", "capitals"])
+async def test_a_secret_in_a_packed_file_or_in_other_capitals_is_in_no_result(origin, kind):
+    body = {
+        "docx": docx(
+            more=f"<w:p><w:r><w:t>Use {TOKEN[:9]}</w:t></w:r><w:r><w:t>{TOKEN[9:]}</w:t></w:r></w:p>"
+        ),
+        "gzipped sitemap": gzip.compress(sitemap([origin.url(f"/?key={TOKEN}")]).encode()),
+        "capitals": f"Use {TOKEN.upper()}".encode(),
+    }[kind]
+    url = private(origin, body=body, content_type="application/octet-stream")
+    for _ in range(2):  # The second read has the stored document.
+        content = (await fetch(url, login(origin))).content
+        assert "*" * len(TOKEN) in content and "0123456789" not in content
+
+
+def test_a_secret_in_the_forges_setting_is_not_shown():
+    for entry in (f"gitea https://me:{TOKEN}@git.example/", f"https://git.example/ Authorization: {BEARER}"):
+        done = run_cli("doctor", "--forges", entry)
+        assert done.returncode and "0123456789" not in done.stdout + done.stderr
 
 
 async def test_an_entry_opens_no_private_address(internet, make_origin):

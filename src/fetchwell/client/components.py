@@ -38,7 +38,7 @@ class Components:
         self.policy = Policy(settings)
         self.cache = Cache(settings, shared=shared)
         self.scheduler = Scheduler(siblings)
-        self.documents = Documents(self.cache, self.scheduler)
+        self.documents = Documents(self.cache, self.scheduler, self.policy.credentials)
         self._robots = Robots(settings, self.cache, lambda: self.downloader().network)
         self._sources = [source(Setup(settings, provider, self.http)) for source in SOURCES]
         self.loader = Loader(

@@ -175,6 +175,8 @@ class Settings:
             return "***"
         if isinstance(value, str) and (name == "proxy" or name.endswith("_url")):
             return without_secrets(value)
+        if name == "forges":
+            return tuple(" ".join(map(without_secrets, entry.split()[:2])) for entry in value)
         return value
 
     def __repr__(self) -> str:

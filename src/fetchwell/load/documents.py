@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +15,9 @@ from fetchwell.core.download import Download
 from fetchwell.core.errors import Note
 from fetchwell.core.lru import Lru
 from fetchwell.core.threads import in_thread_if_large
+from fetchwell.load.identity import identity_of
 from fetchwell.load.shared_work import SharedWork
+from fetchwell.policy.credentials import Credential
 from fetchwell.version import __version__
 from fetchwell.workers.scheduler import Scheduler
 
@@ -34,6 +37,8 @@ class DocumentKey(NamedTuple):
     content_type: str
     url: str
     conversion: ConversionOptions
+    masked_for: tuple[str, ...] = ()
+    """The identity whose secrets are hidden in it."""
 
     @property
     def in_cache(self) -> str:
@@ -63,8 +68,9 @@ class Converted(NamedTuple):
 
 
 class Documents:
-    def __init__(self, cache: Cache, scheduler: Scheduler) -> None:
+    def __init__(self, cache: Cache, scheduler: Scheduler, credentials: Sequence[Credential]) -> None:
         self.scheduler = scheduler
+        self._credentials = credentials
         self._cache = cache
         self._in_flight: SharedWork[Converted] = SharedWork()
         self._recent: Lru[DocumentKey, Converted] = Lru(_CHARS_IN_MEMORY, _weight, at_least=2)
@@ -78,7 +84,9 @@ class Documents:
         store: bool,
         fresh: bool = False,
     ) -> Converted:
-        key = DocumentKey(download.digest, download.content_type, download.url, conversion)
+        is_packed = download.has_credential and download.file_name
+        masked_for = identity_of(self._credentials, self._cache) if is_packed else ()
+        key = DocumentKey(download.digest, download.content_type, download.url, conversion, masked_for)
         # The whole page also serves a read that needs only its main content.
         keys = (key.whole, key) if conversion.main_only else (key,)
         for candidate in keys:
@@ -121,6 +129,11 @@ class Documents:
         if content is None:
             raise UnusableCopyError
         converted = await self.convert(content, key.content_type, key.url, key.conversion, deadline)
+        if key.masked_for:
+            from fetchwell.net.masking import masked_document
+
+            mask = partial(masked_document, converted.whole, self._credentials)
+            converted = await _with_main(await in_thread_if_large(len(converted.whole.markdown), mask))
         is_part = converted.whole.format == "html" and converted.whole.kind == "extracted"
         converted = self._remember(key if is_part else key.whole, converted)
         if store and (items := await self.items_for(download, converted)):

@@ -9,13 +9,14 @@ import base64
 import binascii
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from html.entities import html5
 from urllib.parse import unquote
 
 from fetchwell.core.body import Body
+from fetchwell.core.document import Document
 from fetchwell.policy.credentials import Credential
 
 _SHORTEST_VALUE = 6
@@ -30,16 +31,42 @@ _GAP = rb"(?:\x00|<[^<>]{1,200}>)*?"
 
 def masked(reply: Body, credentials: Iterable[Credential]) -> Body:
     forms = [form for credential in credentials for form in _forms(credential)]
+    headers = {name: _hidden_in_text(value, forms) for name, value in reply.headers.items()}
+    return replace(reply, headers=headers, content=_hidden(reply.content, forms, len))
 
-    def hide(content: bytes) -> bytes:
-        for form, is_plain in forms:
-            # The pattern for a whole token of 1,500 characters takes half a second to compile.
-            if _pattern(form[:_OPENING_CHARS], is_plain).search(content):
-                content = _pattern(form, is_plain).sub(lambda found: b"*" * len(found[0]), content)
-        return content
 
-    headers = {name: hide(value.encode()).decode(errors="replace") for name, value in reply.headers.items()}
-    return replace(reply, headers=headers, content=hide(reply.content))
+def masked_document(document: Document, credentials: Iterable[Credential]) -> Document:
+    """For the text of a PDF or an Office file, which was compressed while the reply was masked."""
+    forms = [form for credential in credentials for form in _forms(credential)]
+    hide = partial(_hidden_in_text, forms=forms)
+    return replace(
+        document,
+        markdown=hide(document.markdown),
+        blocks=[
+            block._replace(title=title, anchors=()) if (title := hide(block.title)) != block.title else block
+            for block in document.blocks
+        ],
+        title=hide(document.title),
+        metadata={name: hide(value) for name, value in document.metadata.items()},
+        notes=tuple(replace(note, quote=hide(note.quote)) for note in document.notes),
+        left_out_quote=hide(document.left_out_quote),
+    )
+
+
+def _hidden_in_text(text: str, forms: Sequence[tuple[str, bool]]) -> str:
+    content = text.encode(errors="replace")
+    hidden = _hidden(content, forms, lambda secret: len(secret.decode(errors="replace")))
+    return text if hidden == content else hidden.decode(errors="replace")
+
+
+def _hidden(content: bytes, forms: Sequence[tuple[str, bool]], length: Callable[[bytes], int]) -> bytes:
+    for form, is_plain in forms:
+        # Capitals do not disguise a long secret. A short one could be a word of the page in other capitals.
+        flags = re.IGNORECASE if is_plain and len(form) >= _SHORTEST_PART else re.NOFLAG
+        # The pattern for a whole token of 1,500 characters takes half a second to compile.
+        if _pattern(form[:_OPENING_CHARS], is_plain, flags).search(content):
+            content = _pattern(form, is_plain, flags).sub(lambda found: b"*" * length(found[0]), content)
+    return content
 
 
 def _forms(credential: Credential) -> Iterator[tuple[str, bool]]:
@@ -51,9 +78,9 @@ def _forms(credential: Credential) -> Iterator[tuple[str, bool]]:
 
 
 @lru_cache(maxsize=1024)
-def _pattern(form: str, is_plain: bool) -> re.Pattern[bytes]:
+def _pattern(form: str, is_plain: bool, flags: re.RegexFlag) -> re.Pattern[bytes]:
     if is_plain:
-        return re.compile(_GAP.join(map(_spellings, form)))
+        return re.compile(_GAP.join(map(_spellings, form)), flags)
     # Literal letters make the search several times as fast.
     return re.compile(b"".join(each.encode() if each.isalnum() else _spellings(each) for each in form))
 

@@ -74,11 +74,12 @@ class RepositoryFile(NamedTuple):
 
 def configured_forges(entries: Iterable[str]) -> Iterator[tuple[str, Url]]:
     """The kind and the front page of each entry in the `forges` setting."""
-    for entry in entries:
+    for place, entry in enumerate(entries, 1):
         kind, _, address = entry.strip().partition(" ")
         if kind.lower() not in FORGE_KINDS or "://" not in address:
             hint = f"Write it like 'gitea https://git.example.com/'. The kinds are {', '.join(FORGE_KINDS)}."
-            raise FetchwellError("invalid_option", f"The forges entry {entry!r} is malformed.", hint)
+            # It is not quoted, since it may be a credentials entry in the wrong list.
+            raise FetchwellError("invalid_option", f"The forges entry number {place} is malformed.", hint)
         url = parse_url(address)
         yield kind.lower(), url._replace(path=url.path.rstrip("/") + "/", query="", fragment="")
 
