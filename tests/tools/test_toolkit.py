@@ -283,3 +283,8 @@ def test_each_page_that_a_search_reads_needs_approval(make_kit, origin, url):
     result = kit.call("web_search", {"query": "attempts", "read": 2})
     assert "Five attempts." in result.content
     assert [request.path.partition("?")[0] for request in origin.requests] == ["/search", "/page"]
+
+
+def test_a_packages_url_is_sent_from_web_fetch_to_web_site():
+    with Toolkit() as kit:
+        assert "Pass it to web_site" in kit.call("web_fetch", {"url": "pkg:npm/pump"}).content

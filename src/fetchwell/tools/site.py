@@ -66,7 +66,18 @@ async def _run_site(invocation: Invocation) -> ToolResult:
     arguments = dict(invocation.arguments)
     url = arguments.pop("url")
     result = await invocation.client.read_site(url, site_options(arguments), heeds_ask_rules=True)
-    return ToolResult(site_text(result), f"Received {site_line(result)}")
+    return _tool_result(result)
+
+
+def _tool_result(result: SiteResult) -> ToolResult:
+    def shorter() -> ToolResult:
+        passages, end = result.passages[:-1], 0
+        for passage in passages:
+            end = result.content.index(f"]\n{passage.marked_text}", end) + len(f"]\n{passage.marked_text}")
+        return _tool_result(replace(result, passages=passages, content=result.content[:end]))
+
+    summary = f"Received {site_line(result)}"
+    return ToolResult(site_text(result), summary, shorter=shorter if result.passages[1:] else None)
 
 
 class _SiteTool(Tool):

@@ -30,6 +30,8 @@ class ToolResult:
     """One line for a person, with no text of the page."""
     error: str | None = None
     image: Image | None = field(default=None, repr=False)
+    shorter: Callable[[], ToolResult] | None = field(default=None, repr=False, compare=False)
+    """Of a ranking with several entries: the same result without its last."""
 
     @property
     def success(self) -> bool:

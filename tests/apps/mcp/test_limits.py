@@ -86,6 +86,8 @@ async def test_rankings_lose_their_end_and_say_so(origin):
     url = origin.page("/docs/", html(f'<meta charset="utf-8">{sections}'))
     site = await call_as(CODEX.name, "web_site", {"url": url, "query": "呼び水"})
     assert "1. Hit 0" in found and "呼び水" in site
+    assert found.startswith(f"{found.count('. Hit ')} results") and "Hit 19" not in found
+    assert f"Status: {len(re.findall(r'offset [0-9]+]', site))} passages" in site
     for text in (found, site):
         assert len(text.encode()) < CODEX_BYTES
         assert re.search(r"\n</untrusted-content-\w+>\nThe rest was cut.*\Z", text)

@@ -78,7 +78,11 @@ async def call_within(
                 if not smaller.success:
                     break
                 result = smaller
-    return replace(result, content=_cut_to_fit(limit, result.content))
+    text = result.content
+    while limit.share_used_by(text) > 1 and result.shorter:
+        result = result.shorter()
+        text = f"{result.content}\n{_CUT}"
+    return replace(result, content=_cut_to_fit(limit, text))
 
 
 def _size_argument(tool: Tool, arguments: Mapping[str, Any]) -> str | None:
