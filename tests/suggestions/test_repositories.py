@@ -11,6 +11,8 @@ FILES = {
     "docs/installation.md": "# Installation\n",
     "pump/adapters.py": "class RetryPolicy:\n    retries = 3\n",
     "secret/keys.py": "KEY = 1\n",
+    "valve/seat.py": "",
+    "valves/seat.py": "",
 }
 
 
@@ -28,6 +30,7 @@ async def test_a_real_gitea(subtests):
             "/raw/branch/main/install.md": ["/src/branch/main/docs/installation.md"],
             "/src/branch/main/pump/retry.py": ["/src/branch/main/pump/adapters.py"],
             "/src/branch/master/README.md": ["/src/branch/main/README.md"],
+            "/src/branch/master/valves/seat.py": ["/src/branch/main/valves/seat.py"],
             "/src/branch/master": ["/src/branch/main/"],
             "/src/branch/feature/x/README.rst": ["/src/branch/feature/x/README.md"],
             "/src/tag/1.2.0/README.md": ["/src/tag/v1.2.0/README.md"],
@@ -35,9 +38,14 @@ async def test_a_real_gitea(subtests):
             "/README.md": ["/src/branch/main/README.md"],
             "/src/branch/main/pump/graphql.py": [],
             "/issues/9": [],
+            "/releases/tag/1.2.0": ["/releases/tag/v1.2.0"],
+            "/releases/tag/3.0.0": [],
+            "/compare/1.2.0...main": ["/compare/v1.2.0...main"],
         }.items():
             with subtests.test(guess):
                 assert await suggested(guess) == meant
+        with subtests.test("a repository that could be listed is not said to be private"):
+            assert "private" not in (await failure(fetch(f"{url}/src/branch/master/README.md"))).message
         with subtests.test("rules"):
             assert await suggested("/src/branch/main/keys.py") == ["/src/branch/main/secret/keys.py"]
             assert await suggested("/src/branch/main/keys.py", deny=[f"{url}/src/branch/x/secret/*"]) == []

@@ -210,3 +210,11 @@ def test_the_cli(manual):
     done = run_cli(manual.url(GUESS), *LOOPBACK)
     assert (done.returncode, done.stdout) == (1, "")
     assert f"suggestion: {manual.url(MEANT)} (Setting up)" in done.stderr
+
+
+async def test_a_servers_list_of_a_folder_does_not_hide_the_generators_index(origin):
+    origin.page("/docs/", links().replace("<html>", '<html data-content_root="./">'))
+    origin.page("/docs/command/", links("seal.html").replace("Pumps", "Index of /docs/command/"))
+    inventory = zlib.compress(b"pump_prime cmake:command 1 module/pumps.html#$ -\n")
+    origin.page("/docs/objects.inv", b"# Sphinx inventory version 2\n#\n#\n#\n" + inventory, "application/x")
+    assert (await suggested(origin, "/docs/command/pump_prime.html"))[0] == "/docs/module/pumps.html"

@@ -143,6 +143,10 @@ class Visit:
 
     async def read_robots(self, url: Url) -> None:
         self.stages.policy.check_rules(url)
+        await self.read_robots_of_site(url)
+
+    async def read_robots_of_site(self, url: Url) -> None:
+        """Unlike `read_robots`, it does not need the rules to allow `url` itself."""
         if self.stages.settings.site_robots:
             self.robots = await self.stages.loader.robots_for(url, self._page_call)
 
@@ -219,15 +223,13 @@ class Visit:
 
         def check(hop: Url) -> None:
             if url.leads_within_site(hop):
-                self._check_approval(hop)
+                self.check_approval(hop)
             else:
                 self._check(hop)
 
         async def before_request(hop: Url) -> None:
             check(hop)
-            if not self.may_request_index:
-                raise OutOfRequestsError
-            self._index_requests += 1
+            self.count_index_request()
             await self._take_turn()
 
         after_public = self._is_public and not self.start.leads_within_site(url)
@@ -239,6 +241,11 @@ class Visit:
             if not hop.for_source:
                 check(reparse_url(hop.url))
         return download
+
+    def count_index_request(self) -> None:
+        if not self.may_request_index:
+            raise OutOfRequestsError
+        self._index_requests += 1
 
     def notes(self) -> list[Note]:
         if not self.was_held_back:
@@ -256,9 +263,10 @@ class Visit:
     def _check(self, url: Url) -> None:
         if not (self.scope.on_host(url) if self.scope else self.start.leads_within_site(url)):
             raise SkippedError("elsewhere", url)
-        self._check_approval(url)
+        self.check_approval(url)
 
-    def _check_approval(self, url: Url) -> None:
+    def check_approval(self, url: Url) -> None:
+        """Every request passes this, and a kind of visit may be stricter."""
         if self._limits.needs_approval and self._limits.needs_approval.restricting(url):
             raise SkippedError("approval")
 

@@ -29,12 +29,15 @@ _KINDS_OF_INDEX = ("generator", "page", "sitemap", "llms.txt")
 _INDEX_LABEL = re.compile(
     r"(?:.* )?(?:general|keyword|alphabetical) index|index|site ?map|all classes|class index", re.IGNORECASE
 )
+_FILE_LIST = re.compile(r"(?:Index of|Directory listing for) /")
 _CONTENTS_LABEL = re.compile(r"docs|documentation|manual|(?:table of )?contents", re.IGNORECASE)
 
 
 class Page(NamedTuple):
     mentions: list[Mention]
     generator: Generator | None
+    is_file_list: bool
+    """The server's own list of a folder, which says nothing of the site's indexes."""
 
     def link(self, label: re.Pattern[str], site: Url) -> Url | None:
         """The first with this label that stays on the site."""
@@ -46,14 +49,15 @@ class Page(NamedTuple):
         return None
 
 
-class Listings(Indexes):
+class Listings:
     """An index is remembered by its folder, and serves only misses below that, as an address may be a secret.
 
     What a parent page lists is kept only as that page, in the cache.
     """
 
     def __init__(self, visit: MissVisit, memory: Memory[list[Mention]]) -> None:
-        super().__init__(visit)
+        self._visit = visit
+        self._indexes = Indexes(visit)
         self._memory = memory
         self._deadline = visit.miss.deadline
 
@@ -93,27 +97,27 @@ class Listings(Indexes):
         return await self._remembered("generator", folder, read)
 
     async def of_sitemaps(self, folder: Url) -> list[Mention]:
-        read = partial(self._sitemaps, Scope(folder), [folder.join("sitemap.xml")])
+        read = partial(self._indexes.sitemaps, Scope(folder), [folder.join("sitemap.xml")])
         return await self._remembered("sitemap", folder, read)
 
     async def of_llms_txt(self, folder: Url) -> list[Mention]:
-        return await self._remembered("llms.txt", folder, partial(self.llms_txt, folder))
+        return await self._remembered("llms.txt", folder, partial(self._indexes.llms_txt, folder))
 
     async def _generated(self, generator: Generator, index: Url) -> list[Mention]:
         if generator.kind == "sitemap":
-            return await self._sitemaps(Scope(folder_of(index)), [index])
+            return await self._indexes.sitemaps(Scope(folder_of(index)), [index])
         if generator.kind == "records":
-            return record_pages(await self.records(generator), generator)
+            return record_pages(await self._indexes.records(generator), generator)
         if generator.kind == "sphinx":
-            if not (inventory := await self.inventory(generator)):
+            if not (inventory := await self._indexes.inventory(generator)):
                 return []
             entries = [Entry((name,), address) for name, address in inventory.names.items()]
             return inventory_pages(inventory, generator) + _entry_pages(entries, generator)
         if generator.kind == "rustdoc":
             parse = partial(read_rustdoc_items, crate=index.path.split("/")[-2])
         else:
-            parse = partial(read_typedoc_index, max_bytes=self.max_bytes)
-        return _entry_pages(await self.named(index, parse) or [], generator)
+            parse = partial(read_typedoc_index, max_bytes=self._indexes.max_bytes)
+        return _entry_pages(await self._indexes.named(index, parse) or [], generator)
 
     def _recall(self, kind: str, folder: Url) -> list[Mention] | None:
         return self._memory.recall((kind, folder, self._visit.identity))
@@ -124,9 +128,9 @@ class Listings(Indexes):
         """That there is no such index is remembered too. One that was read in part is taken up again."""
         if (mentions := self._recall(kind, folder)) is not None:
             return mentions
-        could_ask, failures = self._visit.may_request_index, len(self._unread)
+        could_ask, failures = self._visit.may_request_index, self._indexes.failures
         mentions = await read()
-        if (mentions or could_ask) and len(self._unread) == failures:
+        if (mentions or could_ask) and self._indexes.failures == failures:
             self._memory.keep((kind, folder, self._visit.identity), mentions, len(mentions))
         return mentions
 
@@ -135,7 +139,9 @@ def _page(download: Download, document: Document) -> Page:
     content, content_type = download.content or b"", download.content_type
     mentions = PageLinks(document, content, content_type, download.url).mentions()
     generator = generator_of(decode(content, content_type, html=True), reparse_url(download.url))
-    return Page([*mentions, Mention(download.url, document.title)], generator)
+    return Page(
+        [*mentions, Mention(download.url, document.title)], generator, bool(_FILE_LIST.match(document.title))
+    )
 
 
 def _index_terms(mentions: list[Mention]) -> list[Mention]:

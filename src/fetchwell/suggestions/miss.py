@@ -13,7 +13,7 @@ from fetchwell.core.deadline import Deadline
 from fetchwell.core.lru import Lru
 from fetchwell.policy.urls import Url
 from fetchwell.sites.actions import address_acts, signs_out
-from fetchwell.sites.visit import Limits, OutOfRequestsError, SkippedError, Stages, Visit
+from fetchwell.sites.visit import Limits, SkippedError, Stages, Visit
 
 T = TypeVar("T")
 
@@ -49,22 +49,15 @@ class MissVisit(Visit):
         super().__init__(stages, miss.url, Limits(0, _LONGEST_WAIT_SECONDS, index_requests=requests))
         self.miss = miss
 
-    async def read_robots_of_site(self, url: Url) -> None:
-        """Unlike `read_robots`, it does not need the rules to allow `url` itself."""
-        if self.stages.settings.site_robots:
-            self.robots = await self.stages.loader.robots_for(url, self._page_call)
-
     async def count_request(self, _: Url) -> None:
         """For a request to a forge, which is no crawl and so is not paced."""
-        if not self.may_request_index:
-            raise OutOfRequestsError
-        self._index_requests += 1
+        self.count_index_request()
 
     def passes_over(self, url: Url) -> bool:
         is_refused = bool(self.obstacle(url)) or not self.miss.may_read(url)
         return is_refused or address_acts(url) or signs_out(url.path, "")
 
-    def _check_approval(self, url: Url) -> None:
+    def check_approval(self, url: Url) -> None:
         if self.passes_over(url):
             raise SkippedError("approval")
 
@@ -77,6 +70,7 @@ class Found:
         """By address, the likeliest first. A title may be empty."""
         self.is_sure = False
         """There is no reason to look further."""
+        self.is_of_repository = False
         self._scheduler = stages.scheduler
         self._miss = miss
 

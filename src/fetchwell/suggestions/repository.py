@@ -18,7 +18,7 @@ from fetchwell.repositories.archive import unpack
 from fetchwell.repositories.file_kinds import kind_of
 from fetchwell.repositories.refs import Ref, Wanted, ref_in, tag_for
 from fetchwell.sites.visit import OutOfRequestsError, Stages
-from fetchwell.sources.forges.forge import Address, Forge, segments
+from fetchwell.sources.forges.forge import COMMIT_ID, Address, Forge, segments
 from fetchwell.sources.forges.source import WITH_FILES, ForgePage
 from fetchwell.suggestions.contents import scores_by_content
 from fetchwell.suggestions.miss import CHARS_OF_A_PATH, Found, Memory, Miss, MissVisit
@@ -56,13 +56,19 @@ async def forge_page_of(stages: Stages, miss: Miss) -> ForgePage | None:
 async def search_repository(visit: MissVisit, memory: Memory[Files], page: ForgePage, found: Found) -> None:
     miss, address = visit.miss, page.address
     front_page = reparse_url(f"{address.base}/{address.repository}")
-    if not (location := _location(address)):
+    names_tags = address.kind in ("release", "comparison") and bool(address.name)
+    if not ((location := _location(address)) or names_tags):
         return
     await visit.read_robots_of_site(front_page)
     if visit.robots and not visit.robots.allows(front_page):
         return
     call = Call(began_at=str(miss.url), before_request=visit.count_request)
     forge = visit.stages.loader.forge_access(page, call).forge(miss.deadline, visit.stages.settings.max_bytes)
+    if names_tags:
+        refs = await forge.refs()
+        if not (forge.api.was_redirected and visit.stages.policy.has_rules):
+            await found.update(lambda: _with_real_tags(forge, refs), len(refs) * CHARS_OF_A_PATH)
+        return
     first, _, rest = location.partition("/")
     files = memory.recall((forge.url, first, visit.identity)) or await _files_at(forge, location)
     if forge.api.was_redirected and visit.stages.policy.has_rules:
@@ -132,9 +138,28 @@ def _ref_meant(location: str, refs: dict[str, str], default_branch: str) -> Ref:
     return ref_in("", refs, default_branch, prefers_tag=False)[0]
 
 
+def _with_real_tags(forge: Forge, refs: dict[str, str]) -> Iterator[tuple[float, Url, str]]:
+    """A release or a comparison, with each version spelt as the repository spells its tag."""
+    address = forge.address
+    names = address.name.split("...")
+    with contextlib.suppress(FetchwellError, ValueError):
+        real = [
+            name
+            if f"tags/{name}" in refs or f"heads/{name}" in refs or re.fullmatch(COMMIT_ID, name)
+            else tag_for(Wanted(name, (), address.repository.rpartition("/")[2]), refs).name
+            for name in names
+        ]
+        before, named, _ = unquote(address.url.path).rpartition(address.name)
+        if named and real != names:
+            yield 1, address.url._replace(path=segments(before + "...".join(real))), ""
+
+
 def _ranked(forge: Forge, missing: Url, files: Files, guess: str) -> Iterator[tuple[float, Url, str]]:
     if not guess:
         yield 1, _address(forge, missing, files.ref, "/"), ""
+        return
+    if guess in files.paths:  # Only the ref was wrong.
+        yield 1, _address(forge, missing, files.ref, guess), ""
         return
     paths = set(files.paths)
 

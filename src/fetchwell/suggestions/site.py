@@ -54,6 +54,8 @@ async def _lists(visit: MissVisit, listings: Listings) -> AsyncGenerator[list[Me
         parents.remove(folder)
         if parent := await listings.page(folder):
             yield parent.mentions
+            if parent.is_file_list:
+                continue
             generator = parent.generator or generator
             if not (names_sitemaps or (generator and generator.kind in WITH_INDEX)):
                 listed = await listings.of_index_page(folder, parent)

@@ -41,6 +41,9 @@ class Suggester:
         except (FetchwellError, OutOfRequestsError, *WRONG_SHAPE):
             log.debug("The search for suggestions ended early", exc_info=True)
         error = copy.copy(error)
+        if found.titles and found.is_of_repository:
+            # The page and the source only guess why it is missing, as that the repository may be private.
+            error.quote = ""
         error.suggestions = list(found.titles)
         error.titles = {url: title for url, title in found.titles.items() if title}
         return error
@@ -75,6 +78,7 @@ class Suggester:
     async def _search(self, miss: Miss, found: Found) -> None:
         visit = MissVisit(self._stages, miss)
         if page := await forge_page_of(self._stages, miss):
+            found.is_of_repository = True
             await search_repository(visit, self._trees, page, found)
         else:
             await search_site(visit, self._indexes, found)

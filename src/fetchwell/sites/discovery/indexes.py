@@ -48,6 +48,11 @@ class Indexes:
         self.max_bytes = visit.stages.settings.max_bytes
         self._unread: list[str] = []
 
+    @property
+    def failures(self) -> int:
+        """How many files were not read, or not to their end."""
+        return len(self._unread)
+
     def notes(self) -> list[Note]:
         words = "Pages may be missing, as these lists of pages were not read, or not to their end:"
         more = len(self._unread) - _UNREAD_NAMED
@@ -86,7 +91,7 @@ class Indexes:
                 *(url for url in sitemaps[-1:] if url != generator.search_index),
             ]
         menu = await self._doxygen_menu(generator.root) if generator and generator.kind == "doxygen" else []
-        described, mapped = await asyncio.gather(first_llms_txt(), self._sitemaps(scope, sitemaps))
+        described, mapped = await asyncio.gather(first_llms_txt(), self.sitemaps(scope, sitemaps))
         return menu + described + mapped
 
     async def _doxygen_menu(self, root: Url) -> list[Mention]:
@@ -95,7 +100,7 @@ class Indexes:
                 return [Mention(f"{root}{address}", title) for title, address in menu]
         return []
 
-    async def _sitemaps(self, scope: Scope, guessed: list[Url]) -> list[Mention]:
+    async def sitemaps(self, scope: Scope, guessed: list[Url]) -> list[Mention]:
         robots = self._visit.robots
         named = _sitemap_urls(scope, robots.sitemaps if robots else [])
         # robots.txt may vouch for a sitemap on another host, which lists this site's pages all the same.
