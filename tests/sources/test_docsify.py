@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rig.interfaces import fetch, note_codes
+from tests.rig.interfaces import failure, fetch, note_codes
 from tests.rig.manuals import docsify_site
 
 pytestmark = pytest.mark.anyio
@@ -30,9 +30,23 @@ async def test_each_route_is_cached_apart_and_a_missing_one_says_so(origin):
     url = docsify_site(origin, {"README.md": "# Home", "a.md": "# A"})
     pages = [await fetch(url + route) for route in ("", "#/a", "", "#/a")]
     assert [(page.title, page.cached) for page in pages[2:]] == [("Home", True), ("A", True)]
-    assert "404" in (await fetch(f"{url}#/b")).notes[0].quote
+    assert (await failure(fetch(f"{url}#/b"))).status == 404
     origin.route("*", origin.routes["/docs/"])
-    assert "no such file" in (await fetch(f"{url}#/c")).notes[0].quote
+    assert (await failure(fetch(f"{url}#/c"))).status == 404
+
+
+@pytest.mark.parametrize(
+    ("settings", "file"),
+    [
+        ("", "a.md"),
+        ("fallbackLanguages: ['de']", "README.md"),
+        ("routes: {'/b': function () {}}", "README.md"),
+        ("alias: {'/(b|c)': '/a'}", "README.md"),
+    ],
+)
+async def test_a_route_whose_text_may_be_elsewhere_is_not_called_missing(origin, settings, file):
+    page = await fetch(docsify_site(origin, {file: "# Home"}, settings) + "#/b")
+    assert page.notes[0].code == "source_failed" and "404" in page.notes[0].quote
 
 
 async def test_history_mode_has_routes_in_the_path(origin):

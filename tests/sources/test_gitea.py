@@ -48,6 +48,10 @@ def make_repository(gitea):
     )
     gitea.api("POST", f"{API}/issues/1/comments", body="Confirmed.")
     gitea.api("POST", f"{API}/pulls", title="Seal it", body="Fixes #1", head="fix/seal", base="main")
+    hasty = gitea.api(
+        "POST", f"{API}/pulls/2/reviews", by="visitor", event="APPROVED", body="At first sight."
+    )
+    gitea.api("POST", f"{API}/pulls/2/reviews/{hasty['id']}/dismissals", message="Too soon.")
     for by, event, text in (("visitor", "REQUEST_CHANGES", "Why?"), (OWNER, "COMMENT", "It is drier.")):
         on_line = {"path": "src/a b.py", "new_position": 100, "body": text}
         gitea.api(
@@ -93,6 +97,9 @@ async def issues(gitea, url):
     assert f"- [#1]({url}/issues/1) It leaks (closed, " in await text(
         f"{url}/issues?state=closed&milestone=0"
     )
+    assert "in which they approved\n\nAt first sight." in await text(f"{url}/pulls/2")
+    assert "open only; add `state=all`" in await text(f"{url}/issues?q=leaks")
+    assert "open only" not in await text(f"{url}/issues?q=leaks&state=all")
     assert "Seal it (merged, " in await text(f"{url}/pulls?state=all")
     assert "source" not in note_codes(await fetch(f"{url}/issues?sort=oldest"))
 

@@ -199,7 +199,10 @@ class TestThreads:
             assert expected in page.content
         assert github.spent == 5
 
-    @pytest.mark.parametrize("name", ["a.py", f"diff-{hashlib.sha256(b'a.py').hexdigest()}"])
+    @pytest.mark.parametrize(
+        "name",
+        ["a.py", *(f"diff-{hashlib.sha256(b'a.py').hexdigest()}{line}" for line in ("", "R10", "L9-R12"))],
+    )
     async def test_a_file_of_the_diff_is_a_section_and_its_page_spends_nothing_more(self, github, name):
         add_pull(github)
         await github.fetch(f"{SITE}/pull/2")

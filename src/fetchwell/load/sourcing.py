@@ -18,7 +18,7 @@ from fetchwell.net.redirects import RedirectChain, Validators
 from fetchwell.policy.urls import Url, reparse_url
 from fetchwell.sources.hosted import Hosted
 from fetchwell.sources.reading import Reading, UnchangedError
-from fetchwell.sources.source import WRONG_SHAPE, Content, Source
+from fetchwell.sources.source import WRONG_SHAPE, Content, NoSuchPageError, Source
 from fetchwell.workers.scheduler import Scheduler
 
 log = logging.getLogger(__name__)
@@ -117,7 +117,7 @@ class Sourcing:
             self._record(reading)
             raise
         except FetchwellError as error:
-            if error.code in ("too_large", "timeout"):
+            if error.code in ("too_large", "timeout") or isinstance(error, NoSuchPageError):
                 raise
             self._fail(source, f"{error.message} {error.hint}".rstrip())
             return None

@@ -123,7 +123,7 @@ class Checkout:
         if self.ref.kind == "commit":
             notes = [Note("source", f"{words}.")]
         else:
-            notes = [Note("source", f"{words}, of this {self.ref.kind}:", self.ref.name)]
+            notes = [Note("source", f"{words}. {self.ref.kind.capitalize()}:", self.ref.name)]
         if self.snapshot.gap and (unread or not self.snapshot.is_listed_whole):
             words = (
                 f"Less likely files that went unread: {unread:,}. Ask again to read more. " if unread else ""

@@ -20,6 +20,10 @@ WRONG_SHAPE = (LookupError, ValueError, TypeError, AttributeError, RecursionErro
 """What reading a reply raises when the service has changed its shape."""
 
 
+class NoSuchPageError(FetchwellError):
+    """The source knows that the page does not exist, so the page itself cannot stand in."""
+
+
 class Setup(NamedTuple):
     """What a client gives each of its sources."""
 

@@ -19,6 +19,8 @@ from fetchwell.view.region import Region, indexed
 
 _PAGES = re.compile(r"\s*#?pages? ?[= ] ?(\d{1,9})(?: ?[-–] ?(\d{1,9}))?\s*(?:&.*)?", re.IGNORECASE)
 _LINES = re.compile(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?")
+# A forge names a line of a diff by its file's anchor and `R10`, `L10-R12` or `_10_12`.
+_LINE_OF_DIFF = re.compile(r"#?((?:diff-)?[0-9a-f]{40,64})(?:[LR]\d+(?:-[LR]\d+)?|_\d+_\d+)")
 
 _NOTABLE_CHARS = 200
 _NEAR_CHARS = 400
@@ -46,6 +48,8 @@ def locate(document: Document, section: str | None) -> Region:
     if tree := tree_of(document):
         return _data_value(document, tree, name.removeprefix("#"))
     name = name.strip()
+    if (line := _LINE_OF_DIFF.fullmatch(name)) and (file := by_anchor(document, line[1])):
+        return file
     if region := _pages(document, name) or _named(document, name) or _lines(document, name):
         return region
     if name.lstrip("#").lower() in ("top", "/", "!/"):

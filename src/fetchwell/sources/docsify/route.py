@@ -15,7 +15,7 @@ from fetchwell.policy.urls import parse_target
 from fetchwell.sources.docsify.markdown import includes_in, parts_of, with_includes
 from fetchwell.sources.docsify.site import Site
 from fetchwell.sources.shell import Shell
-from fetchwell.sources.source import Content, successful, text_of
+from fetchwell.sources.source import Content, NoSuchPageError, successful, text_of
 
 if TYPE_CHECKING:
     from fetchwell.sources.reading import Reading
@@ -38,7 +38,7 @@ async def read_route(reading: Reading) -> Content | None:
     cover = await _optional(reading, site.file_of(site.folder + name)) if (name := _cover_name(site)) else ""
     is_only_cover = cover and site.setting("onlyCover")
     address = site.file_of(site.route)
-    markdown = "" if is_only_cover else await _text(reading, address)
+    markdown = "" if is_only_cover else await _route_text(reading, site, address)
     includes = await reading.compute(partial(includes_in, markdown, site), len(markdown))
     files = {each: text for each in includes[:_MOST_INCLUDES] if (text := await _optional(reading, each))}
     menus = {title: await _menu(reading, site, key, name) for key, (title, name) in _MENUS.items()}
@@ -61,10 +61,25 @@ async def read_route(reading: Reading) -> Content | None:
     return Content(body, notes, is_route=bool(site.has_hash_routes and reading.url.fragment))
 
 
+async def _route_text(reading: Reading, site: Site, address: str) -> str:
+    try:
+        return await _text(reading, address)
+    except FetchwellError as error:
+        # The front page's file shows that the others are sought in the right place.
+        is_missing = error.status in (404, 410) and site.has_only_plain_routes
+        if is_missing and address != site.file_of("/") and await _optional(reading, site.file_of("/")):
+            hint = "Check the URL; web_site can find the page on its site."
+            words = "The site has no page at this route."
+            raise NoSuchPageError("http_status", words, hint, status=404) from None
+        raise
+
+
 async def _text(reading: Reading, address: str) -> str:
     reply = successful(await reading.follow(parse_target(address)))
     if reading.page and reply.content == reading.page.content:
-        raise FetchwellError("unreadable", "There is no such file: the server gave the shell again.", "")
+        raise FetchwellError(
+            "unreadable", "There is no such file: the server gave the shell again.", "", status=404
+        )
     return text_of(reply).replace("\r\n", "\n")
 
 

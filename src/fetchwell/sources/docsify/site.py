@@ -15,6 +15,7 @@ _ROUTE_CHARS = 500
 _MOST_ALIASES = 1_000
 _MOST_WILDCARDS = 2
 _WILDCARD = re.compile(r"(\(\.[*+]\??\)|\.[*+]\??)")
+_BEYOND_WILDCARDS = re.compile(r"[(\[{|?*+^$]")
 _GROUP = re.compile(r"\$(\d)")
 _LEFT_UNQUOTED = "/?=&:@,+!"
 
@@ -40,6 +41,14 @@ class Site:
 
     def setting(self, name: str) -> Any:
         return self._script.variable(f"$docsify.{name}")
+
+    @property
+    def has_only_plain_routes(self) -> bool:
+        """Whether `file_of` knows every way in which a route gets its text."""
+        others = ("routes", "fallbackLanguages")
+        aliases = self.setting("alias")
+        patterns = _WILDCARD.sub("", " ".join(aliases)) if isinstance(aliases, dict) else ""
+        return not (_BEYOND_WILDCARDS.search(patterns) or any(map(self.setting, others)))
 
     def _text(self, name: str) -> str:
         return value if isinstance(value := self.setting(name), str) else ""

@@ -199,8 +199,12 @@ class Gitea(Forge):
         reviews = f"{self._api}/pulls/{number}/reviews"
         submitted = [review async for review in self._counted(reviews) if review["state"] in _VERDICTS]
         for review in submitted:
-            verdict = "had a review dismissed" if review["dismissed"] else _VERDICTS[review["state"]]
-            yield self._post(review, review["html_url"].partition("#")[2])._replace(verdict=verdict)
+            post = self._post(review, review["html_url"].partition("#")[2])
+            verdict = _VERDICTS[review["state"]]
+            if review["dismissed"]:  # A later review by the same author dismisses one too.
+                yield post._replace(verdict="had a review dismissed", remark=f"in which they {verdict}")
+            else:
+                yield post._replace(verdict=verdict)
         for review in submitted:
             if review["comments_count"]:
                 async for data in self.api.items(f"{reviews}/{int(review['id'])}/comments"):
@@ -263,7 +267,8 @@ class Gitea(Forge):
             page=self.address.page,
         )
         rows = [row_of(data) for data in as_list(parsed(reply))]
-        return model.Rows(rows, has_next_page(reply), int(reply.headers.get("x-total-count", len(rows))))
+        total = int(reply.headers.get("x-total-count", len(rows)))
+        return model.Rows(rows, has_next_page(reply), total, is_open_only="state" not in query)
 
 
 def _place(data: Any) -> model.Place:

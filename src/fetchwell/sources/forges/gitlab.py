@@ -232,7 +232,8 @@ class GitLab(Forge):
             for data in as_list(parsed(reply))
         ]
         total = reply.headers.get("x-total", "")
-        return model.Rows(rows, has_next_page(reply), int(total) if total.isdecimal() else None)
+        known_total = int(total) if total.isdecimal() else None
+        return model.Rows(rows, has_next_page(reply), known_total, is_open_only="state" not in query)
 
     def _list(self, route: str, **query: object) -> AsyncIterator[Any]:
         return self.api.items(self._api + route, per_page=100, **query)

@@ -174,6 +174,8 @@ class Rows(NamedTuple):
     rows: list[Row]
     has_more: bool
     total: int | None = None
+    is_open_only: bool = False
+    """The forge left out closed ones, though the address does not say so."""
 
 
 class Gist(NamedTuple):

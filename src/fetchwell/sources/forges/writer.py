@@ -192,6 +192,10 @@ def rows(address: Address, found: model.Rows) -> list[Part]:
     )
     summary = facts(
         ("Filter", _name(asked) if asked else "open"),
+        (
+            "State",
+            "open only; add `state=all` to the address for closed ones" * bool(asked) * found.is_open_only,
+        ),
         ("In all", "" if found.total is None else f"{found.total:,}"),
         ("Page", str(address.page) if found.has_more or address.page > 1 else ""),
     )
