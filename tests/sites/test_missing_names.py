@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.rig.interfaces import local_client, note_codes
-from tests.sites.pages import ask, html, note, serve
+from tests.sites.pages import ask, html, inventory, note, serve, sphinx
 
 pytestmark = pytest.mark.anyio
 
@@ -49,3 +49,28 @@ async def test_a_body_that_was_cut_short_is_never_no_match(origin):
     async with local_client() as web:
         page = await web.fetch(origin.route("/a", cut), query="useQuery")
     assert note_codes(page) == ["partial", "words_missing"]
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "is_absent"),
+    [
+        ("Call feedOtters.", "genindex.html", True),
+        ("Call feedOtters.", "extra.html", False),
+        ("", "p0/", False),
+    ],
+)
+async def test_an_index_does_not_speak_for_text_that_it_lacks(origin, text, other, is_absent):
+    head = '<script>var base_url = ".";</script><script src="search/main.js"></script>'
+    records = [{"location": f"p{n}/", "title": f"P{n}", "text": text} for n in range(9)]
+    front = html("Front", head=head, links=[other])
+    serve(origin, {"/": front, "/search/search_index.json": json.dumps({"docs": records})})
+    assert ("no_match" in note_codes(await ask(origin.url("/"), "feedSeals", max_pages=1))) == is_absent
+
+
+async def test_a_name_that_the_inventory_has_after_its_role_needs_only_its_page(origin):
+    serve(
+        origin,
+        sphinx() | {"/objects.inv": inventory("command:zoo_feed cmake:command 1 api/m41.html#zoo.feed -\n")},
+    )
+    found = await ask(origin.url("/"), "ZOO_Feed")
+    assert "ration of trout" in found.content and found.pages_read == 2

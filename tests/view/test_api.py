@@ -118,3 +118,15 @@ def test_a_name_that_the_api_lacks_is_no_match():
 
 def test_a_query_that_matches_nothing_says_so():
     assert codes(read(query="zzyzx")) == ["api_reference", "words_missing"]
+
+
+def test_a_field_of_a_long_schema_comes_alone():
+    fields = {f"part_{n}": {"description": "It turns and turns. " * 9} for n in range(90)}
+    fields["seal_kind"] = {"description": "Of the shaft.", "properties": {"ring": {"type": "string"}}}
+    specification = SPECIFICATION | {"components": {"schemas": {"Pump": {"properties": fields}}}}
+    document = convert(json.dumps(specification).encode(), content_type="application/json")
+    (passage,) = excerpt(document, ReadOptions(query="seal_kind")).passages
+    assert (passage.anchor, passage.text) == (
+        "Pump",
+        "- `seal_kind` (object): Of the shaft.\n  - `ring` (string)",
+    )

@@ -77,3 +77,15 @@ async def test_passages_from_a_page_that_was_cut_short_say_so(web, origin):
     origin.page("/search", {"results": [{"title": "Guide", "url": origin.route("/a", cut)}]})
     (hit,) = (await web.search("retry limit", read=1)).results
     assert hit.passages and "cut short" in hit.error
+
+
+async def test_reading_looks_outside_the_main_content_and_offers_near_names(web, origin):
+    article = "<p>Call useQuery to fetch a pump, and it keeps the pump for later.</p>" * 9
+    url = origin.page("/a", f"<main><h1>Guide</h1>{article}</main><footer>Our hotline is 555 0100.</footer>")
+    origin.page("/search", {"results": [{"url": url}]})
+    found = await web.search("hotline", read=1)
+    assert [(each.text, each.dropped) for each in found.results[0].passages] == [
+        ("Our hotline is 555 0100.", True)
+    ]
+    assert not found.notes
+    assert (await web.search("useQueryClient", read=1)).notes[-1].quote == "useQuery"

@@ -11,6 +11,7 @@ from fetchwell.client.excerpts import model_of
 from fetchwell.config.site_options import SiteOptions
 from fetchwell.core.deadline import Deadline
 from fetchwell.core.document import Document
+from fetchwell.core.errors import Note
 from fetchwell.core.results import Passage
 from fetchwell.core.site_results import SitePage
 from fetchwell.sites.search.document_set import Candidate
@@ -60,11 +61,15 @@ async def attach_passages(
     """Gives each result its share of the best passages of all the pages, which may be none."""
     scheduler, deadline = components.scheduler, Deadline(components.settings.timeout)
     pages = ResultPages(found.results, documents, scheduler, deadline)
+    options = SiteOptions.parse({"query": query})
     quoted = await Quoting(
-        pages, scheduler, SiteOptions.parse({"query": query}), deadline, model_of(components)
+        pages, scheduler, options, deadline, model_of(components), with_dropped=True
     ).quotation()
     for number in documents:
         hit = found.results[number]
         own = (each for each in quoted.passages if each.url == hit.url)
         hit.passages = [Passage(*(getattr(each, field.name) for field in fields(Passage))) for each in own]
     found.notes += quoted.notes
+    if quoted.nearest:
+        words = "The pages have names that are spelt like it. Nearest names:"
+        found.notes.append(Note("words_missing", words, ", ".join(quoted.nearest)))

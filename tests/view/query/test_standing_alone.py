@@ -149,3 +149,40 @@ def test_a_link_before_a_code_block_does_not_close_its_fence_twice():
     )
     (passage,) = read(document, query="prime the pump").passages
     assert passage.marked_text.count("```") == 2
+
+
+def test_a_colon_brings_the_terms_that_it_leads_to():
+    others = [(f"The zebra has {n} more things to be said of it here.", "text", {}) for n in range(20)]
+    document = page(
+        *others,
+        ("The zebra may be fed in these ways:", "text", {}),
+        ("trough", "definition", {}),
+        ("Fill it with hay. " * 30, "text", {"depth": 1}),
+        ("bucket", "definition", {}),
+        ("Fill it with oats.", "text", {"depth": 1}),
+        ("Cranes stand on the quay, and have no part in this.", "text", {}),
+    )
+    content = read(document, query="ways that the zebra is fed", max_chars=2_000).content
+    assert "these ways:\n\ntrough" in content and "\nbucket" in content
+
+
+@pytest.mark.parametrize("spelling", ["pump{}", "pump_{}"])
+def test_a_name_does_not_bring_rows_that_only_share_its_parts(spelling):
+    rows = "".join(f"| {spelling.format(n)} | {n * 7} litres |\n" for n in range(300))
+    result = read(markdown(f"| Model | Flow |\n|--|--|\n{rows}"), query=spelling.format(150))
+    assert [each.text for each in result.passages[1:]] == [f"| {spelling.format(150)} | 1050 litres |"]
+
+
+def test_a_name_brings_its_own_topic_and_none_that_only_has_its_words():
+    text = (
+        "# A\n\nThe setting to use is `max_cranes`.\n\nIt is five unless set.\n\n# B\n\nThe max for cranes."
+    )
+    content = answer(text, "max_cranes")
+    assert "is five unless" in content and "The max for" not in content and "harbour" not in content
+
+
+def test_a_line_of_syntax_brings_the_paragraph_after_it():
+    others = "\n\n".join(f"Remark {n} is about some other part of the shell." for n in range(20))
+    text = f"# Shell\n\n{others}\n\n```\nzebra <<< word\n```\n\nIt goes to the standard input.\n\n{others}"
+    passages = read(markdown(text + FILLER), query="zebra <<< word").passages
+    assert any("word\n```\n\nIt goes to the standard input." in each.text for each in passages)

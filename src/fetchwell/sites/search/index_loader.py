@@ -23,6 +23,7 @@ from fetchwell.sites.search.reading import SiteReading
 from fetchwell.sites.search.site_index import SiteIndex
 from fetchwell.sites.visit import Visit
 from fetchwell.view.query.index import PageIndex, index_of_texts
+from fetchwell.view.query.terms import packed_terms
 
 _MOST_MATCHING_NAMES = 2
 _DELAYS_TO_SPARE = 20
@@ -63,8 +64,9 @@ class IndexLoader:
         names = site.inventory.names if site.inventory else {}
         found = [name] if name in names else []
         if not found and _LOOKS_LIKE_CODE.search(name):
-            lower = name.lower()
-            found = [each for each in names if each.endswith(f".{name}") or each.lower() == lower]
+            # Some domains put a name's role before it, as in `variable:CMAKE_BUILD_TYPE`.
+            spelt = re.compile(rf"(?:\w+:)?(?i:{re.escape(name)})|.*\.{re.escape(name)}")
+            found = list(filter(spelt.fullmatch, names))
         if len(found) > _MOST_MATCHING_NAMES:
             return []
         places = [names[each].partition("#") for each in found]
@@ -136,11 +138,14 @@ class IndexLoader:
         if index := await self._search_index(generator, _records_segment):
             records = [Record(address, title, "") for address, title in index.fields]
             numbers = await self._site.add_mentions(record_pages(records, generator))
-            self._add_words(index.indexes[0], numbers)
+            words, titles = index.indexes[0], " ".join(record.title for record in records)
+            # MkDocs can be set to index titles alone.
+            self._add_words(words, numbers, has_text=words.terms.nbytes > len(packed_terms(titles, "en")))
 
-    def _add_words(self, words: PageIndex, numbers: Sequence[int]) -> None:
+    def _add_words(self, words: PageIndex, numbers: Sequence[int], *, has_text: bool = True) -> None:
         self._site.entry_texts = self._site.entry_texts.plus(words, numbers)
-        self._site.indexed |= set(numbers) - {NOT_A_PAGE}
+        if has_text:
+            self._site.indexed |= set(numbers) - {NOT_A_PAGE}
 
 
 def _sphinx_segment(content: bytes, _: str) -> Segment:

@@ -18,6 +18,7 @@ from fetchwell.core.site_results import SitePage, SitePassage
 from fetchwell.sites.search.document_set import DocumentSet, best_documents
 from fetchwell.view.locate import locate
 from fetchwell.view.query.entries import MOST_ENTRIES, entries_named, entry_passages, left_out_of
+from fetchwell.view.query.index import dropped_index_of
 from fetchwell.view.query.missing import Searched, missing_from
 from fetchwell.view.query.passages import HELD_BACK, beside_entries, best_passages
 from fetchwell.view.query.semantic import Embedder
@@ -39,6 +40,8 @@ class Quotation(NamedTuple):
     passages: list[SitePassage]
     unread: list[SitePage]
     notes: list[Note]
+    nearest: Sequence[str] = ()
+    """The names that `content` offers in place of a missing one."""
 
 
 class _Quoted(NamedTuple):
@@ -47,6 +50,7 @@ class _Quoted(NamedTuple):
     notes: Sequence[Note] = ()
     instead: str = ""
     """The reply where there is no passage."""
+    nearest: Sequence[str] = ()
 
 
 class Quoting(NamedTuple):
@@ -57,6 +61,8 @@ class Quoting(NamedTuple):
     embedder_for: EmbedderFor | None
     unit: str = "page"
     """What a reply calls a document."""
+    with_dropped: bool = False
+    """Also search what extraction dropped. It suits a few unrelated pages, but not a site with its menus."""
 
     async def quotation(
         self, entries: Sequence[tuple[int, str]] = (), *, is_everything: bool = False
@@ -67,7 +73,9 @@ class Quoting(NamedTuple):
         """
         documents, question = self.documents, self.options.query or ""
         candidates = await documents.candidates(question)
-        work = partial(best_documents, candidates, question, fill=bool(self.embedder_for))
+        work = partial(
+            best_documents, candidates, question, fill=bool(self.embedder_for) or self.with_dropped
+        )
         index_size = sum(len(each.words.terms) for each in candidates.values())
         best = await self.scheduler.look_up(work, index_size, self.deadline)
         opened = await documents.open(list(dict.fromkeys([*dict(entries), *best])))
@@ -83,8 +91,9 @@ class Quoting(NamedTuple):
             unread = [*stale, *await documents.likely_unread()][:_LISTED_PAGES]
             listed, tail = _listing([documents.page(at) for at in unread], self.options.max_chars)
             count = f"{len(candidates):,} {self.unit}{'s' * (len(candidates) != 1)}"
+            regions = [Region.whole(each) for each in opened.values()]
             searched = Searched(
-                [Region.whole(each) for each in opened.values()],
+                [(self.with_dropped and each.in_full()) or each for each in regions],
                 [candidates[number].words for number in opened if number in candidates],
                 [each.words for number, each in candidates.items() if number not in opened],
                 f"the {count} read",
@@ -107,7 +116,7 @@ class Quoting(NamedTuple):
             for passage in each
         ]
         content = self._content(quoted.pages) or quoted.instead
-        return Quotation((content + tail)[: self.options.max_chars], passages, listed, notes)
+        return Quotation((content + tail)[: self.options.max_chars], passages, listed, notes, quoted.nearest)
 
     def _entries(
         self, opened: Mapping[int, Document], listed: Sequence[tuple[int, str]], room: int
@@ -141,9 +150,10 @@ class Quoting(NamedTuple):
         embedder: Embedder | None,
     ) -> _Quoted:
         question, numbers = self.options.query or "", list(opened)
-        missing = missing_from(searched, question)
+        dropped = [dropped_index_of(each.full) for each in opened.values() if each.full and self.with_dropped]
+        missing = missing_from(searched._replace(indexes=[*searched.indexes, *dropped]), question)
         if missing.reply:
-            return _Quoted({}, (), missing.notes, missing.reply)
+            return _Quoted({}, (), missing.notes, missing.reply, missing.nearest)
         found = best_passages(
             list(opened.values()),
             question,
@@ -151,6 +161,7 @@ class Quoting(NamedTuple):
             priors=[priors.get(number, 0.0) for number in numbers],
             page_chars=[len(self._heading(number)) + 2 * len("\n\n") for number in numbers],
             embedder=embedder,
+            with_dropped=self.with_dropped,
         )
         return _Quoted(
             {numbers[place]: each for place, each in found.pages.items()},

@@ -12,6 +12,7 @@ follows the same links through the cache, and finds each page already indexed th
 from __future__ import annotations
 
 import asyncio
+import re
 import time
 from collections.abc import Hashable
 
@@ -44,6 +45,8 @@ _MOST_SITES = 32
 _FAILURES_NAMED = 8
 _UNSEARCHED = {"approval", "blocked", "robots", "too_many"}
 """The reasons for passing over a page that may be a part of the site like any other."""
+_MADE_FROM_OTHER_PAGES = re.compile(r"/(?:genindex(?:-[^/]+)?|\w+-modindex|search|print)(?:\.html|/)?$")
+"""A generator's own lists, which its index leaves out and which say nothing of their own."""
 _PAGES_WITH_INDEX = 20
 """A search index knows every page's words, so only this many, or half the budget, are requested."""
 
@@ -130,8 +133,8 @@ class SiteSearch:
         unread = {*site.unread(), *site.failed} - site.missing()
         if not unread:
             return True
-        # A generator's index leaves out only its own lists, such as the search page and pages of source.
-        has_whole_index = len(site.indexed) > site.page_count / 2
+        unindexed = (site.frontier.urls[number].path for number in unread - site.indexed)
+        has_whole_index = bool(site.indexed) and all(map(_MADE_FROM_OTHER_PAGES.search, unindexed))
         return has_whole_index and not all(map(site.entry_texts.may_mention, parts_of(name)))
 
     async def _open(self) -> tuple[SiteIndex, SiteReading]:

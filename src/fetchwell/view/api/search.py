@@ -17,6 +17,8 @@ from fetchwell.view.window import window_end
 _OTHERS = 6
 _OTHERS_SHARE = 0.25
 _OPENING_CHARS = 240
+_LONG_ENTRY_CHARS = 2_000
+_REST_OF_EACH = "the rest of each entry (pass section=NAME for one)"
 _FIELD_NAME = re.compile(r"(?=.*(?:[_-]|[a-z][A-Z]))[\w-]{1,200}")
 """Its parts are common words, so only the entries that have the very name count."""
 
@@ -37,6 +39,10 @@ def best_entries(region: Region, query: str, budget: int) -> Excerpt | None:
             if reference.markdown.find(spelt, each.offset, each.offset + each.chars) >= 0
         ]
         ranked = having or ranked
+        is_long = ranked[0].chars > min(_LONG_ENTRY_CHARS, budget // 2)
+        if is_long and not named and (fields := _fields(reference, ranked, spelt, budget)):
+            result = Excerpt(content=shown(fields)[:budget], offset=region.start, passages=fields)
+            return with_closing(result, [_REST_OF_EACH], budget)
     others = [_opening(reference, each) for each in ranked[1 : _OTHERS + 1]]
     while len(shown(others)) > budget * _OTHERS_SHARE:
         others.pop()
@@ -47,10 +53,24 @@ def best_entries(region: Region, query: str, budget: int) -> Excerpt | None:
     left_out = ["the rest of each entry after the first (pass section=NAME for one)"] if others else []
     if len(first.text) > room:
         first = _passage(reference, best, max(room, 1))
-        left_out = ["the rest of each entry (pass section=NAME for one)"]
+        left_out = [_REST_OF_EACH]
     passages = [first, *others]
     result = Excerpt(content=shown(passages)[:budget], offset=region.start, passages=passages)
     return with_closing(result, left_out, budget)
+
+
+def _fields(reference: Document, entries: list[Section], spelt: str, budget: int) -> list[Passage]:
+    """The item that describes a field in each of the first entries, with what is indented under it."""
+    item = re.compile(rf"^( *)- {re.escape(spelt)} .*(?:\n+\1 .*)*", re.MULTILINE)
+    fields = []
+    for entry in entries[: _OTHERS + 1]:
+        if found := item.search(reference.markdown, entry.offset, entry.offset + entry.chars):
+            end = min(found.end(), found.start() + budget // 2)
+            text = reference.markdown[found.start() : end]
+            fields.append(passage_at(reference, found.start(), text, dropped=False, cut_at=end))
+    while len(fields) > 1 and len(shown(fields)) > budget - CLOSING_CHARS:
+        fields.pop()
+    return fields
 
 
 def _opening(reference: Document, entry: Section) -> Passage:

@@ -19,6 +19,7 @@ _REFERS_BACK = re.compile(r"(?:This|That|These|Those|It|They|So|However|Otherwis
 _FRAGMENT_CHARS = 20
 _NAME_CHARS = 100
 _FRAGMENT_REACH = 400
+_EXPLANATION_CHARS = 600
 _SHORT_REST_CHARS = 150
 _FURTHEST_LEAD_IN = 40
 _FOOTNOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\](?!:)")
@@ -32,6 +33,7 @@ def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
         *before,
         *_antecedent(corpus, chunk, reach),
         *_continuation(corpus, chunk, reach),
+        *_explanation(corpus, chunk, reach),
         *_rest_of_list(corpus, chunk),
         *_footnotes(corpus, chunk, reach),
     ]
@@ -119,11 +121,44 @@ def _lead_in(corpus: Corpus, chunk: int) -> list[int]:
     return []
 
 
+def _terms(corpus: Corpus, first: int, reach: int) -> list[int]:
+    """The terms of a list of definitions, if one starts at this chunk. A short reach gets the first."""
+    if not (opening := corpus.block(first)) or opening.kind != "definition":
+        return []
+    if reach < _FRAGMENT_REACH:
+        return [first]
+    terms, chars = [], 0
+    for chunk in takewhile(corpus.follows, range(first, first + _FURTHEST_LEAD_IN)):
+        block = corpus.block(chunk)
+        if block and block.depth > opening.depth:
+            continue
+        if not block or block.kind != "definition" or (chars := chars + len(corpus.text(chunk))) > reach:
+            break
+        terms.append(chunk)
+    return terms
+
+
+def _explanation(corpus: Corpus, chunk: int, reach: int) -> list[int]:
+    """A line of syntax says little without the paragraph after it, which need not repeat its symbols."""
+    block = corpus.block(chunk)
+    if not block or block.kind != "code" or block.end - block.start > _NAME_CHARS or reach < _FRAGMENT_REACH:
+        return []
+    last, chars = chunk, 0
+    while corpus.follows(last + 1) and corpus.topics[last + 1] == corpus.topics[chunk]:
+        chars += len(corpus.text(last + 1))
+        if chars > min(reach, _EXPLANATION_CHARS) or not (last == chunk or corpus.joins(last + 1)):
+            break
+        last += 1
+    return list(range(chunk + 1, last + 1))
+
+
 def _continuation(corpus: Corpus, chunk: int, reach: int) -> list[int]:
     """The sentence after a title or a question, or the code, table or list that a closing colon leads to."""
     first = chunk + 1
-    if not corpus.follows(first) or corpus.is_title(first):
+    if not corpus.follows(first):
         return []
+    if corpus.is_title(first):
+        return _terms(corpus, first, reach) if _LEADS_ON.search(corpus.text(chunk)) else []
     if corpus.is_title(chunk) or corpus.text(chunk).rstrip().endswith("?"):
         return [first]
     block, following = corpus.block(chunk), corpus.block(first)

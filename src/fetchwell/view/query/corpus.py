@@ -33,8 +33,8 @@ class IndexedText(NamedTuple):
         return cls(region.document, _within(index_of(region.document), region), page, region.outside)
 
     @classmethod
-    def dropped_from(cls, in_full: Region) -> IndexedText:
-        return cls(in_full.document, _within(dropped_index_of(in_full.document), in_full), 0, True)
+    def dropped_from(cls, in_full: Region, page: int) -> IndexedText:
+        return cls(in_full.document, _within(dropped_index_of(in_full.document), in_full), page, True)
 
 
 class _Place(NamedTuple):

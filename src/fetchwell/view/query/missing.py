@@ -44,6 +44,8 @@ class Missing(NamedTuple):
     notes: list[Note]
     reply: str = ""
     """The whole reply, where the query is only a name and no passage can be about it."""
+    nearest: Sequence[str] = ()
+    """The names that the reply offers."""
 
 
 def missing_from(searched: Searched, query: str) -> Missing:
@@ -62,7 +64,7 @@ def missing_from(searched: Searched, query: str) -> Missing:
     nearest = nearest_names(names[0], [region.document for region in searched.regions])
     offer = f"The nearest names are {', '.join(nearest)}." if nearest else "No name is near it."
     reply = f"{names[0]} does not occur in {searched.extent}. {offer}"
-    return Missing([note, *no_match * searched.is_everything], reply)
+    return Missing([note, *no_match * searched.is_everything], reply, nearest)
 
 
 def _absent_words(words: list[str], indexes: Sequence[PageIndex]) -> list[str]:

@@ -8,8 +8,10 @@ from dataclasses import replace
 
 from fetchwell.core.budget import spend
 from fetchwell.core.results import Passage
+from fetchwell.view.query.code_names import mentions
 from fetchwell.view.query.context import context_of
 from fetchwell.view.query.corpus import Corpus
+from fetchwell.view.query.question import name_in
 from fetchwell.view.query.ranking import Ranking
 from fetchwell.view.query.repeats import Repeats
 from fetchwell.view.query.stopping import Stopping
@@ -42,6 +44,7 @@ class Packing:
         self._group_of: dict[int, int] = {}
         self._quoted: set[int] = set()
         self._seen = Repeats(question)
+        self._name = name_in(question)
         self.repeats = 0
         """How many chunks were passed over for saying the same as another."""
         self.held_back = False
@@ -87,8 +90,8 @@ class Packing:
         return sum(len(shown(passages)) + self._page_chars[page] for page, passages in pages.items())
 
     def _fill(self, ranking: Ranking) -> None:
-        ranked = ranking.chunks.tolist()
-        scores = dict(zip(ranked, ranking.scores.tolist(), strict=True))
+        scores = dict(zip(ranking.chunks.tolist(), ranking.scores.tolist(), strict=True))
+        ranked = self._without_other_rows(list(scores))
         stopping = Stopping(ranking.scores, has_many_pages=self._corpus.each[-1].page > 0)
         # The likeliest answers come with the sentences around them, which often qualify them.
         best = ranked[:_BEST]
@@ -112,8 +115,22 @@ class Packing:
             if misfits == _MISFITS or self.repeats == _MOST_REPEATS:
                 return
 
-    def _is_repeat(self, chunk: int, text: str) -> bool:
+    def _without_other_rows(self, ranked: list[int]) -> list[int]:
+        """Where the query names a row, the rows around it are about other things."""
+
+        def has_name(chunk: int) -> bool:
+            return next(mentions(self._name, self._corpus.text(chunk)), None) is not None
+
+        if self._name and ranked and self._is_row(ranked[0]) and has_name(ranked[0]):
+            return [chunk for chunk in ranked if not self._is_row(chunk) or has_name(chunk)]
+        return ranked
+
+    def _is_row(self, chunk: int) -> bool:
         block = self._corpus.block(chunk)
+        is_csv = self._corpus.indexed_text(chunk).document.format == "csv"
+        return is_csv or bool(block and block.kind == "table")
+
+    def _is_repeat(self, chunk: int, text: str) -> bool:
         if (
             self._corpus.is_title(chunk)
             and not self._seen.asked_words_in(text)
@@ -122,10 +139,7 @@ class Packing:
             # A title has nothing to say but its first sentence.
             text = self._corpus.text(chunk + 1)
         # Rows that differ in one cell are different facts.
-        is_row = self._corpus.indexed_text(chunk).document.format == "csv" or bool(
-            block and block.kind == "table"
-        )
-        return not is_row and text in self._seen
+        return not self._is_row(chunk) and text in self._seen
 
     def _take(self, chunk: int, reach: int) -> bool:
         """Adds the chunk with what it needs, if that fits."""

@@ -44,7 +44,7 @@ def query(region: Region, question: str, budget: int, embedder: Embedder | None)
     missing = missing_in(region, question)
     if missing.reply:
         return Excerpt(content=missing.reply[:budget], passages=[], notes=missing.notes)
-    found = _best(Corpus(_texts_of(region)), question, room, (), (), embedder)
+    found = _best(Corpus(texts_of(region)), question, room, (), (), embedder)
     if passages := found.pages.get(0, []):
         left_out = ["the rest of the page", *[HELD_BACK] * found.held_back]
         if found.repeats > 1:
@@ -69,9 +69,10 @@ def _reply(region: Region, passages: list[Passage], left_out: list[str], budget:
     return with_closing(result, left_out, budget)
 
 
-def _texts_of(region: Region) -> list[IndexedText]:
+def texts_of(region: Region, page: int = 0) -> list[IndexedText]:
+    """Its main content, and what extraction dropped from that."""
     in_full = region.in_full()
-    return [IndexedText.of(region), *([IndexedText.dropped_from(in_full)] if in_full else [])]
+    return [IndexedText.of(region, page), *([IndexedText.dropped_from(in_full, page)] if in_full else [])]
 
 
 def missing_in(region: Region, question: str) -> Missing:
@@ -80,7 +81,7 @@ def missing_in(region: Region, question: str) -> Missing:
     whose = "the page's" if region.is_whole else "this part's"
     regions = [region.in_full() or region]
     extent = f"{whose} {regions[0].chars:,} characters"
-    indexes = [text.chunks for text in _texts_of(region)]
+    indexes = [text.chunks for text in texts_of(region)]
     return missing_from(Searched(regions, indexes, (), extent, is_everything), question)
 
 
@@ -96,15 +97,21 @@ def best_passages(
     priors: Sequence[float] = (),
     page_chars: Sequence[int] = (),
     embedder: Embedder | None = None,
+    with_dropped: bool = False,
 ) -> Found:
-    """Passages from the documents' main content that `shown` writes within `room` characters.
+    """Passages of the documents that `shown` writes within `room` characters.
 
     `priors` are as for `rank`. `page_chars` is what each page costs to name, once it is quoted.
+    Only their main content is searched, unless `with_dropped`.
     """
     if not documents:
         return Found({}, [])
     regions = (each if isinstance(each, Region) else Region.whole(each) for each in documents)
-    texts = [IndexedText.of(region, page) for page, region in enumerate(regions)]
+    texts = [
+        text
+        for page, region in enumerate(regions)
+        for text in (texts_of(region, page) if with_dropped else [IndexedText.of(region, page)])
+    ]
     return _best(Corpus(texts), question, room, priors, page_chars, embedder)
 
 
@@ -117,7 +124,7 @@ def _best(
     embedder: Embedder | None,
 ) -> Found:
     why_not = embedder and why_keywords_only(embedder, corpus, question)
-    priors = priors or [_DROPPED_PRIOR * indexed_text.dropped for indexed_text in corpus.each]
+    priors = [(priors[text.page] if priors else 0) + _DROPPED_PRIOR * text.dropped for text in corpus.each]
     ranking = rank(corpus, question, priors)
     if embedder and not why_not:
         ranking = reranked(embedder, corpus, question, ranking)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
+from fetchwell.view.query.code_names import bare, is_name
 from fetchwell.view.query.terms import is_known, is_unspaced, terms_of
 
 MAX_QUERY_CHARS = 1_000
@@ -17,6 +18,7 @@ _SEPARATOR = re.compile(
     r"""(?<![|>?`'"])(?<!\bthe )(?<!\bdoes )\|(?![|=&>`'"]| (?:operator|symbol|character)\b)|(?<=\w\?)\|"""
 )
 _BARE_SYMBOL = re.compile(r"""(?<!\S)["']?([^\w\s`"'()]{2,4}|[@%^~|&*])["']?(?!\S)""")
+_NUMBERED = re.compile(r"[A-Za-z]++\d[A-Za-z\d]*+")
 _FUNCTION_WORDS = """
     a about an and any are as at be by can could did do does for from has have how i if in into is it its me
     my of on or should so than that the then there this to was what when where which who why will with
@@ -45,6 +47,12 @@ class Question:
 def phrasings_of(query: str) -> list[str]:
     phrasings = _SEPARATOR.split(query[:MAX_QUERY_CHARS], _MAX_PHRASINGS - 1)
     return [each for each in phrasings if each.strip()] or [query]
+
+
+def name_in(query: str) -> str:
+    """The query's one token, if that is spelt as code or as a model's number is."""
+    token = bare(query)
+    return token if is_name(token) or _NUMBERED.fullmatch(token) else ""
 
 
 @cache

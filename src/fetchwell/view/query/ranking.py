@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from fetchwell.view.query.bm25 import Bm25
 from fetchwell.view.query.collection import Collection, Numbers, Scores, run_starts, spans
 from fetchwell.view.query.index import PageIndex
-from fetchwell.view.query.question import Question
+from fetchwell.view.query.question import Question, name_in
 from fetchwell.view.query.static_embeddings import embedding_scores
 
 _SHORTLIST_CHUNKS = 1_000
@@ -85,6 +85,8 @@ def rank(collection: Collection, question: str, priors: Sequence[float] = ()) ->
     coverage = bm25.coverage(chunks)
     totals += np.dot(_COVERAGE_WEIGHTS, np.square(coverage))
     is_relevant |= has_match & np.isclose(coverage[0], 1)  # BM25 is near zero for words that every topic has.
+    if name_in(question) and (has_name := np.isclose(coverage[2], 1)).any():
+        is_relevant = has_name  # The other topics have only the words that the name is made of.
     return Ranking.of(chunks, totals, is_relevant)
 
 
