@@ -110,3 +110,8 @@ def test_a_bad_option_is_named(sent):
     with pytest.raises(FetchwellError, match=next(iter(sent))) as caught:
         ReadOptions.parse(sent)
     assert caught.value.code == "invalid_option"
+
+
+def test_a_comma_between_braces_does_not_end_a_rule(monkeypatch):
+    monkeypatch.setenv("FETCHWELL_DENY", "a.example,FetchURL(https://b.example/{x,y}/**), c.example")
+    assert Settings().deny == ("a.example", "FetchURL(https://b.example/{x,y}/**)", "c.example")

@@ -110,6 +110,17 @@ async def test_the_sitemap_that_robots_txt_names(origin, make_origin, read_all, 
     assert (await read_all())[1] == ["/", "/lone"] and "/foreign" not in page_requests(other)
 
 
+async def test_a_sitemap_of_paths_is_read(origin, read_all):
+    serve(origin, site_of() | {"/sitemap.xml": sitemap(["/lone"]), "/lone": html("Lone")})
+    assert (await read_all())[1] == ["/", "/lone"]
+
+
+async def test_a_sitemap_that_was_built_for_another_host_is_named(origin, read_all):
+    serve(origin, site_of() | {"/sitemap.xml": sitemap(["https://zoo.example/lone"]), "/lone": html("Lone")})
+    result, read = await read_all()
+    assert read == ["/"] and "only another host's pages" in note(result, "index_unread")
+
+
 @pytest.mark.parametrize("is_cached", [False, True])
 async def test_a_public_site_can_name_a_public_sitemap_and_no_private_one(internet, origin, is_cached):
     public, storage = internet.site("zoo.example.com"), internet.site("maps.example.net", port=443)
@@ -180,6 +191,10 @@ ACTING = [
     '<a href="/wiki/Special:CreateAccount">Join</a>',
     '<a href="/unsubscribe?token=f00">Stop</a>',
     '<a href="/vote?_wpnonce=f00">Vote</a>',
+    '<a href="/item/10" data-confirm="Sure?">Drop</a>',
+    '<a href="/item/11" hx-delete="/item/11">Drop</a>',
+    """<a href="/drop.php?id=12" onclick="return confirm('Sure?')">Drop</a>""",
+    '<a href="/item?cmd=delete&amp;id=13">Drop</a>',
 ]
 
 
@@ -273,9 +288,12 @@ async def test_a_rerun_keeps_to_the_same_copy(origin, out):
     assert paths(origin, pages) == ["/", "/otters"] and not changes(origin, pages) and not crawling.gone
 
 
-async def test_a_page_that_says_it_is_missing_is_listed_as_missing(origin, read_all):
+@pytest.mark.parametrize(
+    "title", ["Page not found | Zoo", "Oops! That page can’t be found.", "ページが見つかりません"]
+)
+async def test_a_page_that_says_it_is_missing_is_listed_as_missing(origin, read_all, title):
     pages = site_of(extra=["/lost", "/errors/404"]) | {"/errors/404": html("404 Not Found")}
-    serve(origin, pages | {"/lost": html("Page not found | Zoo", "Try the search.", ["deeper"])})
+    serve(origin, pages | {"/lost": html(title, "Try the search.", ["deeper"])})
     result, read = await read_all()
     assert read == ["/", "/errors/404"] and "/deeper" not in page_requests(origin)
     failed = getattr(result, "failed", None)

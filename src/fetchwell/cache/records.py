@@ -34,7 +34,8 @@ def encode_download(download: Download) -> bytes:
 
 @lru_cache(maxsize=256)
 def decode_download(record: bytes) -> Download:
-    values = {name: value for name, value in json.loads(record).items() if name in _DOWNLOAD_FIELDS}
+    stored = json.loads(record)
+    values: Any = {name: stored[name] for name in _DOWNLOAD_FIELDS if name in stored}
     hops = tuple(Hop(url, tuple(addresses), *flags) for url, addresses, *flags in values["hops"])
     if validators := values.get("source_validators"):
         values["source_validators"] = tuple(validators)

@@ -15,6 +15,8 @@ Kind = Literal["string", "integer", "number", "boolean", "array"]
 _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
     ("false", "0", "no", "off"), False
 )
+# A comma between braces belongs to a glob, such as `/{a,b}/*`.
+_LIST_COMMA = re.compile(r",(?![^{}]{0,1000}\})")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -120,7 +122,7 @@ def _boolean(value: Any) -> bool:
 
 
 def _array(value: Any) -> tuple[str, ...]:
-    items = value if isinstance(value, list | tuple | set | frozenset) else _string(value).split(",")
+    items = value if isinstance(value, list | tuple | set | frozenset) else _LIST_COMMA.split(_string(value))
     return tuple(filter(None, (_string(item).strip() for item in items)))
 
 

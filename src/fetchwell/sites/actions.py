@@ -14,7 +14,8 @@ _ACTING_PARAMETER = re.compile(
     r"""[?&;](?:
         (?:ve|[\w-]*[_-])?action=(?!(?:view|show)(?:[&;]|$)) | do=(?!(?:view|show)(?:[&;]|$)) | _method=
         | (?!(?:next|prev|page|pagination|continuation))[\w-]*token= | _?(?:wp)?nonce= | _?[cx]srf[\w-]*=
-        | sesskey= | returnto= | (?:log|sign)[_-]?(?:out|off)(?:[=&;]|$)
+        | (?:cmd|op|act|task|mode)=(?:delete|remove)\b | sesskey= | returnto=
+        | (?:log|sign)[_-]?(?:out|off)(?:[=&;]|$)
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -28,6 +29,9 @@ _SIGN_OUT_ADDRESS = re.compile(
 )
 _STATIC_FILE = re.compile(r"\.(?:html?|md)$")
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method")
+_ACTING_ATTRIBUTES = frozenset(
+    ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-post", "hx-put", "hx-patch", "hx-delete")
+)
 _LONGEST_BUTTON_WORDS = 2
 
 
@@ -47,6 +51,9 @@ def link_acts(link: turbohtml.Element, address: str) -> bool:
     if "rel" in attributes and "nofollow" in (link.attr("rel") or "").lower().split():
         return True
     if any((attributes.get(name) or "get") not in ("get", "GET") for name in _METHOD_ATTRIBUTES):
+        return True
+    # A link that asks "Are you sure?" does something.
+    if not _ACTING_ATTRIBUTES.isdisjoint(attributes) or "confirm(" in (link.attr("onclick") or ""):
         return True
     return signs_out(address, link.text)
 

@@ -14,8 +14,9 @@ _WALLS = ("needs_javascript", "login_wall", "bot_challenge")
 _UNFINISHED = ("partial", "not_final")
 _NOT_FOUND = re.compile(
     r"\W*(?:oops|sorry)?\W*(?:(?:error\W*)?404(?:\W+error)?\W*)?"
-    r"(?:404|(?:page )?not found|(?:(?:th(?:is|at|e) )?page) (?:(?:could|can) ?n[o'’]t be found"
-    r"|does ?n[o'’]t exist)|seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada)"
+    r"(?:404|(?:page )?not found|(?:(?:th(?:is|at|e) )?page) (?:(?:could ?n|can ?n?)[o'’]t be found"
+    r"|does ?n[o'’]t exist)|seite nicht gefunden|page (?:introuvable|non trouvée)|página n(?:o|ão) encontrada"
+    r"|pagina (?:non trovata|niet gevonden)|страница не найдена|ページが見つかりません|页面(?:不存在|未找到))"
     r"\W*(?:404\W*)?",
     re.IGNORECASE,
 )

@@ -91,7 +91,8 @@ class Indexes:
                 *(url for url in sitemaps[-1:] if url != generator.search_index),
             ]
         menu = await self._doxygen_menu(generator.root) if generator and generator.kind == "doxygen" else []
-        described, mapped = await asyncio.gather(first_llms_txt(), self.sitemaps(scope, sitemaps))
+        has_index = bool(generator and generator.search_index and generator.kind != "sitemap")
+        described, mapped = await asyncio.gather(first_llms_txt(), self.sitemaps(scope, sitemaps, has_index))
         return menu + described + mapped
 
     async def _doxygen_menu(self, root: Url) -> list[Mention]:
@@ -100,7 +101,9 @@ class Indexes:
                 return [Mention(f"{root}{address}", title) for title, address in menu]
         return []
 
-    async def sitemaps(self, scope: Scope, guessed: list[Url]) -> list[Mention]:
+    async def sitemaps(
+        self, scope: Scope, guessed: list[Url], is_listed_otherwise: bool = False
+    ) -> list[Mention]:
         robots = self._visit.robots
         named = _sitemap_urls(scope, robots.sitemaps if robots else [])
         # robots.txt may vouch for a sitemap on another host, which lists this site's pages all the same.
@@ -109,6 +112,7 @@ class Indexes:
         guessed = [url for url in guessed if url not in named]
         waiting = _nearest_first(scope, named + nearer)
         seen, found = set(waiting), list[Mention]()
+        foreign: list[Url] = []
         while len(found) < MOST_KNOWN and self._visit.may_request_index:
             if not (waiting or found or last_resort in seen):
                 waiting = [last_resort]
@@ -124,14 +128,21 @@ class Indexes:
             if not sitemap.complete:
                 self._unread.append(f"{url} (damaged or too large)")
             folder, host = scope.root.path.rstrip("/"), scope.root.host.removeprefix("www.")
-            near = (entry for entry in sitemap.pages if folder in entry.url)
-            found += [Mention(entry.url, entry.title) for entry in near if host in entry.url.lower()]
+            # The protocol wants whole addresses, but a site that was built with no base URL lists paths.
+            origin = f"{scope.root.scheme}://{scope.root.authority}"
+            listed = [Mention(origin * _is_path(each.url) + each.url, each.title) for each in sitemap.pages]
+            on_host = [each for each in listed if host in each.target.lower()]
+            found += [each for each in on_host if folder in each.target]
+            if listed and not on_host and scope.on_host(url):
+                foreign.append(url)
             children = set(_sitemap_urls(scope, [entry.url for entry in sitemap.sitemaps])) - seen
             seen |= children
             others = [each for each in waiting if each not in guessed or not (found or children)]
             waiting = _nearest_first(scope, [*sorted(children), *others])
         if unread := [url for url in waiting if url not in guessed]:
             self._unread.append(f"{unread[0]} and {len(unread) - 1:,} more sitemaps")
+        if foreign and not (found or is_listed_otherwise):
+            self._unread.append(f"{foreign[0]} (it names only another host's pages)")
         return found
 
     def _sitemap(self, content: bytes, _: str) -> Sitemap | None:
@@ -177,6 +188,10 @@ class Indexes:
             if is_named:
                 self._unread.append(f"{url} (not requested)")
         return None
+
+
+def _is_path(address: str) -> bool:
+    return address.startswith("/") and not address.startswith("//")
 
 
 def _llms_entries(content: bytes, url: str) -> list[Mention]:
