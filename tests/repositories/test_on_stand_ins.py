@@ -167,3 +167,46 @@ def test_the_tools_together_have_no_more_optional_parameters_than_strict_mode_al
         schemas = [tool["input_schema"] for tool in toolkit.definitions("anthropic", strict=True)]
     assert len(schemas) == 3
     assert sum(len(each["properties"]) - len(each["required"]) for each in schemas) <= 24
+
+
+@pytest.mark.parametrize(
+    ("name", "use", "path", "source", "opening"),
+    [
+        (
+            "Pump.prime",
+            "pump.prime",
+            "pump.py",
+            "class Pump:\n  def prime(s):\n    return a + b + c\n",
+            "def prime",
+        ),
+        (
+            "leak!",
+            "leak!()",
+            "lib.rs",
+            "macro_rules! leak {\n    () => { a + b + c };\n}\n",
+            "macro_rules! leak",
+        ),
+    ],
+)
+async def test_a_definition_leads_the_files_that_use_its_name_more(github, name, use, path, source, opening):
+    guide = "".join(f"# Step {n}\n\nCall {use} once, and then call {use} for {n} more.\n\n" for n in range(9))
+    github.replies[f"{ARCHIVES}/{MAIN}"] = packed({"docs/guide.md": guide, path: source})
+    first, *others = (await ask(github, name)).passages
+    assert first.text.strip().startswith(opening) and {each.title for each in others} >= {"docs/guide.md"}
+
+
+async def test_a_method_that_is_defined_is_not_called_missing(github):
+    github.replies[f"{ARCHIVES}/{MAIN}"] = packed({"pump.py": "class Pump:\n  def prime(s): pass\n"})
+    assert "words_missing" not in note_codes(await ask(github, "Pump.prime"))
+
+
+async def test_code_does_not_open_amid_a_signature(github):
+    body = "def prime(\n    litres,\n    seconds,\n):\n    return flush_sump(litres) + seconds\n"
+    github.replies[f"{ARCHIVES}/{MAIN}"] = packed({"pump.py": body})
+    assert (await ask(github, "flush the sump", max_chars=400)).passages[0].text.startswith("def prime(")
+
+
+async def test_a_question_about_history_is_sent_to_the_releases_where_there_is_no_changelog(github):
+    assert f"{SITE}/releases" not in [each.quote for each in (await ask(github, "what changed")).notes]
+    found = await ask(github, "what changed", exclude=["CHANGELOG.md"])
+    assert f"{SITE}/releases" in [each.quote for each in found.notes]

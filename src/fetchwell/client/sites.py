@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from fetchwell.client.excerpts import CachedVectors
+from fetchwell.client.excerpts import model_of
 from fetchwell.config.site_options import CrawlOptions, SiteOptions
 from fetchwell.core.errors import FetchwellError
 from fetchwell.core.site_results import SiteResult
@@ -24,29 +24,23 @@ if TYPE_CHECKING:
 
 
 class Sites:
-    def __init__(self, parts: Components) -> None:
-        self._stages = parts.stages
+    def __init__(self, components: Components) -> None:
+        self._stages = components.stages
+        self._embedder_for = model_of(components)
         self._indexes: SiteIndexes | None = None
-        self._snapshots = Snapshots(parts.cache)
+        self._snapshots = Snapshots(components.cache)
         self._last: tuple[object, Checkout] | None = None
 
     async def ask(self, url: str, options: SiteOptions, *, heeds_ask_rules: bool) -> SiteResult:
         """With `heeds_ask_rules`, the caller has had the start approved, and so every rule that matches it.
         Pages that any other `ask` rule matches are skipped."""
         from fetchwell.sites.search.site_search import SiteIndexes, SiteSearch
-        from fetchwell.view.query.semantic import Embedder
 
-        stages, package = self._stages, self._package(url)
+        stages, embedder_for, package = self._stages, self._embedder_for, self._package(url)
         start = package.repository if package else parse_url(url)._replace(fragment="")
         indexes = self._indexes = self._indexes or SiteIndexes(stages)
         unapproved = stages.policy.permissions.ask.not_restricting(start) if heeds_ask_rules else None
 
-        def embedder(may_store: bool) -> Embedder:
-            return Embedder(
-                stages.settings.semantic_model, CachedVectors(stages.cache) if may_store else None
-            )
-
-        embedder_for = embedder if stages.settings.semantic else None
         selection = Selection(options.version, options.include, options.exclude, package, unapproved or None)
         routing = Routing(stages, self._snapshots, start, selection)
         asked = (url, options.version, options.include, options.exclude)

@@ -85,6 +85,9 @@ class Checkout:
     def url_of(self, path: str) -> str:
         return self._forge.file_url(self.ref.name, path, is_tag=self.ref.kind == "tag")
 
+    def releases_url(self) -> str:
+        return self._forge.releases_url()
+
     def url_at_head(self, path: str) -> str:
         """An address that is the same at every ref."""
         return self._forge.file_url("HEAD", path)

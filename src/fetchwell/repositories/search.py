@@ -60,6 +60,10 @@ async def ask(
     unread = len(checkout.unread())
     result.pages_read = result.pages_known - unread - len(checkout.failed)
     result.notes = [*checkout.notes(unread if options.query else 0), *result.notes]
+    kinds = (checkout.snapshot.kinds[path] for path in checkout.priors)
+    if _ABOUT_HISTORY.search(options.query or "") and "changelog" not in kinds:
+        words = "None of these files is a changelog, so the repository's releases may say more. Releases:"
+        result.notes.append(Note("more", words, checkout.releases_url()))
     if failed := list(checkout.failed.items()):
         named = ", ".join(
             f"{path} ({error.status or error.code})" for path, error in failed[:_FAILURES_NAMED]

@@ -73,7 +73,8 @@ def _tool_result(result: SiteResult) -> ToolResult:
     def shorter() -> ToolResult:
         passages, end = result.passages[:-1], 0
         for passage in passages:
-            end = result.content.index(f"]\n{passage.marked_text}", end) + len(f"]\n{passage.marked_text}")
+            rest = result.content[end:].partition(f"]\n{passage.marked_text}")[2]
+            end = len(result.content) - len(rest)
         return _tool_result(replace(result, passages=passages, content=result.content[:end]))
 
     summary = f"Received {site_line(result)}"

@@ -17,6 +17,7 @@ from fetchwell.core.results import Passage
 from fetchwell.core.site_results import SitePage, SitePassage
 from fetchwell.sites.search.document_set import DocumentSet, best_documents
 from fetchwell.view.locate import locate
+from fetchwell.view.query.code_names import bare, is_name, parts_of
 from fetchwell.view.query.entries import MOST_ENTRIES, entries_named, entry_passages, left_out_of
 from fetchwell.view.query.index import dropped_index_of
 from fetchwell.view.query.missing import Searched, missing_from
@@ -154,21 +155,35 @@ class Quoting(NamedTuple):
         missing = missing_from(searched._replace(indexes=[*searched.indexes, *dropped]), question)
         if missing.reply:
             return _Quoted({}, (), missing.notes, missing.reply, missing.nearest)
+        pages = self._entry_of_weaker(opened, room // 2)
+        taken = len(self._content(pages)) + len("\n\n") * len(pages)
         found = best_passages(
             list(opened.values()),
             question,
-            room,
+            room - taken,
             priors=[priors.get(number, 0.0) for number in numbers],
             page_chars=[len(self._heading(number)) + 2 * len("\n\n") for number in numbers],
             embedder=embedder,
             with_dropped=self.with_dropped,
         )
+        for place, passages in found.pages.items():
+            own = pages.setdefault(numbers[place], [])
+            own += [each for each in passages if not any(each.text in entry.text for entry in own[:1])]
         return _Quoted(
-            {numbers[place]: each for place, each in found.pages.items()},
+            pages,
             [HELD_BACK] * found.held_back,
             [*found.notes, *missing.notes],
             f"No passage in {searched.extent} matches the query. Try other words.",
         )
+
+    def _entry_of_weaker(self, opened: Mapping[int, Document], room: int) -> dict[int, list[Passage]]:
+        """A document that uses a name often can outrank the one that defines it, whose entry then leads."""
+        name = bare(self.options.query or "")
+        is_unmistakable = len(parts_of(name)) > 1 or name.endswith("!")
+        for number in islice(opened, None if is_unmistakable else MOST_ENTRIES * is_name(name)):
+            if entries := entries_named(Region.whole(opened[number]), name):
+                return {number: entry_passages(entries[:1], room - len(self._heading(number)))}
+        return {}
 
     def _heading(self, number: int) -> str:
         page = self.documents.page(number)

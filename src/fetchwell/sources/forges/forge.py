@@ -160,8 +160,11 @@ class Forge(ABC):
         """What a post's link that starts with a slash is resolved against, if that is not the host."""
         return ""
 
+    def releases_url(self) -> str:
+        return f"{self.url}/releases"
+
     def release_url(self, tag: str) -> str:
-        return f"{self.url}/releases/tag/{quote(tag)}"
+        return f"{self.releases_url()}/tag/{quote(tag)}"
 
     def splits_refs_itself(self) -> bool:
         """Whether `file` finds a file however `REF/PATH` was split."""

@@ -62,8 +62,11 @@ class GitLab(Forge):
     def download_url(self, ref: str, path: str) -> str:
         return f"{self.url}/-/raw/{segments(ref)}/{segments(path)}"
 
+    def releases_url(self) -> str:
+        return f"{self.url}/-/releases"
+
     def release_url(self, tag: str) -> str:
-        return f"{self.url}/-/releases/{segment(tag)}"
+        return f"{self.releases_url()}/{segment(tag)}"
 
     def uploads_root(self) -> str:
         return f"{self.url}/"

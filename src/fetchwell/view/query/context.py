@@ -28,7 +28,12 @@ _FOOTNOTE = re.compile(r"\n\[\^([\w-]{1,40})\]:.*")
 
 def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
     """`reach` is about how many characters of what a colon leads to are wanted."""
-    before = [*_label(corpus, chunk), *_header(corpus, chunk), *_lead_in(corpus, chunk)]
+    before = [
+        *_label(corpus, chunk),
+        *_signature(corpus, chunk),
+        *_header(corpus, chunk),
+        *_lead_in(corpus, chunk),
+    ]
     return [
         *before,
         *_antecedent(corpus, chunk, reach),
@@ -84,6 +89,15 @@ def _label(corpus: Corpus, chunk: int) -> list[int]:
     label = label_at(corpus.indexed_text(chunk).document, corpus.span(chunk)[0])
     found = corpus.chunk_at(chunk, label.start) if label else None
     return [] if found is None else [found]
+
+
+def _signature(corpus: Corpus, chunk: int) -> list[int]:
+    """A definition's title may be only its first line, so the code after it can open amid its parameters."""
+    is_source = corpus.indexed_text(chunk).document.format == "text"
+    if not (is_source and corpus.follows(chunk)) or corpus.is_title(chunk):
+        return []
+    block = corpus.block(chunk - 1)
+    return [chunk - 1] if block and block.title and block.depth else []
 
 
 def _footnotes(corpus: Corpus, chunk: int, reach: int) -> list[int]:

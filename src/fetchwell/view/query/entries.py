@@ -27,7 +27,8 @@ _LEAST_WORDS = 4
 
 def entries_named(region: Region, query: str) -> list[Region]:
     """There are none where the name is that of many, as ranking then does better."""
-    if not _TOKEN.fullmatch(name := bare(query)):
+    # Rust writes a macro's name with an exclamation mark.
+    if not _TOKEN.fullmatch(name := bare(query).removesuffix("!")):
         return []
     document = region.document
     sections = [each for each in document.outline if region.start <= each.offset < region.end]
@@ -61,7 +62,9 @@ def left_out_of(name: str, entries: Sequence[Region], documents: Sequence[Docume
     for document in documents:
         edges = sorted(at for each in entries if each.document is document for at in (each.start, each.end))
         text = document.markdown
-        places = (at for at in mentions(bare(name), text) if not bisect_right(edges, at) % 2)
+        places = (
+            at for at in mentions(bare(name).removesuffix("!"), text) if not bisect_right(edges, at) % 2
+        )
         count += len({text.rfind("\n", 0, at) for at in places})
     return count
 

@@ -87,6 +87,15 @@ def _has_name(searched: Searched, name: str) -> bool:
     texts = (region.document.markdown[region.start : region.end] for region in searched.regions)
     if any(next(mentions(name, text), None) is not None for text in texts):
         return True
+    # A source file has `Pump.prime` as a definition inside another, and may never spell it so.
+    anchors = (
+        section.anchor
+        for region in searched.regions
+        for section in region.document.outline
+        if region.start <= section.offset < region.end
+    )
+    if ".".join(parts_of(name)) in anchors:
+        return True
     words = " ".join(parts_of(name))
     return any(_has_run(index, terms_of(words, index.language)) for index in searched.unopened)
 
