@@ -125,6 +125,9 @@ def test_links_stay_relative_where_the_page_has_no_url():
         '<span class="fn-bracket">[</span>1<span class="fn-bracket">]</span></a></p>'
         '<aside id="id2"><span class="label"><span class="fn-bracket">[</span><a href="#id1">1</a>'
         '<span class="fn-bracket">]</span></span><p>The source.</p></aside>',
+        '<p>Fact<a class="footnote-reference" href="#id2" id="id1" role="doc-noteref">[1]</a></p>'
+        '<aside id="id2"><span class="label">1</span> <span class="backrefs">(<a role="doc-backlink" '
+        'href="#id1">1</a>,<a role="doc-backlink" href="#id3">2</a>)</span><p>The source.</p></aside>',
         '<p>Fact<sup id="cite_ref-1" class="reference"><a href="#cite_note-1">[1]</a></sup></p>'
         '<ol><li id="cite_note-1"><span class="mw-cite-backlink"><a href="#cite_ref-1">^</a>'
         "</span> The source.</ol>",

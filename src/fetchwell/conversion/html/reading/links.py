@@ -11,7 +11,7 @@ from fetchwell.conversion.html.normalising.normalise import unscrambled
 from fetchwell.conversion.html.reading.controls import PERMALINK_SIGNS, only_copies
 from fetchwell.conversion.html.reading.neighbours import char_before, is_heading, is_in_sentence, text_after
 from fetchwell.conversion.html.reading.phrasing import open_link, set_apart
-from fetchwell.conversion.html.reading.reader import Reader, anchor_of
+from fetchwell.conversion.html.reading.reader import Reader, Rule, anchor_of
 from fetchwell.conversion.html.styling.effects import RAISED
 from fetchwell.conversion.patterns import lazy_pattern
 from fetchwell.conversion.writing.escape import one_line
@@ -120,6 +120,18 @@ def permalink(reader: Reader, element: Element) -> None:
     reader.note_anchors(element)
     if reader.title:
         reader.permalink = reader.permalink or fragment
+
+
+def unless_it_numbers_a_footnote(rule: Rule) -> Rule:
+    """A footnote with several backlinks shows its number as plain text, which its definition repeats."""
+
+    def read(reader: Reader, element: Element) -> None:
+        note = element.parent
+        is_in_footnote = isinstance(note, Element) and note.attr("id") in reader.layout.footnotes
+        if not (is_in_footnote and element.matches(":has(+ .backrefs)")):
+            rule(reader, element)
+
+    return read
 
 
 def _is_footnote_mark(reader: Reader, element: Element, fragment: str) -> bool:

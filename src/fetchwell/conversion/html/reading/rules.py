@@ -127,6 +127,7 @@ _BY_CLASS = _by_each_name(
         "div.ttc div.crayon-plain-wrap div.CodeMirror-measure div.cm-gutters div.margin-view-overlays "
         "div.urvanov-syntax-highlighter-plain-wrap div.enlighter-raw": phrasing.skip_but_anchors,
         "button.copy button.copy-button button.copyButton button.md-clipboard": controls.copy_button,
+        "span.backrefs": _where(":has(> [role=doc-backlink])", phrasing.skip_but_anchors),
         "div.tools": _where(".dp-highlighter *", phrasing.skip_but_anchors),
         "span.num": _where(".frac > *, .sfrac *", superscripts.numerator),
         "span.numerator": _where(":has(+ .denominator)", superscripts.numerator),
@@ -226,6 +227,7 @@ _STYLES: dict[str, tuple[str, _Restyle]] = {
     effects.OVERLINED: (_OVERLINED, maths.overlined),
     # Material Design gives this name to the small label above a title.
     "overline": (_OVERLINED, partial(maths.overlined, only_in_sentence=True)),
+    "label": ("span", links.unless_it_numbers_a_footnote),
     "sub": ("span", partial(superscripts.if_it_is_a_mark, "_")),
     "footnote footnote-number footnote-marker footnote-link footnote-anchor footnote-button fn fn-ref fnref "
     "noteref note-ref ref reference citation cite super": (
