@@ -212,6 +212,13 @@ async def test_links_that_act_are_counted_and_never_followed(origin, read_all):
     assert f"{len(ACTING) + 1} that may act" in note(result, "pages_skipped")
 
 
+async def test_a_file_behind_a_nofollow_link_is_counted_as_a_file(origin, read_all):
+    serve(
+        origin, {"/": html("Front", 'See <a rel="nofollow" href="/_sources/index.rst.txt">its source</a>.')}
+    )
+    assert "over: 1 named as images" in note((await read_all())[0], "pages_skipped")
+
+
 async def test_a_rerun_that_downloads_nothing_still_counts_what_is_passed_over(origin, out):
     pages = site_of("/d/a", front="/d/", extra=["x.png", "?action=edit", "/shop", "print"])
     sent = serve(origin, pages | {"/d/print": html("Print", head=NOINDEX)})

@@ -102,7 +102,7 @@ class Frontier:
             if target not in acting:
                 numbers[target] = self._by_target[target] = self._number(url, source)
             elif page_key(url) not in self._by_key:
-                self._pass_over(page_key(url), "action")
+                self._pass_over(page_key(url), "file_name" if is_file(url) else "action")
             if count % _LINKS_PER_TURN == 0:
                 await asyncio.sleep(0)
         return [NOT_A_PAGE if (found := numbers[target]) is None else found for target in targets]
