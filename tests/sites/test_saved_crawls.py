@@ -377,6 +377,17 @@ async def test_most_pages_cannot_lose_much_of_their_text_at_once_though_a_few_ca
     assert len(changes(origin, (await crawl(site.url, out=out, accept_changes=True))[1])) == 7
 
 
+@pytest.mark.parametrize("status", [200, 404])
+async def test_a_forge_that_is_down_does_not_turn_a_repositorys_folder_into_a_sites(origin, out, status):
+    root = origin.url("/owner/pump/src/branch/main/")
+    origin.page("*", html("One moment", "Our engineers are on it."), status=status)
+    head = {"format": "fetchwell-crawl-1", "repository": root.replace("main", "HEAD"), "root": root}
+    out.mkdir()
+    (out / "manifest.jsonl").write_text(f"{json.dumps(head)}\n")
+    await failure(crawl(root, out=out))
+    assert files(out) == ["manifest.jsonl"] and json.loads((out / "manifest.jsonl").read_text()) == head
+
+
 def as_if_converted_by_0_2_1(out, texts):
     """Puts other text in these pages' files, and leaves their validators."""
     site, *entries = map(json.loads, (out / "manifest.jsonl").read_text().splitlines())

@@ -66,7 +66,12 @@ class Settings:
     )
     forges: Sequence[str] = _list("Self-hosted forges, each as KIND URL: github, gitlab, gitea or forgejo.")
     timeout: float = _setting("number", 60.0, "Seconds for one read, from DNS to Markdown.", minimum=0.001)
-    max_bytes: int = _setting("integer", 10 * 2**20, "Largest body, counted after decompression.", minimum=1)
+    max_bytes: int = _setting(
+        "integer",
+        10 * 2**20,
+        "Largest body, after decompression. Unless it is set, documents and data files may have 50 MiB.",
+        minimum=1,
+    )
     user_agent: str = _text("The User-Agent header.", f"fetchwell/{__version__}")
     proxy: str | None = _text("An HTTP, HTTPS or SOCKS5 proxy URL, in place of the proxy variables.")
     robots: bool = _setting("boolean", False, "Obey robots.txt.")

@@ -28,6 +28,11 @@ async def start_page_of(visit: Visit, options: CrawlOptions, folder: Folder | No
             visit.robots.check(start_page.url)
         return start_page
     start_page = await read_start_page(visit, options.include, options.exclude, options.links)
+    if "repository" in site and f"://{visit.start.authority}/" in str(site["repository"]):
+        # A forge that is down shows web pages, which must not take the place of its files.
+        words = "The folder holds a repository's files, and the address does not answer as a repository."
+        hint = "Run the crawl again when the forge is back, or choose another folder."
+        raise start_page.failure or FetchwellError("unreadable", words, hint)
     if "root" in site and site["root"] != str(start_page.scope.root):
         # A start that failed, as when a login has expired, does not show which site it belongs to.
         raise start_page.failure or holds_another_site(site)
