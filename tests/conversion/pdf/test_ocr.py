@@ -33,12 +33,14 @@ def scanned(content, rotation=0):
 def test_a_scan_is_read_whichever_way_up_and_says_so(rotation):
     if not find_ocr_data():
         missing("tesseract-ocr-eng")
-    document = read(
-        scanned(
-            pdf(lines("The harbour gate is shut at night and", "opens again when the tide turns.")), rotation
-        )
+    # Systems draw the font differently, so there is well over the least text by which a page is judged.
+    printed = (
+        "The harbour gate is shut at night and",
+        "opens again when the tide turns, so",
+        "that the boats can leave before dawn.",
     )
-    assert "The harbour gate is shut at night and opens again when the tide turns." in document.markdown
+    document = read(scanned(pdf(lines(*printed)), rotation))
+    assert " ".join(printed) in document.markdown
     assert [note.code for note in document.notes] == ["ocr"]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import re
 import sys
@@ -97,8 +98,14 @@ class Output:
 def write(stream: TextIO, text: str, *, end: str = "\n", styled: bool = False) -> None:
     if stream is sys.stderr or stream.isatty():
         text = _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
-    stream.write((_with_bold_headings(text) if styled else text) + end)
-    stream.flush()
+    try:
+        stream.write((_with_bold_headings(text) if styled else text) + end)
+        stream.flush()
+    except OSError as error:
+        # That is how Windows reports a pipe whose reader has left, and click ends quietly only on EPIPE.
+        if sys.platform == "win32" and error.errno == errno.EINVAL:
+            error.errno = errno.EPIPE
+        raise
 
 
 def write_json(value: dict[str, Any]) -> None:
