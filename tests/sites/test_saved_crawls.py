@@ -388,6 +388,32 @@ async def test_a_forge_that_is_down_does_not_turn_a_repositorys_folder_into_a_si
     assert files(out) == ["manifest.jsonl"] and json.loads((out / "manifest.jsonl").read_text()) == head
 
 
+async def test_a_run_with_no_credential_keeps_what_was_saved_with_one(origin, out):
+    site = Site(origin, 8)
+    await crawl(site.url, {"credentials": [f"{site.url} Cookie: session=0123456789abcdef"]}, out=out)
+    before = contents(out)
+    del site.pages["/p1"]
+    crawling, _ = await crawl(site.url, out=out)
+    assert contents(out) == before and "credential" in crawling.failed[origin.url("/p1")].message
+    assert (await crawl(site.url, out=out, accept_changes=True))[0].gone == [origin.url("/p1")]
+
+
+async def test_a_page_is_not_shortened_by_a_run_in_which_its_source_failed(origin, out):
+    text = " ".join(WORDS[:60])
+    specification = {"openapi": "3.0.0", "info": {"title": "Pumps", "description": text}}
+    viewer = '<!doctype html><div id="swagger-ui"></div><script>SwaggerUIBundle({url: "/api.json"})</script>'
+    pages = {"/": html("Front", links=["/a", "/api"]), "/a": html("A"), "/api": viewer}
+    pages["/api.json"] = json.dumps(specification | {"paths": {"/prime": {"$ref": "prime.json"}}})
+    pages["/prime.json"] = json.dumps({"get": {"summary": "Prime", "description": " ".join(WORDS[60:90])}})
+    serve(origin, pages)
+    await crawl(origin.url("/"), NO_CACHE, out=out)
+    before = contents(out)
+    origin.page("/prime.json", "Try later.", status=500)
+    crawling, _ = await crawl(origin.url("/"), NO_CACHE, out=out)
+    assert WORDS[89] in before["api.md"] and contents(out) == before
+    assert "could not be had" in crawling.failed[origin.url("/api")].message
+
+
 def as_if_converted_by_0_2_1(out, texts):
     """Puts other text in these pages' files, and leaves their validators."""
     site, *entries = map(json.loads, (out / "manifest.jsonl").read_text().splitlines())

@@ -49,6 +49,9 @@ class Entry:
     """Part of its text is missing, as when OCR ran out of time."""
     from_forge: bool = False
     """Its text came from a forge's API, and not from its HTML."""
+    has_credential: bool = False
+    has_gap: bool = False
+    """A part of it could not be had, such as an issue's comments or a script's data."""
     noindex: bool = False
     canonical: str = ""
     passed_over: dict[str, str] = field(default_factory=dict)

@@ -33,6 +33,8 @@ _MOST_DESTINATIONS = 100
 _SECONDS_TO_JUDGE = 600
 _EXAMPLES = 3
 _PLACEHOLDER = "It now shows a notice, or the same as other pages."
+_NO_CREDENTIAL = "It was saved with a credential, and this run has none."
+_NEW_GAP = "A part of it that was read last time could not be had."
 _UNSTEADY = "It answered differently when it was asked again."
 _MAY_HAVE_MOVED = "It is gone, but may have moved to a page that this run could not read."
 
@@ -117,14 +119,24 @@ class Review:
         refused = dict.fromkeys([] if accepts and verdict.intact else verdict.placeholders, _PLACEHOLDER)
         if not accepts:
             refused |= {change: _PLACEHOLDER for change in verdict.lost if change in verdict.suspect}
+            refused |= {change: problem for change in changes if (problem := self._handicap(change))}
         if verdict.to_confirm:
-            refused |= await self._recheck(verdict.to_confirm, is_incomplete=has_unread or bool(refused))
+            is_incomplete = has_unread or bool(refused)
+            refused = await self._recheck(verdict.to_confirm, is_incomplete=is_incomplete) | refused
         for change, problem in refused.items():
             hint = "Run the crawl again later. If the change is meant, give accept_changes."
             self._state.fail(
                 change.before, FetchwellError("unreadable", f"{problem} Its file was kept.", hint)
             )
         return filter(None, (self._state.apply(change) for change in self._held if change not in refused))
+
+    def _handicap(self, change: Change) -> str | None:
+        """Why this run may see less of a page than the one that saved it, though the site is healthy."""
+        before, entry = change.before, change.entry
+        if before.has_credential and not self._visit.identity:
+            return _NO_CREDENTIAL  # To a stranger, many sites say that a private page does not exist.
+        is_shorter = len(change.text or "") < len(change.saved or "")
+        return _NEW_GAP if entry.has_gap and not before.has_gap and is_shorter else None
 
     async def _recheck(self, changes: list[Change], *, is_incomplete: bool) -> dict[Change, str]:
         """Gives the changes that are not to be made, and why."""

@@ -21,6 +21,7 @@ from fetchwell.sources.forges.source import ForgeSource
 from fetchwell.sources.table import SOURCES
 from fetchwell.version import __version__
 
+_GAPS = ("source_failed", "requests_failed", "unsettled", "truncated", "structure_unread")
 _FORGES = {source.name for source in SOURCES if issubclass(source, ForgeSource)}
 
 
@@ -105,6 +106,8 @@ class CrawlState:
             last_modified=download.last_modified * is_whole,
             options=self._options,
             unfinished=not is_whole,
+            has_credential=download.has_credential,
+            has_gap=any(note.code in _GAPS for note in (*download.notes, *page.converted.main.notes)),
             from_forge=bool(download.source_validators) and download.source in _FORGES,
         )
 
