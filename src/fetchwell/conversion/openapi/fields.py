@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from fetchwell.conversion.openapi.constraints import constraints_of, plain, types_of
+from fetchwell.conversion.openapi.constraints import plain, types_of
 from fetchwell.conversion.openapi.shapes import Shape, shape_of
 from fetchwell.conversion.openapi.specification import Specification
 from fetchwell.conversion.openapi.values import as_code, as_list, as_object, as_text, literal
@@ -104,12 +104,12 @@ class Listing:
     def lines(self, member: Field, level: int = 0, named_level: int = 0) -> Iterator[str]:
         spend()
         outer = self.schemas.shape(member.schemas)
-        description = member.description or as_text(outer.keywords.get("description"))
+        description = member.description or outer.description
         kind, facts, inner = self.summary(member.schemas, member.path)
         if kind.startswith("`") and outer.origin and description == outer.origin[1].get("description"):
             description = ""  # It stands in the section of that name.
         shape = self.schemas.shape(inner)
-        of_items = as_text(shape.keywords.get("description")) if inner is not member.schemas else ""
+        of_items = shape.description if inner is not member.schemas else ""
         if of_items and not (shape.origin and shape.identity) and of_items not in description:
             description = f"{description} Each: {of_items}".lstrip()
         named_level += bool(shape.origin)
@@ -132,8 +132,8 @@ class Listing:
         kinds: list[str] = []
         facts, seen = [], set()
         while True:
-            keywords, types = shape.keywords, types_of(shape.keywords)
-            own = [*self._values(schemas, path, is_whole), *constraints_of(keywords), *_example(shape)]
+            types = shape.types
+            own = [*self._values(schemas, path, is_whole), *shape.constraints, *_example(shape)]
             own += [f"defined at {as_code(address)}, which was not read" for address in shape.unresolved]
             facts += [f"each {fact}" for fact in own] if kinds else own
             is_array = shape.items and not shape.properties and not shape.choices
@@ -192,12 +192,13 @@ class Listing:
         return [name for each in alternatives for name in types_of(each)]
 
     def _values(self, schemas: list[Any], path: str, is_whole: bool) -> list[str]:
-        values = as_list(self.schemas.shape(schemas).keywords.get("enum"))
+        if not (values := as_list(self.schemas.shape(schemas).keywords.get("enum"))):
+            return []
         shown = values if is_whole else values[:_MOST_VALUES]
         words = f"{'one of' if len(values) > 1 else 'always'} {' / '.join(map(literal, shown))}"
         if len(shown) < len(values):
             words += f" and {len(values) - len(shown):,} more in {as_code(self.schemas.name(schemas, path))}"
-        return [words] if values else []
+        return [words]
 
 
 def _example(shape: Shape) -> list[str]:

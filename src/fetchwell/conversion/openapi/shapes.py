@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from fetchwell.conversion.openapi.constraints import constraints_of, types_of
 from fetchwell.conversion.openapi.specification import Specification
 from fetchwell.conversion.openapi.values import Object, as_list, as_object, as_text, literal
 from fetchwell.core.budget import spend
+from fetchwell.core.lazy import cached_property
 
 _LAYER_CHARS = 10
 _STRUCTURE = frozenset(
@@ -32,6 +34,19 @@ class Shape:
     identity: tuple[int, ...] = ()
     """The same for shapes that have the same members. It is empty for a shape that has none."""
     unresolved: list[str] = field(default_factory=list)
+
+    # A shape is written out wherever it is used, and again for each level of detail that is tried.
+    @cached_property
+    def description(self) -> str:
+        return as_text(self.keywords.get("description"))
+
+    @cached_property
+    def types(self) -> list[str]:
+        return types_of(self.keywords)
+
+    @cached_property
+    def constraints(self) -> list[str]:
+        return list(constraints_of(self.keywords))
 
 
 def shape_of(schemas: list[Any], specification: Specification) -> Shape:
