@@ -74,6 +74,7 @@ def cli() -> None:
     """Read the web as Markdown. `fetchwell URL` is short for `fetchwell fetch URL`."""
 
 
+@setting_flags()
 @cli.command()
 @click.argument("urls", metavar="URL...", nargs=-1)
 @click.option(
@@ -81,7 +82,6 @@ def cli() -> None:
 )
 @flags_for(READ_PARAMETERS)
 @output_flags
-@setting_flags()
 def fetch(
     urls: tuple[str, ...], url_file: BinaryIO | None, as_json: bool, as_agent: bool, **values: Any
 ) -> None:
@@ -101,13 +101,13 @@ def fetch(
         asyncio.run(fetch_all(wanted, _read_options(values, as_agent), settings, output))
 
 
+@setting_flags()
 @cli.command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--url", help="The address that the file came from, as the base of its links.")
 @click.option("--explain", is_flag=True, help="Show what extraction drops from an HTML file, and why.")
 @flags_for(parameter for parameter in READ_PARAMETERS if parameter.name not in _FOR_THE_NETWORK)
 @output_flags
-@setting_flags()
 def convert(
     file: BinaryIO, url: str | None, explain: bool, as_json: bool, as_agent: bool, **values: Any
 ) -> None:
@@ -122,11 +122,11 @@ def convert(
             output.page(asyncio.run(convert_file(file, url, _read_options(values, as_agent), settings)))
 
 
+@setting_flags("site_robots", "project_dir")
 @cli.command()
 @click.argument("url")
 @flags_for(SITE_PARAMETERS)
 @output_flags
-@setting_flags("site_robots", "project_dir")
 def site(url: str, as_json: bool, as_agent: bool, **values: Any) -> None:
     """Answer --query from a whole site or repository, or list its pages."""
     from fetchwell.apps.cli.sites import ask_site
@@ -136,11 +136,11 @@ def site(url: str, as_json: bool, as_agent: bool, **values: Any) -> None:
         output.status = asyncio.run(ask_site(url, values, settings, as_json=as_json, as_agent=as_agent))
 
 
+@setting_flags("site_robots", "project_dir")
 @cli.command()
 @click.argument("url")
 @flags_for(CRAWL_PARAMETERS)
 @click.option("--json", "as_json", is_flag=True, help="Print each page as one line of JSON.")
-@setting_flags("site_robots", "project_dir")
 def crawl(url: str, as_json: bool, **values: Any) -> None:
     """Save a whole site or repository as Markdown. Run it again to resume or update."""
     from fetchwell.apps.cli.sites import crawl_site
@@ -150,11 +150,11 @@ def crawl(url: str, as_json: bool, **values: Any) -> None:
         output.status = asyncio.run(crawl_site(url, values, settings, as_json=as_json))
 
 
+@setting_flags("search")
 @cli.command()
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @flags_for(SEARCH_PARAMETERS[1:])
 @output_flags
-@setting_flags("search")
 def search(words: tuple[str, ...], as_json: bool, as_agent: bool, **values: Any) -> None:
     """Search the web."""
     from fetchwell.client import blocking
@@ -165,6 +165,7 @@ def search(words: tuple[str, ...], as_json: bool, as_agent: bool, **values: Any)
         output.results(blocking.search(query, settings=settings, **values))
 
 
+@setting_flags("search")
 @cli.command()
 @flags_for([DIALECT_PARAMETER])
 @click.option("--ignore-robots-txt", is_flag=True, help="The same as --no-robots.")
@@ -176,7 +177,6 @@ def search(words: tuple[str, ...], as_json: bool, as_agent: bool, **values: Any)
     metavar="N",
     help="The longest result that the client passes to its model. Common clients' defaults are known.",
 )
-@setting_flags("search")
 def mcp(
     dialect: str | None,
     max_result_bytes: int | None,
@@ -200,12 +200,12 @@ def mcp(
 cli.add_command(setup)
 
 
+@setting_flags("token", "service_hosts", "max_requests", "cache_url")
 @cli.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any other interface needs a token.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True, help="Processes to run.")
 @flags_for([DIALECT_PARAMETER])
-@setting_flags("token", "service_hosts", "max_requests", "cache_url")
 def serve(host: str, port: int, workers: int, dialect: str | None, **values: Any) -> None:
     """Run the HTTP service, with MCP at /mcp."""
     from fetchwell.apps.http.server import run_service
@@ -214,10 +214,10 @@ def serve(host: str, port: int, workers: int, dialect: str | None, **values: Any
         run_service(take_settings(values), host=host, port=port, workers=workers, dialect=dialect)
 
 
+@setting_flags()
 @cli.command()
 @click.argument("url", required=False)
 @flags_for(READ_PARAMETERS, shown=("follow_redirects", "render", "prompt"))
-@setting_flags()
 def doctor(url: str | None, **values: Any) -> None:
     """Show the settings in force and check each part; with a URL, find the stage that fails."""
     from fetchwell.apps.cli.doctor import examine
@@ -246,8 +246,8 @@ def cache() -> None:
     """Look after the cache."""
 
 
-@cache.command()
 @setting_flags("cache_dir", "cache_url")
+@cache.command()
 def clear(**values: Any) -> None:
     """Remove every cached page and saved file."""
     from fetchwell.client.client import Client

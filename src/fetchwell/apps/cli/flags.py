@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, TypeVar
 
 import click
@@ -34,17 +35,30 @@ def flags_for(
     def decorate(command: Command) -> Command:
         for parameter in reversed(list(parameters)):
             hidden = shown is not None and parameter.name not in shown
-            command = _flag(parameter, hidden)(command)
+            names, attributes = _declaration(parameter)
+            command = click.option(*names, hidden=hidden, **attributes)(command)
         return command
 
     return decorate
 
 
-def setting_flags(*also_shown: str) -> Callable[[Command], Command]:
-    """Every setting has a flag; help lists the everyday ones."""
+def setting_flags(*also_shown: str) -> Callable[[click.Command], click.Command]:
+    """Every setting has a flag; help lists the everyday ones. It goes above the `command` decorator."""
+    shown = (*_EVERYDAY_SETTINGS, *also_shown)
     config = click.option("--config", metavar="FILE", help="A TOML file of settings. Each is a flag too.")
-    flags = flags_for(SETTING_PARAMETERS.values(), (*_EVERYDAY_SETTINGS, *also_shown))
-    return lambda command: flags(config(command))
+
+    def decorate(command: click.Command) -> click.Command:
+        command.params += [_setting_flag(name, name not in shown) for name in SETTING_PARAMETERS]
+        return config(command)
+
+    return decorate
+
+
+@cache
+def _setting_flag(name: str, hidden: bool) -> click.Option:
+    """The commands share these, since making them for each would slow every start."""
+    names, attributes = _declaration(SETTING_PARAMETERS[name])
+    return click.Option(names, hidden=hidden, **attributes)
 
 
 def output_flags(command: Command) -> Command:
@@ -59,14 +73,12 @@ def take_settings(values: dict[str, Any]) -> Settings:
     return Settings(**{name: value for name, value in taken.items() if value not in (None, ())})
 
 
-def _flag(parameter: Parameter, hidden: bool) -> Callable[[Command], Command]:
+def _declaration(parameter: Parameter) -> tuple[list[str], dict[str, Any]]:
     name = parameter.name.replace("_", "-")
-    common: dict[str, Any] = {"help": parameter.help, "hidden": hidden, "default": None}
+    common: dict[str, Any] = {"help": parameter.help, "default": None}
     if parameter.kind == "boolean":
         negation = f"/--no-{name}" if parameter.name in SETTING_PARAMETERS else ""
-        return click.option(
-            *_SHORT_FLAGS.get(parameter.name, []), f"--{name}{negation}", is_flag=True, **common
-        )
+        return [*_SHORT_FLAGS.get(parameter.name, []), f"--{name}{negation}"], common | {"is_flag": True}
     metavar = "|".join(parameter.choices) or _METAVARS[parameter.kind]
     if parameter.choices:
         common["shell_complete"] = lambda _context, _flag, typed: [
@@ -74,4 +86,4 @@ def _flag(parameter: Parameter, hidden: bool) -> Callable[[Command], Command]:
         ]
     if parameter.kind == "array":
         common |= {"multiple": True, "callback": lambda _context, _flag, given: ",".join(given) or None}
-    return click.option(f"--{name}", metavar=metavar, **common)
+    return [f"--{name}"], common | {"metavar": metavar}
