@@ -7,6 +7,7 @@ import pytest
 
 from tests.rig.internet import Internet
 from tests.rig.origin import Origin
+from tests.rig.systems import UNDER_WINE
 
 LOOPBACK = {"127.0.0.1", "::1", "localhost", "", None}
 escapes = []
@@ -25,6 +26,9 @@ def refuse_beyond_loopback(event, arguments):
 
 
 sys.addaudithook(refuse_beyond_loopback)
+
+if UNDER_WINE:  # Wine 8 refuses these options, which Anthropic's SDK sets wherever Python names them.
+    del socket.TCP_KEEPCNT, socket.TCP_KEEPIDLE, socket.TCP_KEEPINTVL
 
 
 @pytest.fixture(autouse=True)

@@ -127,9 +127,13 @@ async def test_a_deleted_folder_is_made_again_for_the_owner_alone(origin, databa
 
 def test_processes_that_start_together_share_one_download(origin):
     url = origin.route("/", lambda call: call.pause(0.3) and call.reply(GUIDE))
-    readers = [
-        subprocess.Popen([*COMMAND, *LOOPBACK, url], stdout=subprocess.PIPE, text=True) for _ in range(4)
-    ]
+    # On a slow machine the holder's imports would outlast its lease.
+    script = (
+        "from fetchwell.__main__ import main\nfrom fetchwell.cache import cache\n"
+        "cache._LEASE_SECONDS = 600\nmain()"
+    )
+    command = [sys.executable, "-c", script, *LOOPBACK, url]
+    readers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
     assert (
         all("Prime the pump" in reader.communicate()[0] for reader in readers) and len(origin.requests) == 1
     )

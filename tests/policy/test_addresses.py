@@ -9,6 +9,7 @@ from fetchwell import FetchwellError, Settings
 from fetchwell.core.body import Hop
 from fetchwell.policy.policy import Policy
 from fetchwell.policy.urls import parse_url
+from tests.rig.systems import ON_WINDOWS
 
 PUBLIC = "93.184.216.34"
 NON_PUBLIC = """0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24
@@ -53,8 +54,11 @@ def test_no_spelling_of_a_non_public_address_passes(network):
         hosts = (
             spellings(address) if address.version == 4 else [f"[{address}]", f"[{address.exploded.upper()}]"]
         )
+        # To Windows's parser, the highest address is also the sign of a malformed one.
+        is_ambiguous = ON_WINDOWS and str(address) == "255.255.255.255"
+        refusals = {"blocked", "invalid_url"} if is_ambiguous else {"blocked"}
         for host in hosts:
-            assert verdict(f"http://{host}/") == "blocked", host
+            assert verdict(f"http://{host}/") in refusals, host
         assert verdict("http://example.com/", [PUBLIC, str(address)]) == "blocked"
 
 

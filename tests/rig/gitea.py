@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import httpx2
+import pytest
 
 from tests.rig.programs import free_port, require_program, running
 
@@ -104,8 +105,7 @@ def _commit(ref, parent, message, files):
 
 @contextlib.contextmanager
 def running_gitea():
-    import pwd
-
+    pwd = pytest.importorskip("pwd", reason="Gitea is started as a POSIX user.")
     program, port = require_program("gitea"), free_port()
     # Gitea refuses to run as root, and another user cannot enter pytest's own folders.
     user = pwd.getpwnam("nobody") if os.geteuid() == 0 else pwd.getpwuid(os.geteuid())

@@ -7,7 +7,10 @@ import socket
 import subprocess
 import time
 
+import psutil
 import pytest
+
+from tests.rig.systems import ON_WINDOWS
 
 
 def require_program(*names):
@@ -53,6 +56,10 @@ def running(command, port, **popen):
         wait_until(listening)
         yield process
     finally:
+        if ON_WINDOWS:  # There `terminate` gives a server no chance to stop its workers.
+            with contextlib.suppress(psutil.NoSuchProcess):
+                for child in reversed(psutil.Process(process.pid).children(recursive=True)):
+                    child.kill()
         process.terminate()
         try:
             process.wait(30)

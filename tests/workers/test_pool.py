@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import os
 import pickle
 import signal
 import subprocess
@@ -17,6 +18,7 @@ from tests.rig.clock import skip_ahead
 from tests.rig.interfaces import failure, local_client
 from tests.rig.pages import GUIDE, html, long_page
 from tests.rig.programs import wait_until
+from tests.rig.systems import ON_WINDOWS
 
 pytestmark = pytest.mark.anyio
 
@@ -26,8 +28,22 @@ BOOK = files.pdf(*(files.lines(f"Leaf {'x' * (n % 7)} holds fact {n}.") for n in
 
 
 def workers():
-    children = [child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in children if "workers.child" in " ".join(child.cmdline())]
+    children = psutil.Process().children(recursive=True)
+    return [child for child in children if is_worker(child)]
+
+
+def is_worker(process):
+    # On Windows, a virtual environment's python.exe only starts the real one.
+    with contextlib.suppress(psutil.Error, OSError):  # It is starting, or has ended.
+        is_launcher = ON_WINDOWS and sys.prefix != sys.base_prefix and process.ppid() == os.getpid()
+        return not is_launcher and "workers.child" in " ".join(process.cmdline())
+    return False
+
+
+def has_ended(worker):
+    if ON_WINDOWS:  # The system ends it a moment after its launcher.
+        wait_until(lambda: not worker.is_running())
+    return not worker.is_running()
 
 
 async def converting(web, url):
@@ -45,7 +61,7 @@ async def test_a_large_page_converts_in_a_worker_that_ends_with_the_client(origi
     async with local_client() as web:
         assert "Fact 599 ends it." in (await web.fetch(origin.page("/", LARGE))).content
         (worker,) = set(workers()) - before
-    assert not worker.is_running()
+    assert has_ended(worker)
 
 
 async def test_a_small_call_answers_meanwhile_and_cancelling_kills_the_worker(origin):
@@ -55,7 +71,7 @@ async def test_a_small_call_answers_meanwhile_and_cancelling_kills_the_worker(or
         assert not reading.done()
         reading.cancel()
         await asyncio.wait([reading])
-        assert not worker.is_running()
+        assert has_ended(worker)
 
 
 async def test_the_deadline_kills_the_worker(origin):
@@ -63,7 +79,7 @@ async def test_the_deadline_kills_the_worker(origin):
         reading, worker = await converting(web, origin.page("/", SLOW))
         await skip_ahead(600)
         error = await failure(reading)
-        assert error.code == "timeout" and "converting" in error.message and not worker.is_running()
+        assert error.code == "timeout" and "converting" in error.message and has_ended(worker)
 
 
 async def test_a_killed_worker_is_a_clear_error_and_the_next_call_works(origin):
@@ -100,7 +116,7 @@ async def test_a_shared_conversion_that_is_cut_short_leaves_no_worker(origin, mo
         else:
             helper.kill()
             assert (await failure(reading)).code == "unreadable"
-        assert not first.is_running() and not helper.is_running()
+        assert has_ended(first) and has_ended(helper)
 
 
 def test_it_starts_from_an_unguarded_script_in_a_folder_with_misleading_names(origin, tmp_path):
@@ -116,7 +132,7 @@ def test_it_starts_from_an_unguarded_script_in_a_folder_with_misleading_names(or
     assert (done.stdout, done.stderr) == ("once\nGuide\n", "")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It ends by a signal.")
+@pytest.mark.skipif(ON_WINDOWS, reason="It ends by a signal.")
 def test_a_stuck_worker_ends_itself_when_no_parent_does():
     script = "from fetchwell.workers import child\nchild._GRACE_SECONDS = 0.1\nchild.main()"
     stuck = pickle.dumps((partial(time.sleep, 100), 0.1, 0, 0))
@@ -125,7 +141,7 @@ def test_a_stuck_worker_ends_itself_when_no_parent_does():
         assert child.wait(60) == -signal.SIGALRM
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It ends by a signal.")
+@pytest.mark.skipif(ON_WINDOWS, reason="It ends by a signal.")
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
 def test_a_busy_worker_ends_with_its_parent(ending, tmp_path):
     script = (

@@ -99,11 +99,13 @@ class Held:
         exchange.start(headers={"Content-Length": len(content)})
         exchange.wfile.write(content[:200])
         self.entered.set()
+        exchange.connection.setblocking(False)
         while not self.released.is_set() and exchange.pause(0.01):
             with contextlib.suppress(BlockingIOError):
-                if not exchange.connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT):
+                if not exchange.connection.recv(1, socket.MSG_PEEK):
                     self.dropped.set()
                     return
+        exchange.connection.setblocking(True)
         exchange.wfile.write(content[200:])
 
 

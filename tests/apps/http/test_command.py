@@ -12,6 +12,7 @@ from fetchwell.apps.http.logs import JsonFormatter
 from fetchwell.apps.http.server import run_service
 from tests.apps.http.serving import PROSE, Caller, Held, serve_command
 from tests.rig.programs import wait_until
+from tests.rig.systems import ON_WINDOWS
 
 BEARER = {"Authorization": "Bearer s3cret"}
 
@@ -44,6 +45,7 @@ def test_start_up_refusals(origin, monkeypatch, settings, host, cause):
         run_service(Settings(**settings), host=host, port=origin.port)
 
 
+@pytest.mark.skipif(ON_WINDOWS, reason="Windows has no SIGTERM.")
 @pytest.mark.parametrize("workers", [1, 2])
 def test_it_counts_logs_no_secret_and_drains(origin, article, background, tmp_path, workers):
     log, held = tmp_path / "log", Held()
@@ -82,7 +84,7 @@ def test_it_counts_logs_no_secret_and_drains(origin, article, background, tmp_pa
 def test_metrics_add_up_all_workers(article):
     with serve_command("--workers", 2) as service:
         assert service.read(article).is_success
-        children = psutil.Process(service.process.pid).children()
+        children = psutil.Process(service.process.pid).children(recursive=True)
         workers = [child for child in children if "--multiprocessing-fork" in child.cmdline()]
         assert len(workers) == 2
         for paused in workers:  # The other one has to answer.

@@ -13,6 +13,7 @@ import pytest
 from fetchwell.apps.http import peers, protocol
 from tests.apps.http.serving import Held, connect, post_text, serve_command
 from tests.rig.programs import wait_until
+from tests.rig.systems import UNDER_WINE
 
 ROOT = Path(__file__).parents[3]
 HEALTH = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
@@ -101,6 +102,7 @@ def test_slow_work_and_a_pause_between_requests_are_not_silence(limits, start_cl
         assert until_closed(resting).count(b"200 OK") == 2
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine does not list a process's connections.")
 @pytest.mark.parametrize("limit", [{"WRITE_SECONDS": 0.2}, {"STALLED_BYTES": 1000}], ids=repr)
 def test_a_reply_that_is_never_read(limits, serve, large_read, article, limit):
     limits(**limit)
@@ -113,7 +115,7 @@ def test_a_reply_that_is_never_read(limits, serve, large_read, article, limit):
 
 
 def test_a_burst_of_unread_replies_cannot_outrun_the_sweep(limits, serve, large_read):
-    limits(_SWEEP_SECONDS=600, MAX_UNSENT_BYTES=LARGE)
+    limits(_SWEEP_SECONDS=600, MAX_UNSENT_BYTES=LARGE + 10_000)
     service, callers = serve(), []
     for _ in range(4):
         callers.append(connect(service, large_read.replace("Host", "Connection: close\r\nHost")))

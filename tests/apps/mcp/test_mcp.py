@@ -14,6 +14,7 @@ from fetchwell.tools.dialects.registry import load_dialect
 from tests.rig.inspector import run_inspector
 from tests.rig.interfaces import COMMAND, LOOPBACK, local_client, mcp_over_stdio, run_cli, text_of
 from tests.rig.pages import GUIDE, html, long_page
+from tests.rig.systems import ON_WINDOWS
 
 pytestmark = pytest.mark.anyio
 
@@ -185,6 +186,7 @@ def _greeting_and_call(url):
     return "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages).encode()
 
 
+@pytest.mark.skipif(ON_WINDOWS, reason="On Windows, subprocess takes no socket as a stream.")
 @pytest.mark.parametrize("one_socket", [False, True])
 def test_a_reply_larger_than_its_socket_comes_whole_and_the_end_of_input_ends_the_server(origin, one_socket):
     url = origin.page("/", "Grüße, line by line.\n" * 40_000, "text/plain; charset=utf-8")
