@@ -54,7 +54,7 @@ async def questions(gitea, url, folder):
         assert best.url == f"{url}/src/branch/main/docs/guide.md" and best.headings[-1] == "Priming"
         assert (await web.fetch(f"{best.url}#{best.anchor}")).content.strip() == best.text
         code = await web.site(url, "open_spigot")
-        assert "[Valve > bleed | #L" in code.content and code.requests == 1
+        assert "[Valve | #L4-L6]\nclass Valve:\n    def bleed(self):\n" in code.content and code.requests == 1
     assert (await ask(url, "uphill")).requests == 1
     listed = await ask(f"{url}/src/branch/main/docs")
     assert (listed.content, listed.pages_known) == (f"- {url}/src/branch/main/docs/guide.md", 1)
