@@ -47,6 +47,11 @@ def test_a_python_package_names_its_repository_in_many_ways(tmp_path, fields):
     assert str(package("pkg:pypi/Pump.Core", tmp_path).repository) == HOME
 
 
+def test_a_virtual_environment_has_another_layout_on_windows(tmp_path):
+    install_for_python(tmp_path / ".venv", "pump", "1.0", f"Home-page: {HOME}", layout="Lib")
+    assert package("pkg:pypi/pump", tmp_path).version == "1.0"
+
+
 def test_the_project_comes_before_the_active_environment(tmp_path, monkeypatch):
     install_for_python(tmp_path / "active", "pump", "1.0", f"Home-page: {HOME}")
     monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "active"))

@@ -106,6 +106,19 @@ async def test_files_that_it_did_not_write_are_left_alone(origin, out, tmp_path)
     assert all(page.content in Path(page.path).read_text() for page in second)
 
 
+async def test_every_page_gets_a_file_whatever_the_file_system_makes_of_its_name(origin, out):
+    names = ["Pump", "pump", "NUL", "aux/a", "Valves/a", "valves/a", "a:b", "notes/a"]
+    origin.page("/docs/", html("Front", links=[f"/docs/{name}" for name in names]))
+    for number, name in enumerate(names):
+        origin.page(f"/docs/{name}", html(f"Page {number}"))
+    out.mkdir()
+    (out / "notes").write_text("mine")
+    _, pages = await crawl(origin.url("/docs/"), out=out)
+    assert len({page.path.casefold() for page in pages}) == len(names) + 1
+    assert all(page.content in Path(page.path).read_text("utf-8") for page in pages)
+    assert (out / "notes").read_text() == "mine"
+
+
 async def test_a_manifest_cannot_name_a_file_outside_the_folder(origin, out, tmp_path):
     pages = zoo(1)
     serve(origin, pages)

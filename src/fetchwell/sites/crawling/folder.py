@@ -106,8 +106,11 @@ class Folder:
         try:
             if path := self._place(name):
                 path.lstat()
-        except OSError as error:
-            return isinstance(error, FileNotFoundError)
+        except FileNotFoundError:
+            # Windows says this too where a file has the name of a folder on the way.
+            return not any((self._real / folder).is_file() for folder in Path(name).parents)
+        except OSError:
+            pass
         return False
 
     def _read(self, name: str) -> bytes | None:
