@@ -64,6 +64,18 @@ def test_a_table_is_read_as_excel_saved_it(code_page, table):
         assert read(table.encode(encoding), "text/csv") == (table, [])
 
 
+@pytest.mark.parametrize(
+    ("code_page", "row"),
+    [
+        *(("cp1252", row) for row in ("Tea,£5", "50 µg,-20 °C", "½,±3", "¥500,4 m²", "Price (£),Café")),
+        ("cp1250", "Łukasz Żółć,Łódź,są,-20 °C"),
+    ],
+)
+def test_signs_in_a_table_are_not_taken_for_letters(code_page, row):
+    table = "a,b\r\n" + f"{row}\r\n" * 20
+    assert read(table.encode(code_page), "text/csv") == (table, ["encoding"])
+
+
 @pytest.mark.parametrize("table", [*TABLES.values(), "name,town\nAnn,Århus\n"])
 def test_a_table_in_utf_8_with_a_stray_byte_stays_utf_8(table):
     assert read(table.encode() + b"it\x92s,1", "text/csv") == (f"{table}it\ufffds,1", ["encoding"])

@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from fetchwell.core.body import media_type_of
 from fetchwell.core.errors import Note
+
+# Signs of money and measure as windows-1252 has them. Other code pages have letters at these bytes, but a
+# letter does not stand alone in a cell or against a number.
+_SIGN = re.compile(
+    (
+        r"(?<![A-Za-z\x80-\xff])"
+        r"(?:[£¥€±§×¼½¾°–]|°[CFNSEW]|µ(?:[gmlLsFAV]|mol)|(?:[ck]?m|ft|in)[²³])"
+        r"(?![A-Za-z\x80-\xff])"
+    ).encode("cp1252")
+)
 
 
 class Decoded(NamedTuple):
@@ -45,14 +56,19 @@ def decode_table(content: bytes, content_type: str) -> Decoded:
 
     if http_content_type_encoding(content_type) or _is_mostly_utf8(content):
         return decode_text(content, content_type)
-    # The detector would believe a <meta> tag that a cell quotes.
-    found = detect(content.replace(b"<", b" "))
-    if not found.codec or found.bom or found.encoding == "UTF-8":
+    # The detector knows words. It would read £5 as Ł5, and believe a <meta> tag that a cell quotes.
+    words = _SIGN.sub(b" ", content).replace(b"<", b" ")
+    if words.isascii():
+        return _decode_as_detected(content, "cp1252", "windows-1252")
+    found = detect(words)
+    if not found.codec or not found.encoding or found.bom or found.encoding == "UTF-8":
         return decode_text(content, content_type)
-    note = Note(
-        "encoding", f"No charset is declared. The bytes look like {found.encoding}, and were read so."
-    )
-    return Decoded(content.decode(found.codec, errors="replace"), (note,))
+    return _decode_as_detected(content, found.codec, found.encoding)
+
+
+def _decode_as_detected(content: bytes, codec: str, name: str) -> Decoded:
+    note = Note("encoding", f"No charset is declared. The bytes look like {name}, and were read so.")
+    return Decoded(content.decode(codec, errors="replace"), (note,))
 
 
 def _is_mostly_utf8(content: bytes) -> bool:
