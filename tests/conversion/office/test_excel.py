@@ -132,6 +132,14 @@ def test_a_formula_without_a_value_is_shown():
     assert [(note.code, note.message[-2:]) for note in document.notes] == [("uncalculated", "1.")]
 
 
+def test_the_zero_that_stands_in_for_a_formulas_value_is_not_shown():
+    cells = sheet({"A1": "><f>B1+C1</f><v>0</v>", "B1": 0, "C1": "><f>1+2</f><v>3</v>"})
+    document = convert(xlsx(cells, settings='<calcPr fullCalcOnLoad="1"/>'))
+    assert "| =B1+C1 | 0 | 3 |" in document.markdown
+    assert [note.code for note in document.notes] == ["uncalculated"]
+    assert "| 0 | 0 | 3 |" in convert(xlsx(cells)).markdown
+
+
 def test_comments_controls_text_boxes_and_headers():
     comment = '<comment ref="B1" authorId="0"><text><t>Legal:\nToo low</t></text></comment>'
     box = "<x:Anchor>0, 0, 0, 17, 1, 0, 1, 19</x:Anchor><x:Checked>1</x:Checked>"

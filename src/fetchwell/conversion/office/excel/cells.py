@@ -61,6 +61,7 @@ class Cells:
     def __init__(self, workbook: Part) -> None:
         self._omissions = workbook.omissions
         from_1904 = is_true(value_of(workbook.root, "workbookPr", "date1904"))
+        self._is_uncalculated = is_true(value_of(workbook.root, "calcPr", "fullCalcOnLoad"))
         styles = workbook.related_root("styles")
         defined = {
             integer(each.get("numFmtId")): each.get("formatCode", "")
@@ -88,6 +89,9 @@ class Cells:
         look, kind, value = cell.get("s", "0"), cell.get("t"), cell.findtext("v")
         if (inline := cell.find("is")) is not None:
             return self._written(_runs(inline), self._looks.get(look, self._default))
+        # A program that cannot calculate, such as XlsxWriter, stores 0 and asks Excel to work out the value.
+        if self._is_uncalculated and value == "0" and cell.findtext("f"):
+            value = None
         if value or (kind == "str" and value is not None):
             return self._shown(look, kind, value)
         if (formula := cell.findtext("f")) is None:
