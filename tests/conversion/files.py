@@ -103,8 +103,9 @@ def xlsx(rows=None, columns="", state="visible"):
 
 
 def open_document(kind, body, styles=""):
-    names = ("office", "text", "style", "table")
-    spaces = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in names)
+    names = {name: name for name in ("office", "text", "style", "table")}
+    names |= {"draw": "drawing", "svg": "svg-compatible"}
+    spaces = " ".join(f'xmlns:{k}="urn:oasis:names:tc:opendocument:xmlns:{v}:1.0"' for k, v in names.items())
     content = (
         f"<office:document-content {spaces}><office:automatic-styles>{styles}</office:automatic-styles>"
         f"<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>"

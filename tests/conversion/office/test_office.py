@@ -144,6 +144,36 @@ def test_what_an_open_document_loses_is_reported():
     assert [note.quote for note in document.notes] == ["page header: 1; symbol of an unknown font: 1"]
 
 
+def open_shape(words, attributes=""):
+    return f"<draw:custom-shape {attributes}><text:p>{words}</text:p></draw:custom-shape>"
+
+
+def test_shapes_in_an_open_text_are_read_apart_from_the_words_around_them():
+    on_page = open_shape("Void", 'text:anchor-type="page"')
+    body = f"{on_page}<text:p>Take 1<draw:g>{open_shape(2)}{open_shape(3)}</draw:g> daily</text:p>"
+    markdown = convert(files.open_document("text", body)).markdown
+    assert markdown.strip().split("\n\n") == ["Void", "Take 1 daily", "2", "3"]
+
+
+def test_an_open_slide_is_read_as_it_is_laid_out():
+    places = {"Approved": (1, 2), "Rejected": (12, 2), "Plan B": (12, 4), "Plan A": (1, 4)}
+    shapes = "".join(
+        open_shape(words, f'svg:x="{x}cm" svg:y="{y}cm" svg:width="9cm" svg:height="15mm"')
+        for words, (x, y) in places.items()
+    )
+    body = f"<draw:page>{shapes}<draw:a>{open_shape('More')}</draw:a></draw:page>"
+    markdown = convert(files.open_document("presentation", body)).markdown
+    assert markdown.strip().split("\n\n") == ["Approved", "Plan A", "Rejected", "Plan B", "More"]
+
+
+def test_the_charts_and_text_boxes_of_an_open_spreadsheet_are_reported():
+    cell = f"<table:table-cell>{open_shape('Not audited')}<text:p>5</text:p></table:table-cell>"
+    body = f"<table:table><table:table-row>{cell}</table:table-row></table:table>"
+    parts = unpack(files.open_document("spreadsheet", body))
+    parts["Object 1/content.xml"] = b"<office:chart></office:chart>"
+    assert [note.quote for note in convert(files.archive(parts)).notes] == ["chart: 1; text box: 1"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_no_text_is_lost_or_read_as_markup(seed):
     chance = random.Random(seed)

@@ -16,6 +16,7 @@ from fetchwell.conversion.office.archive import ZIP_ERRORS, inflated_size, pack,
 from fetchwell.conversion.office.excel.sheets import read_workbook
 from fetchwell.conversion.office.omissions import Omissions
 from fetchwell.conversion.office.open_documents import label_comments, omissions_of
+from fetchwell.conversion.office.open_shapes import prepare_shapes
 from fetchwell.conversion.office.open_sheets import prepare_open_spreadsheet
 from fetchwell.conversion.office.package import Package, Part, PastLimitError
 from fetchwell.conversion.office.powerpoint.slides import read_presentation, with_page_blocks
@@ -48,6 +49,7 @@ def convert_office(payload: Payload, conversion: ConversionOptions) -> Document:
         parts = unpack(content)
         mark_exponents(parts)
         label_comments(parts)
+        prepare_shapes(parts)
         notes = prepare_open_spreadsheet(parts)
         return _by_anydoc(pack(parts), omissions_of(parts), conversion, *notes)
     except PastLimitError as error:

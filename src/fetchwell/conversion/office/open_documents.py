@@ -6,10 +6,12 @@ import re
 
 from fetchwell.conversion.office.archive import Parts
 from fetchwell.conversion.office.omissions import Omissions
+from fetchwell.conversion.office.open_shapes import count_text_shapes
 
 _PASSED_OVER = {
     "comment": re.compile(rb"<office(?:ooo)?:annotation[ >]"),
     "form control": re.compile(rb"<draw:control |<field:fieldmark "),
+    "embedded object": re.compile(rb"<draw:object-ole "),
     "tracked deletion": re.compile(rb"<text:deletion[ >]"),
 }
 _MARGIN = re.compile(rb"<style:(header|footer)(?:-left|-first)?>(.*?)(?:</style:\1|\Z)", re.DOTALL)
@@ -34,6 +36,9 @@ def omissions_of(parts: Parts) -> Omissions:
     omissions = Omissions()
     for kind, pattern in _PASSED_OVER.items():
         omissions.not_shown[kind] = len(pattern.findall(parts.get("content.xml", b"")))
+    omissions.not_shown["chart"] = sum(b"<office:chart>" in part for part in parts.values())
+    if b"opendocument.spreadsheet" in parts.get("mimetype", b""):
+        omissions.not_shown["text box"] = count_text_shapes(parts.get("content.xml", b""))
     for kind, content in _MARGIN.findall(parts.get("styles.xml", b"")):
         omissions.not_shown[f"page {kind.decode()}"] += bool(_TYPED_TEXT.search(content))
     return omissions
