@@ -358,3 +358,31 @@ def test_a_line_of_code_that_sphinx_wrapped_is_one_line_again():
 def test_a_thick_line_strikes_out_large_text_and_a_highlight_strikes_out_nothing():
     assert markdown(text(72, 700, "100", 40), "2.5 w 72 712 m 139 712 l S") == "~~100~~"
     assert markdown(text(72, 700, "100 euros"), "72 700 44 6 re f") == "100 euros"
+
+
+@pytest.mark.parametrize("heads", [("For", "Against"), ("Arguments for the plan", "Arguments against it")])
+@pytest.mark.parametrize("is_drawn", [False, True])
+def test_lists_side_by_side_on_a_slide_are_read_in_turn_under_its_title(heads, is_drawn):
+    drawing, expected = text(280, 740, "Vote", size=30), ["Vote"]
+    for x, head, names in zip((40, 320), heads, (("Ann", "Bob", "Cy"), ("Dee", "Ed", "Flo")), strict=True):
+        drawing += text(x, 680, head, size=18, font="F2")
+        for y, name in zip((652, 626, 600), names, strict=True):
+            drawing += f"{x} {y + 3} 5 5 re f " if is_drawn else text(x, y, "\\267", size=18)
+            drawing += text(x + 18, y, name, size=18)
+        expected += [head, *(f"- {name}" for name in names)]
+    assert [line.lstrip("# ") for line in markdown(drawing).split("\n") if line] == expected
+
+
+def test_a_short_title_over_the_second_column_of_a_slide_comes_first():
+    columns = column(40, 680, PROSE, f"{PROSE}.") + column(320, 680, "Then it turns.")
+    assert markdown(text(300, 740, "Tides", size=30), columns).startswith("# Tides")
+
+
+def test_a_list_in_the_next_column_is_not_nested():
+    lists = (column(x, 700, f"\\267 {PROSE}", f"\\267 {PROSE}") for x in (40, 320))
+    assert [line for line in markdown(*lists).split("\n") if line] == [f"- {PROSE}"] * 4
+
+
+def test_code_keeps_its_indent_after_several_blank_lines():
+    code = column(72, 700, "def f():", font="F3") + column(96, 652, "return 1", font="F3")
+    assert re.fullmatch(r"```\ndef f\(\):\n+    return 1\n```", markdown(code))

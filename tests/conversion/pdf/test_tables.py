@@ -103,6 +103,16 @@ def test_a_table_that_goes_on_over_a_page_keeps_its_header_in_a_page_range_too()
     ]
 
 
+@pytest.mark.parametrize("shift", [0, 9])
+def test_a_column_that_is_empty_on_a_later_page_keeps_its_place(shift):
+    later = [["Idle", "", "2", "3"], ["Peak", "", "8", "9"]]
+    first = rules(4, 4, top=133) + drawn([HEADER, *ROWS], top=120)
+    second = f"{rules(2, 4)} 1 0 0 1 {shift} 0 cm {drawn(later, bold_header=False)}"
+    # Columns that lie elsewhere are those of another table.
+    expected = [list(filter(None, row)) for row in later] if shift else [HEADER, *later]
+    assert table_rows(read(first, second)) == [HEADER, *ROWS, *expected]
+
+
 def test_rows_with_no_rules_between_them_stay_apart():
     upright = "".join(f"{68 + 70 * x} 713 m {68 + 70 * x} 641 l " for x in range(5))
     level = "".join(f"68 {y} m 348 {y} l " for y in (713, 695, 641))

@@ -14,6 +14,8 @@ _MAX_DOTS = 150
 # In ems: the widest bullet, and the range of gaps between a bullet and its text.
 _WIDEST = 0.5
 _NEAREST, _FURTHEST = 0.4, 1.5
+# In ems: a second dot this near makes both part of a drawing.
+_REACH = 4
 
 
 def with_drawn_bullets(spans: list[Span], dots: list[Rect]) -> list[Span]:
@@ -25,6 +27,8 @@ def with_drawn_bullets(spans: list[Span], dots: list[Rect]) -> list[Span]:
     for run in runs_on_baseline(spans):
         first = run[0]
         level = dots[bisect_left(heights, first.top) : bisect_left(heights, first.baseline)]
+        # The list in the next column has its own bullet at this height.
+        level = [dot for dot in level if abs(dot.left - first.left) < _REACH * first.size]
         if len(level) == 1 and _is_bullet(level[0], first):
             marked.append(span_in(level[0], "•", first.size, first.baseline))
             first.spaced = True

@@ -72,3 +72,14 @@ class PageTransform(NamedTuple):
     @property
     def page(self) -> Rect:
         return self.rect(*self.crop)
+
+
+class Column(NamedTuple):
+    """Where the text of a table's column usually lies, measured from the table's left edge."""
+
+    left: float
+    centre: float
+    right: float
+
+    def lines_up_with(self, other: Column) -> bool:
+        return any(abs(mine - theirs) < 1 for mine, theirs in zip(self, other, strict=True))

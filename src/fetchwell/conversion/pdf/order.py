@@ -16,6 +16,7 @@ from statistics import median
 
 from fetchwell.conversion.pdf.geometry import Rect, edges_around
 from fetchwell.conversion.pdf.lines import Line, joined
+from fetchwell.conversion.pdf.paragraphs import opens_with_bullet
 from fetchwell.conversion.pdf.tables.find import PdfTable
 from fetchwell.core.budget import spend
 
@@ -24,6 +25,8 @@ _MAX_CUTS = 12
 _NARROW = 7
 # How many times larger than the text beside it a label may be.
 _LABEL_SCALE = 1.5
+# A page's title is more than this many times as large as the rest of its text.
+_TITLE_SCALE = 1.3
 
 # In ems: the longest step between two lines of a block, and the widest gap or indent under a heading.
 _LINE_STEP = 1.7
@@ -53,10 +56,21 @@ class _Block(Rect):
 def in_reading_order(lines: list[Line], tables: list[PdfTable], right_to_left: bool) -> list[Line | PdfTable]:
     blocks = [_Block(*edges_around(run), run) for run in _runs(lines)]
     blocks += [_Block(*edges_around([table]), [], table) for table in tables]
+    titles = _titles(blocks)
+    rest = [block for block in blocks if block not in titles]
     ordered: list[Line | PdfTable] = []
-    for block in _xy_cut(blocks, right_to_left, _MAX_CUTS):
+    for block in titles + _xy_cut(rest, right_to_left, _MAX_CUTS):
         ordered += [block.table] if block.table else block.lines
     return ordered
+
+
+def _titles(blocks: list[_Block]) -> list[_Block]:
+    """A short title in the middle of a slide lies over the gutter or over one column, and belongs to none."""
+    strips = _split(blocks, "top", "bottom", _BAND_OVERLAP_POINTS)
+    if len(strips) < 2 or len(strips[0]) > 1 or strips[0][0].table:
+        return []
+    largest = max((line.size for strip in strips[1:] for block in strip for line in block.lines), default=0)
+    return strips[0] if strips[0][0].lines[0].size > _TITLE_SCALE * largest else []
 
 
 def _runs(lines: list[Line]) -> list[list[Line]]:
@@ -183,6 +197,8 @@ def _are_rows(columns: list[list[_Block]]) -> bool:
     lines = [[line for block in column for line in block.lines] for column in columns]
     if all(line.monospaced for column in lines for line in column):
         return True
+    if all(any(opens_with_bullet(line.spans) for line in column) for column in lines):
+        return False
     wide = [column for column in lines if median(line.width / line.size for line in column) > _NARROW]
     if len(wide) > 1:
         return all(len(column) == 1 for column in lines) and _share_baselines(lines[1], lines[0])

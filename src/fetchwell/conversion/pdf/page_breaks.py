@@ -165,18 +165,31 @@ def repeat_header(page: PdfPage, following: PdfPage) -> None:
     """Copies a table's header to its next page, whose first row would otherwise be read as the header."""
     table = next((one for one in _up_to_body(page, page.paragraphs[::-1]) if one.rows), None)
     rest = opening_table(following)
-    if not (table and rest and table.rows and rest.rows) or len(table.rows[0]) != len(rest.rows[0]):
+    if not (table and rest and table.rows and (rows := _with_empty_columns(rest, table))):
         return
-    header, first = table.rows[0], rest.rows[0]
+    header, first = table.rows[0], rows[0]
     is_data = table.bold or (any(map(NUMERIC.fullmatch, first)) and not any(map(NUMERIC.fullmatch, header)))
     if (
         is_data
         and any(first)
         and first != header
+        and len(first) == len(header)
         and abs(table.width - rest.width) < _WIDTH_DRIFT * table.width
     ):
-        rest.rows.insert(0, header)
-        rest.bold = table.bold
+        rest.rows, rest.columns, rest.bold = [header, *rows], table.columns, table.bold
+
+
+def _with_empty_columns(rest: Paragraph, table: Paragraph) -> list[list[str]] | None:
+    """The rows of `rest`, with blanks for the columns of `table` that hold nothing on its page."""
+    if not (rest.rows and 0 < len(rest.columns) < len(table.columns)):
+        return rest.rows
+    places = [
+        next((at for at, own in enumerate(rest.columns) if own.lines_up_with(column)), None)
+        for column in table.columns
+    ]
+    if [at for at in places if at is not None] != list(range(len(rest.columns))):
+        return rest.rows
+    return [["" if at is None else row[at] for at in places] for row in rest.rows]
 
 
 def _complete_word(paragraph: Paragraph, starts: list[Paragraph]) -> None:

@@ -147,8 +147,9 @@ def lay_out(page: PageTables) -> list[Paragraph]:
 
 def _as_paragraph(table: PdfTable) -> Paragraph:
     text = "\n".join(map(" ".join, table.rows))
+    edges, bold = edges_around([table]), table.has_bold_header
     return Paragraph(
-        *edges_around([table]), "table", text, size=table.size, bold=table.has_bold_header, rows=table.rows
+        *edges, "table", text, size=table.size, bold=bold, rows=table.rows, columns=table.columns
     )
 
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from fetchwell.conversion.pdf.code_lines import code_flags
-from fetchwell.conversion.pdf.geometry import Rect, edges_around
+from fetchwell.conversion.pdf.geometry import Column, Rect, edges_around
 from fetchwell.conversion.pdf.glyphs import Font
 from fetchwell.conversion.pdf.line_text import RAISED, as_code, write_text
 from fetchwell.conversion.pdf.lines import Line, line_of
+from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.writing_systems import UNSPACED
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·➢➤►▶⮚✓✔❖◆◇\ue000-\uf8ff] ?(?=\S)|[-–*] (?=\S)|–(?=“)")
@@ -25,6 +27,7 @@ CAPTION = re.compile(
     r"|(?:sources?|notes?) ?:",
     re.IGNORECASE,
 )
+TICKS = ("✓", "✔", "□", "■")
 FOOTNOTE_MARKS = tuple("^*∗†‡¹²³⁴⁵⁶⁷⁸⁹")
 SAME_SIZE = 0.5
 """In points. Sizes of type that differ by less count as one."""
@@ -70,6 +73,8 @@ _CENTRE_DRIFT = 0.3
 _EDGE_DRIFT = 0.5
 _INDENT = 0.6
 _OUTDENT = 5
+# In ems: code that starts further right than this is in another column.
+_DEEPEST_INDENT = 10
 # In ems: the width from which a line is prose, and that from which it is full even if another is longer.
 _PROSE_LINE = 12
 _LONG_LINE = 35
@@ -96,6 +101,7 @@ class Paragraph(Rect):
     has_wide_gaps: bool = False
     """Its words are far apart or rotated, as in a running head, a table of contents or a chart."""
     rows: list[list[str]] | None = None
+    columns: Sequence[Column] = ()
     level: int = 0
     anchor: str = ""
     phrases: list[str] | None = None
@@ -104,6 +110,12 @@ class Paragraph(Rect):
     """It stops within a sentence, or fills its last line."""
     is_repeat: bool = False
     """It is a running head or a watermark that has been shown before, or a page number."""
+
+
+def opens_with_bullet(spans: list[Span]) -> bool:
+    """Dashes and ticks are left out, since in a table they are values."""
+    text = " ".join(span.text for span in spans[:2])
+    return bool(BULLET.match(text)) and not text.startswith(("-", "–", "*", *TICKS))
 
 
 def continues_sentence(last: Paragraph, first: Paragraph) -> bool:
@@ -119,7 +131,7 @@ def paragraphs_of(lines: list[Line]) -> list[Paragraph]:
         if not at or code[at] != code[at - 1]:
             is_new = True
         elif code[at]:
-            is_new = not 0 < line.baseline - lines[at - 1].baseline < _LONGEST_STEP_IN_CODE * line.size
+            is_new = _starts_code(groups[-1], line)
         else:
             is_new = _starts_paragraph(groups[-1], line, lines[at + 1 : at + _NEARBY_LINES], spacing)
         if is_new:
@@ -183,6 +195,13 @@ def _usual_spacing(lines: list[Line]) -> dict[int, float]:
         if _SHORTEST_STEP * line.size < step < widest * line.size and not SENTENCE_END.search(above.text):
             steps.setdefault(round(line.size), Counter())[round(step * 2) / 2] += 1
     return {size: counts.most_common(1)[0][0] for size, counts in steps.items()}
+
+
+def _starts_code(block: list[Line], line: Line) -> bool:
+    """An indented line goes on after more blank lines, since a block of its own would lose the indent."""
+    is_indented = _INDENT < (line.left - block[0].left) / line.size < _DEEPEST_INDENT
+    longest = _LONGEST_STEP_IN_CODE * (2 if is_indented else 1)
+    return not 0 < line.baseline - block[-1].baseline < longest * line.size
 
 
 def _starts_paragraph(

@@ -6,7 +6,7 @@ import re
 
 from fetchwell.conversion.pdf.line_text import LINK_START, MARKED_LINK
 from fetchwell.conversion.pdf.pages import PdfPage
-from fetchwell.conversion.pdf.paragraphs import BULLET, LEADER, NUMBER, Paragraph
+from fetchwell.conversion.pdf.paragraphs import BULLET, LEADER, NUMBER, TICKS, Paragraph
 from fetchwell.conversion.pdf.spans import STRUCK_OUT
 from fetchwell.conversion.pdf.wrapping import LineJoiner
 from fetchwell.conversion.writing.escape import (
@@ -24,7 +24,6 @@ from fetchwell.core.markup import Slugs
 _DECIMAL_MARKER = re.compile(r"\d{1,3}[.)] (?=\S)")
 _PAGE_MARK = re.compile(r"\[Page \d+\]")
 _OFF_PAGE_LABEL = "[Beyond the page's edge]"
-_TICKS = ("✓", "✔", "□", "■")
 _MAX_NESTING = 6
 
 # In ems: the least indent of an item within another.
@@ -44,6 +43,7 @@ class PdfWriter:
             self._slugs.take(paragraph.anchor)
         self._open_items: list[tuple[float, int]] = []
         """The left edge of each list item that encloses the next, and how far it indents what is inside."""
+        self._last_item_bottom = 0.0
         for page in pages:
             spend()
             self._open_items.clear()
@@ -107,6 +107,9 @@ class PdfWriter:
             self._add("text", f"\\{text}" if _PAGE_MARK.match(text) else text)
 
     def _write_item(self, item: Paragraph, printed_marker: str) -> None:
+        if item.bottom <= self._last_item_bottom:
+            self._open_items.clear()  # It is in the next column, and so not indented.
+        self._last_item_bottom = item.bottom
         follows_item = bool(self._open_items)
         while self._open_items and item.left < self._open_items[-1][0] + _NESTING_INDENT * item.size:
             self._open_items.pop()
@@ -118,7 +121,7 @@ class PdfWriter:
             self._parts[-1] = self._parts[-1][:-1]
             self._length -= 1
         # A tick says more than a bullet does.
-        text = item.marked if printed_marker.startswith(_TICKS) else item.marked.removeprefix(printed_marker)
+        text = item.marked if printed_marker.startswith(TICKS) else item.marked.removeprefix(printed_marker)
         self._add("text", " " * indent + marker + escape_line_start(self._inline(text)))
 
     def _table(self, rows: list[list[str]]) -> str:

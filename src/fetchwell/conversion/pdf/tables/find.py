@@ -7,15 +7,16 @@ once, so a table never loses text, and one that turns out not to be a table leav
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 from typing import TYPE_CHECKING
 
-from fetchwell.conversion.pdf.geometry import Rect, edges_around
+from fetchwell.conversion.pdf.geometry import Column, Rect, edges_around
 from fetchwell.conversion.pdf.line_text import MARKED_LINK, write_text
 from fetchwell.conversion.pdf.lines import line_of
-from fetchwell.conversion.pdf.paragraphs import LEADER
+from fetchwell.conversion.pdf.paragraphs import LEADER, opens_with_bullet
 from fetchwell.conversion.pdf.spans import Span
 from fetchwell.conversion.pdf.tables.cells import (
     CELL_GAP,
@@ -47,6 +48,8 @@ _BAND_POINTS = 6
 # The two rows of a small table are fewer bands apart than this.
 _NEAR_BANDS = 12
 _SENTENCE_SPACES = 6
+# In ems: how far to the left of its text a bullet may start.
+_BULLET_REACH = 2
 # A table of one column has at least this many rows, of at most this many lines.
 _MIN_LIST_ROWS = 4
 _MAX_LIST_LINES = 2
@@ -57,6 +60,7 @@ class PdfTable(Rect):
     rows: list[list[str]]
     size: float
     has_bold_header: bool = False
+    columns: Sequence[Column] = ()
 
 
 def may_hold_table(spans: list[Span]) -> bool:
@@ -108,13 +112,14 @@ class PageTables:
             cells = [row for row in (block.header, *(block.rows or ())) if row]
             if block.kind == "table" and block.bbox and cells:
                 area = rect_of(block.bbox)
+                area = _with_bullets(area, self.spans)
                 is_new = not any(area.holds_centre_of(table) for table in self.tables)
                 if is_new and (grid := suggested_grid(cells, area, self._rulings, self.spans)):
                     area.top = max(area.top, min(word.top for row in grid for cell in row for word in cell))
                     self._take_unruled(area, _with_rows_split(grid))
 
     def _take_unruled(self, area: Rect, grid: Grid) -> None:
-        if len(grid := trimmed(grid)) > 1 and len(grid[0]) > 1:
+        if len(grid := trimmed(grid)) > 1 and len(grid[0]) > 1 and not _are_lists(grid):
             free = _left_over(self.spans, grid)
             complete_last_cell(grid, free)
             grid = with_header(grid, free)
@@ -126,13 +131,23 @@ class PageTables:
             is_bold = all(word.font.bold for cell in grid[0] for word in cell if word.text.isalpha())
             is_bold &= any(word.font.bold for cell in grid[0] for word in cell)
             rows, size = _texts(grid), median(word.size for row in grid for cell in row for word in cell)
+            columns = [_column(cells, area) for cells in zip(*grid, strict=True)]
+            if reads_right_to_left(MARKED_LINK.sub(r"\1", "".join(map("".join, rows)))):
+                rows, columns = [row[::-1] for row in rows], columns[::-1]
             # A row that holds a whole sentence is no header.
             if not is_bold and any(
                 text.endswith(".") and text.count(" ") > _SENTENCE_SPACES for text in rows[0]
             ):
                 rows.insert(0, [""] * len(rows[0]))
-            self.tables.append(PdfTable(*edges_around([area]), rows, size, is_bold))
+            self.tables.append(PdfTable(*edges_around([area]), rows, size, is_bold, columns))
             self.spans = _left_over(self.spans, grid)
+
+
+def _with_bullets(area: Rect, spans: list[Span]) -> Rect:
+    """liteparse does not see the bullets that are drawn as shapes, so its area may stop short of them."""
+    beside = (span for span in spans if span.text == "•" and area.top < span.y < area.bottom)
+    near = (span for span in beside if 0 < area.left - span.left < _BULLET_REACH * span.size)
+    return Rect(*edges_around([area, *near]))
 
 
 def _left_over(spans: list[Span], grid: Grid) -> list[Span]:
@@ -160,6 +175,12 @@ def _is_table(grid: Grid) -> bool:
     return not (has_leaders or all(word.font.monospaced for word in words))
 
 
+def _are_lists(grid: Grid) -> bool:
+    """Lists that stand side by side, as on a slide, share their baselines but have no rows."""
+    columns = zip(*grid, strict=True)
+    return all(any(opens_with_bullet(line) for cell in one for line in lines_in(cell)) for one in columns)
+
+
 def _is_ruled_list(grid: Grid) -> bool:
     """A single column is a table if it has a header and short rows. A boxed note has a title and a text."""
     has_header = all(word.font.bold for word in grid[0][0])
@@ -176,6 +197,10 @@ def _texts(grid: Grid) -> list[list[str]]:
             word.spaced = word.spaced or None
         return "\n".join(write_text(line_of(line, 0)).marked for line in lines_in(cell))
 
-    rows = [[text(cell) for cell in row] for row in grid]
-    backwards = reads_right_to_left(MARKED_LINK.sub(r"\1", "".join(map("".join, rows))))
-    return [row[::-1] for row in rows] if backwards else rows
+    return [[text(cell) for cell in row] for row in grid]
+
+
+def _column(cells: Sequence[list[Span]], area: Rect) -> Column:
+    boxes = [Rect(*edges_around(cell)) for cell in cells if cell]
+    edges = zip(*((box.left, box.x, box.right) for box in boxes), strict=True)
+    return Column(*(median(edge) - area.left for edge in edges))
