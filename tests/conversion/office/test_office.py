@@ -63,6 +63,16 @@ RAISED += '<style:text-properties style:text-position="super 58%"/>'
     ("content", "text"),
     [
         (files.epub("10<sup>6</sup>"), "10^6"),
+        (files.epub("101<sub>2</sub> CO<sub>2</sub>"), "101_2 CO2"),
+        (files.epub('40<a xmlns:epub="urn:epub" epub:type="noteref">1</a>'), "40^1"),
+        (
+            files.open_document(
+                "text",
+                '<text:p><text:span>101</text:span><text:span text:style-name="T1">2</text:span></text:p>',
+                RAISED.replace("super", "sub") + "</style:style>",
+            ),
+            "101_2",
+        ),
         (
             files.open_document(
                 "text",
@@ -142,6 +152,32 @@ def test_what_an_open_document_loses_is_reported():
     document = convert(files.archive(parts))
     assert document.markdown.strip() == "50 \ufffdg (Comment: Check)"
     assert [note.quote for note in document.notes] == ["page header: 1; symbol of an unknown font: 1"]
+
+
+def test_a_checklist_keeps_its_ticks():
+    book = files.epub('<input type="checkbox" checked=""/>Drained <input type="checkbox"/>Oiled')
+    assert "☒ Drained ☐ Oiled" in convert(book).markdown
+    bullet = '<text:list-level-style-bullet text:level="{}" text:bullet-char="{}"/>'.format
+    style = f'<text:list-style style:name="L">{bullet(1, "•")}{bullet(2, "☒")}</text:list-style>'
+    item = "<text:list-item><text:p>{}</text:p>{}</text:list-item>".format
+    items = item("Pump", f"<text:list>{item('Drained', '')}</text:list>") + item("Valve", "")
+    content = files.open_document("text", f'<text:list text:style-name="L">{items}</text:list>', style)
+    assert convert(content).markdown.split() == ["-", "Pump", "-", "☒", "Drained", "-", "Valve"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "read"), [("3.20", "-3.20"), ("$3", "-$3"), ("(3)", "(3)"), ("3-", "3-"), ("3 CR", "3 CR")]
+)
+def test_a_negative_number_in_an_open_spreadsheet_has_a_sign(shown, read):
+    cell = f'<table:table-cell office:value-type="float" office:value="-3.2"><text:p>{shown}</text:p>'
+    sheet = f"<table:table><table:table-row>{cell}</table:table-cell></table:table-row></table:table>"
+    assert f"| {read} |" in convert(files.open_document("spreadsheet", sheet)).markdown
+
+
+def test_hidden_text_that_an_open_document_shows_is_reported():
+    style = '<style:style style:name="T1"><style:text-properties text:display="none"/></style:style>'
+    document = convert(files.open_document("text", '<text:p text:style-name="T1">Old</text:p>', style))
+    assert [note.quote for note in document.notes] == ["text that is marked as hidden"]
 
 
 def open_shape(words, attributes=""):

@@ -148,3 +148,11 @@ def test_smart_art_is_its_outline():
     links = "".join(f'<dgm:cxn srcId="{a}" destId="{b}" srcOrd="{order}"/>' for a, b, order in links)
     data = Part("dgm:dataModel", f'{points}<dgm:pt modelId="top" type="doc"/>{links}')
     assert read(graphic('<dgm:relIds r:dm="diagramData"/>'), diagramData=data) == "- Yes\n  - Crew\n- No"
+
+
+def test_code_on_a_slide_keeps_its_indents():
+    def typed(*texts):
+        return [run(text, fonts='<a:latin typeface="Consolas"/>') for text in texts]
+
+    assert read(shape("Run:", *typed("if a:", "    b()"))) == "Run:\n\n```\nif a:\n    b()\n```"
+    assert read(shape(*typed("Our plan", "Grow"))) == "Our plan\n\nGrow"

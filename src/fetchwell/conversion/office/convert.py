@@ -15,13 +15,14 @@ from fetchwell.conversion.media import Payload
 from fetchwell.conversion.office.archive import ZIP_ERRORS, inflated_size, pack, unpack
 from fetchwell.conversion.office.excel.sheets import read_workbook
 from fetchwell.conversion.office.omissions import Omissions
-from fetchwell.conversion.office.open_documents import label_comments, omissions_of
+from fetchwell.conversion.office.open_documents import hidden_notes, label_comments, omissions_of
 from fetchwell.conversion.office.open_shapes import prepare_shapes
 from fetchwell.conversion.office.open_sheets import prepare_open_spreadsheet
 from fetchwell.conversion.office.package import Package, Part, PastLimitError
 from fetchwell.conversion.office.powerpoint.slides import read_presentation, with_page_blocks
 from fetchwell.conversion.office.raised_text import mark_exponents
 from fetchwell.conversion.office.symbols import as_drawn
+from fetchwell.conversion.office.ticks import write_ticks
 from fetchwell.conversion.office.word.document import read_document
 from fetchwell.conversion.unread import unread_file
 from fetchwell.conversion.writing.urls import Links
@@ -49,8 +50,9 @@ def convert_office(payload: Payload, conversion: ConversionOptions) -> Document:
         parts = unpack(content)
         mark_exponents(parts)
         label_comments(parts)
+        write_ticks(parts)
         prepare_shapes(parts)
-        notes = prepare_open_spreadsheet(parts)
+        notes = prepare_open_spreadsheet(parts) + hidden_notes(parts)
         return _by_anydoc(pack(parts), omissions_of(parts), conversion, *notes)
     except PastLimitError as error:
         return unread_file("office", "too_large", f"The file was not read. {error}")

@@ -12,6 +12,7 @@ from fetchwell.conversion.exponents import exponent_marks
 from fetchwell.conversion.writing.escape import SLOT, escape_text, one_line, without_invisible
 
 RAISED, LOWERED = "superscript", "subscript"
+MONOSPACED = re.compile(r"Courier|Consolas|Menlo|Monaco|Lucida Console| Mono\b| Code\b")
 _NESTING = ("link", "struck", "emphasis")
 # With only a space between them, 12 and 500 in two tabbed columns would read as one number.
 _TAB_BETWEEN_NUMBERS = re.compile(r"(?<=\d) *\t[ \t]*(?=\d)")
@@ -59,6 +60,13 @@ def write_text(text: str) -> str:
     pieces = text.split(SLOT)
     pieces[::2] = escape_text(_tidied(SLOT.join(pieces[::2]))).split(SLOT)
     return without_invisible("".join(pieces))
+
+
+def as_typed(spans: list[Span]) -> str | None:
+    """The text for a fence. None if some of it is struck out, linked or raised, which a fence cannot show."""
+    if any(style.struck or style.link or style.position or SLOT in text for text, style in spans):
+        return None
+    return without_invisible("".join(span.text for span in spans))
 
 
 def _tidied(text: str) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from fetchwell.conversion.office.archive import Parts
-from fetchwell.conversion.office.omissions import Omissions
+from fetchwell.conversion.office.omissions import Omissions, listed
 from fetchwell.conversion.office.open_shapes import count_text_shapes
+from fetchwell.core.errors import Note
 
 _PASSED_OVER = {
     "comment": re.compile(rb"<office(?:ooo)?:annotation[ >]"),
@@ -14,9 +15,15 @@ _PASSED_OVER = {
     "embedded object": re.compile(rb"<draw:object-ole "),
     "tracked deletion": re.compile(rb"<text:deletion[ >]"),
 }
+_HIDDEN = {
+    "slides": b' presentation:visibility="hidden"',
+    "text that is marked as hidden": b' text:display="none"',
+}
 _MARGIN = re.compile(rb"<style:(header|footer)(?:-left|-first)?>(.*?)(?:</style:\1|\Z)", re.DOTALL)
 # A field, such as the page's number or the sheet's name, holds a sample of its value.
-_TYPED_TEXT = re.compile(rb"(?:<text:(?:p|h|span)(?: [^<>]*)?>|<text:(?:s|tab)/>)(?!Page )[^<]*?[^\s<(),/-]")
+_TYPED_TEXT = re.compile(
+    rb"(?:<text:(?:p|h|span|text-input)(?: [^<>]*)?>|<text:(?:s|tab)/>)(?!Page )[^<]*?[^\s<(),/-]"
+)
 _COMMENT = re.compile(rb"<office:annotation(?: [^<>]*)?(?<!/)>(.*?)(?:</office:annotation>|\Z)", re.DOTALL)
 _AUTHOR_OR_TAG = re.compile(rb"<(?:dc|meta):[^<>]*>[^<]*|<[^<>]*>")
 
@@ -30,6 +37,13 @@ def label_comments(parts: Parts) -> None:
 def _labelled(comment: re.Match[bytes]) -> bytes:
     words = _AUTHOR_OR_TAG.sub(b"", comment[1].replace(b"</text:p>", b" "))
     return b" (Comment: %b) " % words.strip()
+
+
+def hidden_notes(parts: Parts) -> list[Note]:
+    # A field that only sets a variable has the same attribute, so only the styles are searched.
+    styles = parts.get("content.xml", b"").partition(b"<office:body>")[0]
+    kinds = [kind for kind, attribute in _HIDDEN.items() if attribute in styles]
+    return listed("hidden_content", "The file hides some content, which is shown here with the rest:", kinds)
 
 
 def omissions_of(parts: Parts) -> Omissions:

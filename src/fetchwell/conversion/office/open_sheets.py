@@ -25,11 +25,17 @@ _FORMULA_ALONE = re.compile(
     rb"(?:/>|>\s*(?:<text:p/>\s*)?</table:table-cell>)"
 )
 _FORMULA_AS_TEXT = rb'<table:table-cell office:value-type="string" \1><text:p>\2</text:p></table:table-cell>'
+# A format may show that a number is negative by its colour alone.
+_UNSIGNED = re.compile(
+    rb'(<table:table-cell (?=[^<>]*office:value="-)[^<>]*>\s*<text:p>)'
+    rb"(?=(?:[$ ]|\xc2\xa3|\xe2\x82\xac)*+[0.,]*+[1-9](?:[\d.,% ]|\xc2\xa0|\xe2\x82\xac)*+</)"
+)
 
 
 def prepare_open_spreadsheet(parts: Parts) -> list[Note]:
     if b"opendocument.spreadsheet" not in parts.get("mimetype", b"") or _CONTENT not in parts:
         return []
+    parts[_CONTENT] = _UNSIGNED.sub(rb"\1-", parts[_CONTENT])
     parts[_CONTENT], formulas = _FORMULA_ALONE.subn(_FORMULA_AS_TEXT, parts[_CONTENT])
     words = "The workbook hides or filters out some of its data, which is shown here with the rest:"
     return listed("hidden_content", words, _hidden(parts[_CONTENT])) + uncalculated_notes(formulas)

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from fetchwell.conversion.office.blocks import Block, Paragraph, lines_of
 from fetchwell.conversion.office.equations import equation
 from fetchwell.conversion.office.grid import Grid
-from fetchwell.conversion.office.inline import LOWERED, RAISED, Span, Style, write_spans
+from fetchwell.conversion.office.inline import LOWERED, MONOSPACED, RAISED, Span, Style, as_typed, write_spans
 from fetchwell.conversion.office.numerals import numeral
 from fetchwell.conversion.office.package import Part, integer, is_true, unescaped, value_of
 from fetchwell.conversion.office.symbols import as_drawn, bullet_label, has_private_symbols, is_symbol_font
@@ -19,6 +19,7 @@ _SYSTEMS = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowe
 _SYSTEMS |= {"romanUc": "upperRoman", "circleNum": "decimalEnclosedCircle", "ea1": "chineseCounting"}
 _PUNCTUATION = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}.", "Minus": "{}-"}
 _MAX_LEVEL = 8
+_INDENTED = re.compile(r"^[ \t\xa0]+\S", re.MULTILINE)
 
 
 def text_blocks(part: Part, body: Element, inherited: Sequence[Element] = ()) -> list[Block]:
@@ -26,12 +27,15 @@ def text_blocks(part: Part, body: Element, inherited: Sequence[Element] = ()) ->
     list_styles = [*body.findall("lstStyle"), *inherited]
     blocks: list[Block] = []
     counts: dict[int, tuple[dict[str, str], int]] = {}
+    has_indents = False
+    code: dict[int, Block] = {}
     for paragraph in body.findall("p"):
         level = min(integer(value_of(paragraph, "pPr", "lvl")), _MAX_LEVEL)
         properties = paragraph.findall("pPr")
         properties += [found for style in list_styles for found in style.findall(f"lvl{level + 1}pPr")]
         strike = next(filter(None, (value_of(each, "defRPr", "strike") for each in properties)), "noStrike")
-        text = write_spans(_spans(part, paragraph, strike))
+        spans = list(_spans(part, paragraph, strike))
+        text = write_spans(spans)
         part.package.count_text(len(text))
         if not text:
             continue
@@ -40,6 +44,9 @@ def text_blocks(part: Part, body: Element, inherited: Sequence[Element] = ()) ->
         scheme, count = counts.get(level, (None, 0))
         counts = {outer: state for outer, state in counts.items() if outer < level}
         if bullet is None or bullet.tag == "buNone":
+            if typed := _as_code(paragraph, spans):
+                code[len(blocks)] = Paragraph(typed, "code")
+                has_indents |= bool(_INDENTED.search(typed))
             blocks.append(Paragraph(text))
         elif bullet.tag == "buAutoNum":
             count = count + 1 if scheme == bullet.attrib else integer(bullet.get("startAt"), 1)
@@ -48,7 +55,14 @@ def text_blocks(part: Part, body: Element, inherited: Sequence[Element] = ()) ->
         else:
             font = next(filter(None, (value_of(each, "buFont", "typeface") for each in properties)), "")
             blocks.append(Paragraph(text, "item", level, bullet_label(bullet.get("char", ""), font)))
-    return blocks
+    # Some decks set all their prose in a monospaced font, so only an indent shows that this is code.
+    return [code.get(at, block) for at, block in enumerate(blocks)] if has_indents else blocks
+
+
+def _as_code(paragraph: Element, spans: list[Span]) -> str | None:
+    runs = (run for run in paragraph.iter("r") if run.findtext("t", "").strip())
+    is_monospaced = all(MONOSPACED.search(value_of(run, "rPr/latin", "typeface")) for run in runs)
+    return as_typed(spans) if is_monospaced else None
 
 
 def _number(count: int, scheme: str) -> str:

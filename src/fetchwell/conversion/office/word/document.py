@@ -7,13 +7,12 @@ from xml.etree.ElementTree import Element
 
 from fetchwell.conversion.office.blocks import Block, Paragraph, lines_of, margins, write_blocks
 from fetchwell.conversion.office.grid import Grid
-from fetchwell.conversion.office.inline import Span, write_spans
+from fetchwell.conversion.office.inline import Span, as_typed, write_spans
 from fetchwell.conversion.office.package import Part, find, integer, is_on, value_of
 from fetchwell.conversion.office.word.numbering import Numbering
 from fetchwell.conversion.office.word.references import References
 from fetchwell.conversion.office.word.runs import Runs
 from fetchwell.conversion.office.word.styles import Properties, Styles, heading_level
-from fetchwell.conversion.writing.escape import SLOT, without_invisible
 
 
 def read_document(main: Part) -> str:
@@ -105,12 +104,9 @@ class _Story:
             if title:
                 self.references.note_heading(title, runs.bookmarks)
             return Paragraph(title, "heading", level)
-        # A fence could not show that some of the text is struck out, linked or raised.
         is_code = not item and self.styles.is_code(properties, runs.fonts)
-        if is_code and not any(
-            style.struck or style.link or style.position or SLOT in text for text, style in spans
-        ):
-            return Paragraph(without_invisible("".join(span.text for span in spans)), "code")
+        if is_code and (code := as_typed(spans)) is not None:
+            return Paragraph(code, "code")
         text = self.references.anchors(runs.bookmarks) + write_spans(spans)
         if item:
             return Paragraph(text, "item", *item)

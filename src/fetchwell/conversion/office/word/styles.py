@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from xml.etree.ElementTree import Element
 
-from fetchwell.conversion.office.inline import LOWERED, RAISED
+from fetchwell.conversion.office.inline import LOWERED, MONOSPACED, RAISED
 from fetchwell.conversion.office.package import integer, is_true, value_of
 from fetchwell.core.budget import spend
 
@@ -19,7 +19,6 @@ _VALUES = ("vertAlign", "outlineLvl", "numId", "ilvl", "rStyle", "pStyle")
 _LEAST_SHIFT = 4
 """In half points. Text that is moved up or down by less is only being lined up."""
 _HEADING = re.compile(r"heading ([1-9])|title")
-_MONOSPACED = re.compile(r"Courier|Consolas|Menlo|Monaco|Lucida Console| Mono\b| Code\b")
 _KINDS = dict.fromkeys(("quote", "intense quote", "block text", "quotations"), "quote")
 _KINDS |= dict.fromkeys(("html preformatted", "source code", "preformatted text", "code"), "code")
 
@@ -54,8 +53,8 @@ class Styles:
         """By its style, or by a monospaced font that sets it apart from the rest of the document."""
         if paragraph.get("kind") == "code":
             return True
-        is_monospaced = bool(fonts) and all(map(_MONOSPACED.search, fonts))
-        return is_monospaced and not _MONOSPACED.search(self.of_paragraph(None).get("font", ""))
+        is_monospaced = bool(fonts) and all(map(MONOSPACED.search, fonts))
+        return is_monospaced and not MONOSPACED.search(self.of_paragraph(None).get("font", ""))
 
     def named(self, id: str) -> Properties:
         if id not in self._resolved:
