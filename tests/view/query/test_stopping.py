@@ -104,3 +104,61 @@ def test_preformatted_prose_comes_in_sentences_under_its_label():
 def test_a_footnote_comes_with_the_sentence_that_cites_it():
     text = f"# Calls\n\nArguments are passed by value.[^1]{FILLER}\n\n[^1]: Strictly, a reference is copied."
     assert "a reference is copied" in read(markdown(text), query="arguments passed").content
+
+
+@pytest.mark.parametrize(
+    ("html", "name"),
+    [
+        ("Set pool_size first.", "$pool_size"),
+        ("It is $<a href='/p'>pool_size</a> at first.", "$pool_size"),
+        ("Use <code>pool.fixture</code> first.", "@pool.fixture"),
+        ("Call <a href='/p'>Pool</a>.<a href='/d'>drain</a> first.", "Pool.drain"),
+        ("Set <b>pool</b>_size first.", "pool_size"),
+        ("Set <b>max</b>PoolSize first.", "maxPoolSize"),
+        ("Set max&shy;Pool&#8203;Size first.", "maxPoolSize"),
+        ("<pre>Set POOL_DIREC\u2010\n    TORY first.</pre>", "POOL_DIRECTORY"),
+        ("Build with -DPOOL_SIZE=4 first.", "POOL_SIZE"),
+        ("Pass --[no-]drain-pool first.", "--no-drain-pool"),
+        ("Pass -f[no-]drain-pool first.", "-fdrain-pool"),
+        ("Pass --drain-pool first.", "--drain-pool=yes"),
+    ],
+)
+def test_a_name_occurs_however_the_page_sets_it(html, name):
+    result = read(convert(f"<h1>Guide</h1><p>{html}", scope="full"), query=name)
+    assert "first" in result.passages[0].text
+    assert name.partition("=")[0] not in [note.quote for note in result.notes]
+
+
+def test_a_member_of_the_askers_own_variable_is_not_no_match():
+    result = read(MANUAL, query="storage.getItem()")
+    assert "getItem" in result.passages[0].text and "no_match" not in codes(result)
+    assert "no_match" in codes(read(MANUAL, query="Storage.getItem()"))
+
+
+@pytest.mark.parametrize("query", ["--default-size", "default-size", "what does --default-size=3 do"])
+def test_a_missing_flag_of_known_words_is_reported(query):
+    result = read(MANUAL, query=query)
+    assert result.passages and "no_match" not in codes(result)
+    assert [note.quote.lstrip("-") for note in result.notes if note.code == "words_missing"] == [
+        "default-size"
+    ]
+
+
+def test_the_same_words_joined_otherwise_are_the_nearest_name():
+    document = markdown("Set history-limit, or `history_limits`.")
+    assert "nearest names are history-limit, " in read(document, query="history_limit").content
+
+
+@pytest.mark.parametrize(
+    "name", ["Pool#drain", "Pool::drain", "Pool<T>::drain", "Pool->drain()", "--drain=all"]
+)
+def test_an_entry_is_found_by_the_spellings_of_other_languages(name):
+    html = "<dl><dt id='Pool.drain'><code>drain(n)</code><dd>It lets all of it out."
+    html += "<dt><code>--drain=WHAT</code><dd>It lets all of it out.</dl><p>A Pool can drain, by --drain."
+    (passage,) = read(convert(html, scope="full"), query=name).passages
+    assert passage.text.endswith("It lets all of it out.") and passage.text.count("drain") == 1
+
+
+def test_a_member_is_found_where_its_owner_is_not_named():
+    text = "# Uses\n\nSee `Pool.drain_all` below.\n\n# Methods\n\nCall `drain_all` to let the water out."
+    assert "let the water out" in read(markdown(text + FILLER), query="Pool.drain_all").content

@@ -30,6 +30,8 @@ from fetchwell.workers.scheduler import Scheduler
 _LISTED_PAGES = 5
 _LIST_SHARE = 0.08
 _LEAST_LIST_CHARS = 600
+_BESIDE_ENTRY_CHARS = 2_000
+"""Once a name's entry is shown, other passages are only examples of its use."""
 _UNREAD_HEADING = "\n\n## Likely pages that were not read"
 
 EmbedderFor = Callable[[bool], Embedder]
@@ -160,7 +162,7 @@ class Quoting(NamedTuple):
         found = best_passages(
             list(opened.values()),
             question,
-            room - taken,
+            min(room - taken, _BESIDE_ENTRY_CHARS) if pages else room,
             priors=[priors.get(number, 0.0) for number in numbers],
             page_chars=[len(self._heading(number)) + 2 * len("\n\n") for number in numbers],
             embedder=embedder,
@@ -171,7 +173,7 @@ class Quoting(NamedTuple):
             own += [each for each in passages if not any(each.text in entry.text for entry in own[:1])]
         return _Quoted(
             pages,
-            [HELD_BACK] * found.held_back,
+            [HELD_BACK] * (found.held_back or (taken > 0 and found.is_full)),
             [*found.notes, *missing.notes],
             f"No passage in {searched.extent} matches the query. Try other words.",
         )

@@ -13,7 +13,7 @@ from fetchwell.core.results import Passage
 from fetchwell.core.sections import Section
 from fetchwell.view.names import sections_called
 from fetchwell.view.query.chunks import text_between
-from fetchwell.view.query.code_names import bare, is_name, mentions, parts_of
+from fetchwell.view.query.code_names import as_listed, is_name, mentions, parts_of
 from fetchwell.view.query.labels import labels_of
 from fetchwell.view.region import Region, block_at
 from fetchwell.view.results import label, passage_at
@@ -27,12 +27,12 @@ _LEAST_WORDS = 4
 
 def entries_named(region: Region, query: str) -> list[Region]:
     """There are none where the name is that of many, as ranking then does better."""
-    # Rust writes a macro's name with an exclamation mark.
-    if not _TOKEN.fullmatch(name := bare(query).removesuffix("!")):
+    if not _TOKEN.fullmatch(name := as_listed(query)):
         return []
     document = region.document
     sections = [each for each in document.outline if region.start <= each.offset < region.end]
-    named = [each for each in sections if each.anchor == name and _is_titled(document, each, name)]
+    anchors = (name, ".".join(parts_of(name)))
+    named = [each for each in sections if each.anchor in anchors and _is_titled(document, each, name)]
     for found in () if named else sections_called(sections, name):
         if named := [each for each in found if _is_titled(document, each, name)]:
             break
@@ -62,9 +62,7 @@ def left_out_of(name: str, entries: Sequence[Region], documents: Sequence[Docume
     for document in documents:
         edges = sorted(at for each in entries if each.document is document for at in (each.start, each.end))
         text = document.markdown
-        places = (
-            at for at in mentions(bare(name).removesuffix("!"), text) if not bisect_right(edges, at) % 2
-        )
+        places = (at for at in mentions(as_listed(name), text) if not bisect_right(edges, at) % 2)
         count += len({text.rfind("\n", 0, at) for at in places})
     return count
 

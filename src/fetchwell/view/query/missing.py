@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,16 @@ import numpy as np
 from fetchwell.core.budget import spend
 from fetchwell.core.errors import Note
 from fetchwell.view.contents import headings_at
-from fetchwell.view.query.code_names import bare, is_name, mentions, nearest_names, parts_of
+from fetchwell.view.query.code_names import (
+    as_listed,
+    as_read,
+    bare,
+    is_hyphenated,
+    is_name,
+    mentions,
+    nearest_names,
+    parts_of,
+)
 from fetchwell.view.query.index import PageIndex
 from fetchwell.view.query.question import MAX_QUERY_CHARS, function_words, phrasings_of
 from fetchwell.view.query.terms import is_unspaced, terms_of
@@ -21,6 +31,7 @@ _WORD = re.compile(r"[^\W\d]\w{2,60}")
 _ASKING_WORDS = """anyone anything cannot doesn don explain get give happen happens isn just know make
     mean means need our please really show someone something tell thing things want way ways were
     whether whose your"""
+_FLAG_PREFIX = re.compile(r"^(?:--(?:no-)?|-[A-Za-z](?:no-)?)")
 _MOST_NAMED = 12
 _OWNER_CHARS = 1_000
 """How far from a member its owner may be named."""
@@ -54,6 +65,7 @@ def missing_from(searched: Searched, query: str) -> Missing:
     words = [word for token in tokens if token not in names for word in _WORD.findall(token)]
     absent = [name for name in names if not _has_name(searched, name)]
     absent += _absent_words(list(dict.fromkeys(words)), [*searched.indexes, *searched.unopened])
+    absent = absent or _absent_flags(searched, tokens)
     if not absent:
         return Missing([])
     said = f"These words of the query occur nowhere in {searched.extent}:"
@@ -83,9 +95,19 @@ def _absent_words(words: list[str], indexes: Sequence[PageIndex]) -> list[str]:
     ]
 
 
+def _absent_flags(searched: Searched, tokens: list[str]) -> list[str]:
+    """A flag that does not exist is usually made of words that do. A manual may list only its opposite."""
+    flags = [as_listed(token) for token in tokens if token.startswith("--") or len(tokens) == 1]
+    return [
+        flag
+        for flag in filter(is_hyphenated, list(dict.fromkeys(flags))[:_MOST_NAMED])
+        if not _has_name(searched, flag.lstrip("-")) and not _has_name(searched, _FLAG_PREFIX.sub("", flag))
+    ]
+
+
 def _has_name(searched: Searched, name: str) -> bool:
-    texts = (region.document.markdown[region.start : region.end] for region in searched.regions)
-    if any(next(mentions(name, text), None) is not None for text in texts):
+    texts = [region.document.markdown[region.start : region.end] for region in searched.regions]
+    if _is_in(chain(texts, map(as_read, texts)), name):
         return True
     # A source file has `Pump.prime` as a definition inside another, and may never spell it so.
     anchors = (
@@ -96,8 +118,12 @@ def _has_name(searched: Searched, name: str) -> bool:
     )
     if ".".join(parts_of(name)) in anchors:
         return True
-    words = " ".join(parts_of(name))
+    words = " ".join(parts_of(name)).replace("-", " ")
     return any(_has_run(index, terms_of(words, index.language)) for index in searched.unopened)
+
+
+def _is_in(texts: Iterable[str], name: str) -> bool:
+    return any(next(mentions(name, text), None) is not None for text in texts)
 
 
 def _has_run(index: PageIndex, terms: list[int]) -> bool:
@@ -106,8 +132,14 @@ def _has_run(index: PageIndex, terms: list[int]) -> bool:
 
 
 def _may_be_member(regions: Sequence[Region], name: str) -> bool:
-    """A manual may describe `Response.json` as `r.json()`, or as `json` under the title Response."""
+    """A manual may describe `Response.json` as `r.json()`, or as `json` under the title Response.
+
+    A query may in turn start from a variable or an alias of its own, as `df.merge` does.
+    """
     *owners, member = parts_of(name)
+    texts = (region.document.markdown[region.start : region.end] for region in regions)
+    is_variable = len(owners) == 1 and owners[0][:1].islower()
+    is_variable = is_variable and not _is_in(texts, owners[0])
     for region in regions if owners else ():
         document = region.document
         for at in mentions(member, text := document.markdown[region.start : region.end]):
@@ -115,6 +147,6 @@ def _may_be_member(regions: Sequence[Region], name: str) -> bool:
             if is_name(member) or after in ("(", "`") or text.endswith((".", "`", "**", "# "), 0, at):
                 around = text[max(at - _OWNER_CHARS, 0) : at + _OWNER_CHARS]
                 titles = [document.title, *headings_at(document, region.start + at)]
-                if owners[-1].lower() in " ".join([around, *titles]).lower():
+                if is_variable or owners[-1].lower() in " ".join([around, *titles]).lower():
                     return True
     return False

@@ -49,6 +49,8 @@ class Packing:
         """How many chunks were passed over for saying the same as another."""
         self.held_back = False
         """Whether chunks were left out for being much weaker than the best."""
+        self.misfits = 0
+        """How many chunks were left out for want of room."""
 
     def filled(self, ranking: Ranking) -> dict[int, list[Passage]]:
         """By page, the best first."""
@@ -97,7 +99,6 @@ class Packing:
         best = ranked[:_BEST]
         paragraphs = self._corpus.paragraphs[ranked].tolist()
         around = [chunk for chunk, each in zip(ranked, paragraphs, strict=True) if each in paragraphs[:_BEST]]
-        misfits = 0
         for chunk in dict.fromkeys(best + around + ranked):
             spend()
             is_due = chunk in best or chunk in around or chunk in self._group_of
@@ -111,8 +112,8 @@ class Packing:
             if not is_next_to_chosen and self._is_repeat(chunk, text):
                 self.repeats += not self._corpus.is_title(chunk)
             elif not self._take(chunk, _BEST_REACH if chunk in best or chunk in around else _REACH):
-                misfits += 1
-            if misfits == _MISFITS or self.repeats == _MOST_REPEATS:
+                self.misfits += 1
+            if self.misfits == _MISFITS or self.repeats == _MOST_REPEATS:
                 return
 
     def _without_other_rows(self, ranked: list[int]) -> list[int]:

@@ -33,6 +33,8 @@ class Found(NamedTuple):
     """How many passages were passed over for saying the same as one that is shown."""
     held_back: bool = False
     """Whether passages were left out for being much weaker than those that are shown."""
+    is_full: bool = False
+    """Whether any were left out for want of room."""
 
 
 def query(region: Region, question: str, budget: int, embedder: Embedder | None) -> Excerpt:
@@ -130,6 +132,5 @@ def _best(
         ranking = reranked(embedder, corpus, question, ranking)
     packing = Packing(corpus, question, room, page_chars)
     pages = packing.filled(ranking.relevant())
-    return Found(
-        pages, [Note("keywords_only", why_not)] if why_not else [], packing.repeats, packing.held_back
-    )
+    notes = [Note("keywords_only", why_not)] if why_not else []
+    return Found(pages, notes, packing.repeats, packing.held_back, packing.misfits > 0)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from fetchwell.view.query.code_names import bare, is_name
+from fetchwell.view.query.code_names import as_listed, is_name
 from fetchwell.view.query.terms import is_known, is_unspaced, terms_of
 
 MAX_QUERY_CHARS = 1_000
@@ -51,7 +51,7 @@ def phrasings_of(query: str) -> list[str]:
 
 def name_in(query: str) -> str:
     """The query's one token, if that is spelt as code or as a model's number is."""
-    token = bare(query)
+    token = as_listed(query)
     return token if is_name(token) or _NUMBERED.fullmatch(token) else ""
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fetchwell.view.query.bm25 import Bm25
+from fetchwell.view.query.code_names import is_name, parts_of
 from fetchwell.view.query.collection import Collection, Numbers, Scores, run_starts, spans
 from fetchwell.view.query.index import PageIndex
 from fetchwell.view.query.question import Question, name_in
@@ -85,7 +86,11 @@ def rank(collection: Collection, question: str, priors: Sequence[float] = ()) ->
     coverage = bm25.coverage(chunks)
     totals += np.dot(_COVERAGE_WEIGHTS, np.square(coverage))
     is_relevant |= has_match & np.isclose(coverage[0], 1)  # BM25 is near zero for words that every topic has.
-    if name_in(question) and (has_name := np.isclose(coverage[2], 1)).any():
+    member = parts_of(name := name_in(question))[-1]
+    if member != name and is_name(member):
+        # Where a member is described, its owner need not be named again.
+        coverage = Bm25(collection, Question(member, collection.languages)).coverage(chunks)
+    if name and (has_name := np.isclose(coverage[2], 1)).any():
         is_relevant = has_name  # The other topics have only the words that the name is made of.
     return Ranking.of(chunks, totals, is_relevant)
 
