@@ -180,3 +180,19 @@ async def test_files_of_one_archive_are_asked_from_one_segment(cache):
     quoted = await Quoting(files, Scheduler(), options, Deadline(60), None).quotation()
     assert [passage.title for passage in quoted.passages] == ["docs/fuel.md", "tests/fuel.md"]
     assert len(files.opened) == 2
+
+
+async def test_an_entry_from_a_weaker_file_is_followed_by_little(cache):
+    uses = "".join(
+        f"# Pool.drain at {n}\n\nUse Pool.drain and Pool.drain again, tank {n} of {n * 7}.\n\n"
+        for n in range(200)
+    )
+    texts = {f"src/{number}.md": f"Berth {number} is by the wall." for number in range(300)}
+    entry = "# Pool.drain\n\nIt lets all of the water out, by a valve that an operator opens slowly."
+    texts |= {"docs/uses.md": uses, "tests/api.md": entry}
+    store, indexes = IndexStore(cache, ()), [index_of(markdown(text)) for text in texts.values()]
+    await store.put(["commit"], Segment(list(texts), indexes), download())
+    files, options = Files(texts, await store.get(["commit"])), SiteOptions.parse({"query": "Pool.drain"})
+    quoted = await Quoting(files, Scheduler(), options, Deadline(60), None).quotation()
+    assert [each.title for each in quoted.passages[:2]] == ["tests/api.md", "docs/uses.md"]
+    assert len(quoted.content) < 2_500 and "held back" in quoted.notes[0].message

@@ -162,3 +162,43 @@ def test_an_entry_is_found_by_the_spellings_of_other_languages(name):
 def test_a_member_is_found_where_its_owner_is_not_named():
     text = "# Uses\n\nSee `Pool.drain_all` below.\n\n# Methods\n\nCall `drain_all` to let the water out."
     assert "let the water out" in read(markdown(text + FILLER), query="Pool.drain_all").content
+
+
+def man_page(*options):
+    others = [
+        (f"--part-{n}", f"This sets part {n} of the pump. See also --drain and the valve.") for n in range(60)
+    ]
+    entries = (
+        f"       {term}\n              {text}\n\n" for term, text in [*others[:30], *options, *others[30:]]
+    )
+    return convert("OPTIONS\n" + "".join(entries), content_type="text/plain")
+
+
+@pytest.mark.parametrize("opening", ["This lets", "lets"])
+def test_an_option_of_a_plain_text_manual_is_an_entry(opening):
+    text = f"{opening} the water out.\n\n              It takes an hour."
+    (passage,) = read(man_page(("--drain, -d", text)), query="--drain").passages
+    assert passage.text == f"       --drain, -d\n              {text}"
+
+
+def test_text_under_an_option_of_a_plain_text_manual_is_about_that_option():
+    text = "This is what lets water out.\n\n              " * 50 + "It is only safe when cold."
+    content = read(man_page(("--flush", text)), query="when is --flush safe", max_chars=500).content
+    assert content.index("--flush") < content.index("only safe when cold")
+
+
+def test_a_word_that_a_typesetter_divided_is_found():
+    document = man_page(("--flush", "This runs the com\u2010\n              pressor."))
+    assert "pressor." in read(document, query="compressor").passages[0].text
+
+
+def test_a_name_that_stands_alone_comes_with_the_sentence_below_it():
+    text = "A pump has many settings. " * 57 + "\n\npool_size\n\n(since version 2 only)\n\n"
+    document = markdown(f"# Pumps\n\n{text}It is the most water that is kept.{FILLER}")
+    assert "the most water that is kept" in read(document, query="pool_size").content
+
+
+def test_a_name_above_its_description_is_no_repeat_of_a_menus_link():
+    link = "[pool_size](https://a.example/reference/pool_size.html)"
+    text = f"# Menu\n\n{link}\n\n# Members\n\n{link}\n\nthe most water that is kept{FILLER}"
+    assert "the most water that is kept" in read(markdown(text), query="pool_size").content

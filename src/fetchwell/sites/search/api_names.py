@@ -16,9 +16,9 @@ from fetchwell.sites.discovery import api_indexes
 from fetchwell.sites.discovery.api_indexes import Entry
 from fetchwell.sites.discovery.generators import Generator
 from fetchwell.sites.discovery.indexes import Indexes
+from fetchwell.view.query.code_names import TYPE_ARGUMENTS
 
 _NAME = re.compile(r"((?:[\w$~]+(?:::|[.#]))*[\w$~]+)(!?)(\(.*\))?")
-_TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^()]*>")
 _LONGEST_NAME = 300
 _RUST_TYPES = ("struct.", "enum.")
 _SECOND_CHOICE = re.compile(r"(?:^|/)(?:type\.|derive\.|index\.html)")
@@ -35,7 +35,7 @@ class Name(NamedTuple):
     @classmethod
     def of(cls, question: str) -> Name | None:
         text = question.strip("`'\" ?")
-        if len(text) > _LONGEST_NAME or not (found := _NAME.fullmatch(_TYPE_ARGUMENTS.sub("", text))):
+        if len(text) > _LONGEST_NAME or not (found := _NAME.fullmatch(TYPE_ARGUMENTS.sub("", text))):
             return None
         parts = tuple(re.split(r"::|[.#]", found[1]))
         return cls(parts, found[3] or "", bool(found[2]), text.isalpha() and text.islower())

@@ -51,7 +51,12 @@ _chunk_of: Callable[[tuple[object, ...]], Chunk] = partial(tuple.__new__, Chunk)
 
 
 def chunks_of(document: Document) -> Iterator[Chunk]:
-    return _chunks(document, _stretches(document.blocks, 0, len(document.markdown)))
+    blocks = document.blocks
+    if document.format == "text" and (labels := labels_of(document)):
+        # Plain text has no blocks but its headings.
+        terms = (Block("text", each.start, each.end) for each in labels if not block_at(document, each.start))
+        blocks = sorted([*blocks, *terms], key=attrgetter("start"))
+    return _chunks(document, _stretches(blocks, 0, len(document.markdown)))
 
 
 def dropped_chunks_of(full: Document) -> Iterator[Chunk]:
@@ -119,7 +124,7 @@ def _chunks(document: Document, stretches: Iterator[tuple[Block, int]]) -> Itera
             topic_chars += len(text)
             paragraph_chars += len(text)
             start, opens = end, IN_PARAGRAPH
-            if paragraph_chars > _PARAGRAPH_CHARS or text.endswith(endings):
+            if paragraph_chars > _PARAGRAPH_CHARS or text.rstrip(" \t").endswith(endings):
                 opens, paragraph_chars = OPENS_PARAGRAPH, 0
 
 

@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"[$@]?(?!\d)\w++(?:(?:\.|::|-)\w++)*+(?:\(\))?", re.ASCII)
 _SPELT_AS_CODE = re.compile(r"\w\w\.[A-Za-z]|\.[A-Za-z]{2}|::|_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\(\)")
 _QUALIFIER = re.compile(r"\.|::")
 _HYPHENATED = re.compile(r"-{0,2}[A-Za-z]\w*+(?:-\w++)++|--[A-Za-z]\w++", re.ASCII)
-_TYPE_ARGUMENTS = re.compile(r"<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>(?=::)")
+TYPE_ARGUMENTS = re.compile(r"(?:::)?<[^()]*>")
 _OTHER_QUALIFIER = re.compile(r"(?<=\w)(?:#|->)(?=\w)")
 # A compiler's -D joins on to the name that it defines.
 _IN_WORD = re.compile(r"(?:(?<!-)D|[^\W_D])_?\Z", re.ASCII)
@@ -44,7 +44,9 @@ def is_hyphenated(token: str) -> bool:
 
 def as_listed(token: str) -> str:
     """As a manual would list it: without a flag's value or type arguments, and with `#` or `->` as a dot."""
-    name = _OTHER_QUALIFIER.sub(".", _TYPE_ARGUMENTS.sub("", bare(token)))
+    name = bare(token)
+    if len(name) <= _LONGEST_NAME and not name.startswith("<"):
+        name = _OTHER_QUALIFIER.sub(".", TYPE_ARGUMENTS.sub("", name))
     # Rust writes a macro's name with an exclamation mark.
     return name.partition("=")[0] if name.startswith("-") and " " not in name else name.removesuffix("!")
 

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from fetchwell.core.document import Document
 from fetchwell.core.markup import without_link_targets
+from fetchwell.view.query.code_names import is_name
 from fetchwell.view.query.corpus import Corpus
 from fetchwell.view.query.labels import label_at
 from fetchwell.view.region import DATA, indexed
@@ -22,6 +23,9 @@ _FRAGMENT_REACH = 400
 _EXPLANATION_CHARS = 600
 _SHORT_REST_CHARS = 150
 _FURTHEST_LEAD_IN = 40
+_FURTHEST_DESCRIPTION = 3
+_SENTENCE_WORDS = 5
+_ALONE = re.compile(r"(?:\A|(?<=\n\n))\s*+(?:\d[\d.]*+\s++)?[`*]*+([^\s`*]++)[`*]*+\r?\n\r?\n")
 _FOOTNOTE_MARK = re.compile(r"\[\^([\w-]{1,40})\](?!:)")
 _FOOTNOTE = re.compile(r"\n\[\^([\w-]{1,40})\]:.*")
 
@@ -39,6 +43,7 @@ def context_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
         *_antecedent(corpus, chunk, reach),
         *_continuation(corpus, chunk, reach),
         *_explanation(corpus, chunk, reach),
+        *description_of(corpus, chunk, reach),
         *_rest_of_list(corpus, chunk),
         *_footnotes(corpus, chunk, reach),
     ]
@@ -166,6 +171,23 @@ def _explanation(corpus: Corpus, chunk: int, reach: int) -> list[int]:
     return list(range(chunk + 1, last + 1))
 
 
+def description_of(corpus: Corpus, chunk: int, reach: int) -> list[int]:
+    """A name that stands alone is a title in all but markup, so it needs the first sentence below it."""
+    block, text = corpus.block(chunk), without_link_targets(corpus.text(chunk))
+    if (block and block.kind != "text") or len(text) > _NAME_CHARS:
+        return []
+    if not any(map(is_name, _ALONE.findall(text))):
+        return []
+    chars = 0
+    for last in takewhile(corpus.follows, range(chunk + 1, chunk + _FURTHEST_DESCRIPTION + 1)):
+        text = without_link_targets(corpus.text(last))
+        if corpus.is_title(last) or (chars := chars + len(text)) > reach:
+            break
+        if len(text.split()) >= _SENTENCE_WORDS:
+            return list(range(chunk + 1, last + 1))
+    return []
+
+
 def _continuation(corpus: Corpus, chunk: int, reach: int) -> list[int]:
     """The sentence after a title or a question, or the code, table or list that a closing colon leads to."""
     first = chunk + 1
@@ -173,7 +195,11 @@ def _continuation(corpus: Corpus, chunk: int, reach: int) -> list[int]:
         return []
     if corpus.is_title(first):
         return _terms(corpus, first, reach) if _LEADS_ON.search(corpus.text(chunk)) else []
-    if corpus.is_title(chunk) or corpus.text(chunk).rstrip().endswith("?"):
+    if (
+        corpus.is_title(chunk)
+        or _label(corpus, chunk) == [chunk]
+        or corpus.text(chunk).rstrip().endswith("?")
+    ):
         return [first]
     block, following = corpus.block(chunk), corpus.block(first)
     if block and following and block != following and block.kind == following.kind == "text":

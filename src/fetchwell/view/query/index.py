@@ -29,7 +29,7 @@ from fetchwell.view.query.chunks import (
 from fetchwell.view.query.terms import TERM_BYTES, packed_terms, stemming_language
 from fetchwell.view.region import indexed
 
-INDEX_FORMAT = 2
+INDEX_FORMAT = 3
 """It is in the key of every stored index. Raise it with any change to chunks, terms or priors."""
 
 _KIND_WEIGHTS = {"table": -0.3, "code": -0.8}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,11 +12,18 @@ from typing import NamedTuple
 from fetchwell.core.blocks import Block
 from fetchwell.core.budget import spend
 from fetchwell.core.document import Document
-from fetchwell.view.region import indexed
+from fetchwell.view.region import block_at, indexed
 
 _ONE_ROW = re.compile(r".*+\n.*+\s*+")
 _BOLD_OPENING = re.compile(r"\*\*(?:\[[^\]\n]++\]\(|[^*:\n]++\*\*(?!\s?:))")
 _BARE_FENCE = re.compile(r"`{3,}\n")
+_HANGING_TERM = re.compile(
+    r"""\n\r?\n(?P<term>
+        (?P<indent>[ ]{0,16}+) (?![-*+o•#][ ] | \(?\w{1,3}[.)][ ]) \S.{0,100}+  # It is no item of a list.
+        (?:\n(?P=indent)\S.{0,100}+){0,5}+                                   # Other spellings
+    ) (?=\n(?P=indent)[ ]{2,16}+(?P<opening>\(?[A-Za-z][a-z ]))""",
+    re.VERBOSE,
+)
 _SAMPLE_CHARS = 400
 _COMMON_WORD = re.compile(r" (?i:the|an?|of|to|is|are|be|it|this|that|by|which|will|when|can|may)\b")
 _CODE_MARK = re.compile(r"[{}=$]|;\n|\n\s*(?:#|//|/?\*|-- |>>>)")
@@ -58,6 +66,9 @@ def label_at(document: Document, offset: int) -> Label | None:
 
 def _labels(document: Document) -> list[Label]:
     blocks = document.blocks
+    if document.format == "text":
+        # Only a source file has definitions, and its indentation means something else.
+        return [] if any(block.depth for block in blocks) else list(_hanging_terms(document))
     places = [at for at, pair in enumerate(pairwise([*blocks, *blocks[-1:]])) if _is_label(document, *pair)]
     labels = []
     for place, following in pairwise([*places, len(blocks)]):
@@ -67,6 +78,22 @@ def _labels(document: Document) -> list[Label]:
         reach = blocks[stop].start if stop < len(blocks) else len(document.markdown)
         labels.append(Label(blocks[place].start, blocks[place].end, reach))
     return labels
+
+
+def _hanging_terms(document: Document) -> Iterator[Label]:
+    """A manual in plain text sets an option on a line of its own, and indents what describes it."""
+    text = document.markdown
+    for term in _HANGING_TERM.finditer(text):
+        spend()
+        start, end = term.span("term")
+        is_sentence = len(_COMMON_WORD.findall(term["term"])) > 1 or term["term"].rstrip()[-1] in ":,{"
+        # A line that runs on in small letters is wrapped text, unless it follows a flag.
+        runs_on = term["opening"][0].islower() and not term["term"].lstrip().startswith("-")
+        if is_sentence or runs_on or any(block_at(document, at) for at in (start, end - 1)):
+            continue
+        if _COMMON_WORD.search(text, end, end + _SAMPLE_CHARS):
+            outdented = re.compile(rf"\n {{0,{len(term['indent'])}}}\S").search(text, end)
+            yield Label(start, end, outdented.start() + 1 if outdented else len(text))
 
 
 def _is_label(document: Document, block: Block, following: Block) -> bool:

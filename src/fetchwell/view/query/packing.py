@@ -9,7 +9,7 @@ from dataclasses import replace
 from fetchwell.core.budget import spend
 from fetchwell.core.results import Passage
 from fetchwell.view.query.code_names import mentions
-from fetchwell.view.query.context import context_of
+from fetchwell.view.query.context import context_of, description_of
 from fetchwell.view.query.corpus import Corpus
 from fetchwell.view.query.question import name_in
 from fetchwell.view.query.ranking import Ranking
@@ -139,6 +139,8 @@ class Packing:
         ):
             # A title has nothing to say but its first sentence.
             text = self._corpus.text(chunk + 1)
+        elif description := description_of(self._corpus, chunk, _REACH):
+            text = self._corpus.text(description[-1])
         # Rows that differ in one cell are different facts.
         return not self._is_row(chunk) and text in self._seen
 

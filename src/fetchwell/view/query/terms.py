@@ -28,7 +28,7 @@ _FIRST_PAIR = 0x0E00_0000
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(r"\w+")
 _ASCII_GAPS = bytes(code if code > 127 or _WORD.match(chr(code)) else ord(" ") for code in range(256))
-_HYPHENATED = re.compile(r"\b(\w++)-\n(\w+)")
+_HYPHENATED = re.compile(r"\b(\w++)[-\u2010]\n[ \t]*+(\w+)")
 _MARKS = "-!#$%&+/:;<=>?@^|~"
 # The class of the first character comes first, so that a search skips quickly over all others.
 _SYMBOL = re.compile(
@@ -68,7 +68,7 @@ def known_numbers(terms: NDArray[np.uint32]) -> NDArray[np.intp]:
 
 
 def packed_terms(text: str, language: str) -> bytes:
-    if "-\n" in text:
+    if "-\n" in text or "\u2010\n" in text:
         text = " ".join([text, *map("".join, _HYPHENATED.findall(unicodedata.normalize("NFKC", text)))])
     runs = text.encode(errors="replace").translate(_ASCII_GAPS).split()
     words = b"".join(map(vocabulary(language).__getitem__, runs))
