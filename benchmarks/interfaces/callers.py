@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import secrets
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -89,9 +90,11 @@ async def over_http(env: dict[str, str], stand_in_port: int | None) -> AsyncIter
         reply = await http.post(f"http://127.0.0.1:{port}{path}", json={parameter: subject, **options})
         return Reply(reply.text, not reply.is_success)
 
-    port = rig.free_port()
+    port, token = rig.free_port(), secrets.token_hex(32)
+    env = env | {"FETCHWELL_TOKEN": token}  # A service that has credentials needs one.
     with rig.serving([*_program(stand_in_port), "serve", "--port", str(port)], port, env):
-        async with httpx2.AsyncClient(trust_env=False, timeout=60) as http:
+        headers = {"Authorization": f"Bearer {token}"}
+        async with httpx2.AsyncClient(trust_env=False, timeout=60, headers=headers) as http:
             yield {
                 "fetch": partial(post, "/v1/read", "url"),
                 "site": partial(post, "/v1/site", "url"),
