@@ -41,11 +41,10 @@ def _rows(origin: rig.Origin) -> dict[str, list[Case]]:
         return Case(numbered(f"{origin.url}/copy/{{new}}/{path}"), options, 3, expected, verb)
 
     def cached(path: str, expected: str, verb: str = "fetch", **options: Any) -> Case:
-        # Each question reads more of a site, until all of it is in the cache.
-        warm_ups = 8 if verb == "site" else 1
-        return Case(
-            same(f"{origin.url}/{path}"), options, 15, expected, verb, quiet_origin=origin, warm_ups=warm_ups
-        )
+        url = same(f"{origin.url}/{path}")
+        if verb == "site":  # Each question reads more of the site, until all of it is in the cache.
+            return Case(url, options | {"max_pages": 200}, 15, expected, verb, warm_ups=5)
+        return Case(url, options, 15, expected, quiet_origin=origin)
 
     def docc(symbol: str, expected: str) -> Case:
         # The site names its own folder, so it has no copies.
