@@ -67,7 +67,7 @@ def test_a_table_is_read_as_excel_saved_it(code_page, table):
 @pytest.mark.parametrize(
     ("code_page", "row"),
     [
-        *(("cp1252", row) for row in ("Tea,£5", "50 µg,-20 °C", "½,±3", "¥500,4 m²", "Price (£),Café")),
+        *(("cp1252", row) for row in ("£5,50\xa0µg", "50 µg,-20 °C", "½,±3", "¥500,4 m²", "Price (£),Café")),
         ("cp1250", "Łukasz Żółć,Łódź,są,-20 °C"),
     ],
 )

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from fetchwell.core.body import media_type_of
 from fetchwell.core.errors import Note
 
+_NO_BREAK_SPACE = b"\xa0"
 # Signs of money and measure as windows-1252 has them. Other code pages have letters at these bytes, but a
 # letter does not stand alone in a cell or against a number.
 _SIGN = re.compile(
     (
-        r"(?<![A-Za-z\x80-\xff])"
+        r"(?<![A-Za-z\x80-\x9f\xa1-\xff])"
         r"(?:[£¥€±§×¼½¾°–]|°[CFNSEW]|µ(?:[gmlLsFAV]|mol)|(?:[ck]?m|ft|in)[²³])"
-        r"(?![A-Za-z\x80-\xff])"
+        r"(?![A-Za-z\x80-\x9f\xa1-\xff])"
     ).encode("cp1252")
 )
 
@@ -58,7 +59,7 @@ def decode_table(content: bytes, content_type: str) -> Decoded:
         return decode_text(content, content_type)
     # The detector knows words. It would read £5 as Ł5, and believe a <meta> tag that a cell quotes.
     words = _SIGN.sub(b" ", content).replace(b"<", b" ")
-    if words.isascii():
+    if words.replace(_NO_BREAK_SPACE, b"").isascii():
         return _decode_as_detected(content, "cp1252", "windows-1252")
     found = detect(words)
     if not found.codec or not found.encoding or found.bom or found.encoding == "UTF-8":
