@@ -12,7 +12,7 @@ import pytest
 from fetchwell import Settings
 from fetchwell.cache.cache import Cache
 from fetchwell.cache.store import StoreError
-from tests.rig.interfaces import COMMAND, LOOPBACK, fetch, local_client, note_codes
+from tests.rig.interfaces import COMMAND, LOOPBACK, command_with, fetch, local_client, note_codes
 from tests.rig.pages import GUIDE, PNG, long_page
 
 pytestmark = pytest.mark.anyio
@@ -128,11 +128,7 @@ async def test_a_deleted_folder_is_made_again_for_the_owner_alone(origin, databa
 def test_processes_that_start_together_share_one_download(origin):
     url = origin.route("/", lambda call: call.pause(0.3) and call.reply(GUIDE))
     # On a slow machine the holder's imports would outlast its lease.
-    script = (
-        "from fetchwell.__main__ import main\nfrom fetchwell.cache import cache\n"
-        "cache._LEASE_SECONDS = 600\nmain()"
-    )
-    command = [sys.executable, "-c", script, *LOOPBACK, url]
+    command = [*command_with("fetchwell.cache.cache._LEASE_SECONDS", 600), *LOOPBACK, url]
     readers = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4)]
     assert (
         all("Prime the pump" in reader.communicate()[0] for reader in readers) and len(origin.requests) == 1

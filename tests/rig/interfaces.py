@@ -37,10 +37,16 @@ def note_codes(result):
     return [note.code for note in result.notes]
 
 
-def run_cli(*arguments, stdin=b"", env=None):
+def command_with(constant, value):
+    """The command with one constant changed, since a test's patches do not reach another process."""
+    patch = f"import unittest.mock; unittest.mock.patch({constant!r}, {value!r}).start()"
+    return [sys.executable, "-c", f"{patch}; from fetchwell.__main__ import main; main()"]
+
+
+def run_cli(*arguments, stdin=b"", env=None, command=COMMAND):
     words = [str(argument) for argument in arguments]
     done = subprocess.run(
-        [*COMMAND, *words], input=stdin, capture_output=True, env=os.environ | (env or {}), timeout=60
+        [*command, *words], input=stdin, capture_output=True, env=os.environ | (env or {}), timeout=60
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr

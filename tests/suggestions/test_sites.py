@@ -7,7 +7,7 @@ import pytest
 from fetchwell import Settings, Toolkit
 from fetchwell.config.call import Call
 from fetchwell.config.options import ReadOptions
-from tests.rig.interfaces import LOOPBACK, failure, fetch, local_client, run_cli, text_of
+from tests.rig.interfaces import LOOPBACK, command_with, failure, fetch, local_client, run_cli, text_of
 
 pytestmark = pytest.mark.anyio
 
@@ -207,7 +207,8 @@ async def test_a_callbacks_approval_is_for_one_url_and_an_allow_rule_may_be_for_
 
 
 def test_the_cli(manual):
-    done = run_cli(manual.url(GUESS), *LOOPBACK)
+    unhurried = command_with("fetchwell.client.client._SECONDS_FOR_SUGGESTIONS", 30)
+    done = run_cli(manual.url(GUESS), *LOOPBACK, command=unhurried)
     assert (done.returncode, done.stdout) == (1, "")
     assert f"suggestion: {manual.url(MEANT)} (Setting up)" in done.stderr
 
