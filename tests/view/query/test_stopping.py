@@ -202,3 +202,8 @@ def test_a_name_above_its_description_is_no_repeat_of_a_menus_link():
     link = "[pool_size](https://a.example/reference/pool_size.html)"
     text = f"# Menu\n\n{link}\n\n# Members\n\n{link}\n\nthe most water that is kept{FILLER}"
     assert "the most water that is kept" in read(markdown(text), query="pool_size").content
+
+
+def test_a_missing_flag_is_named_once_beside_other_missing_words():
+    result = read(MANUAL, query="do zorkmids separate with --default-size or --frobnitz")
+    assert result.notes[-1].quote == "zorkmids, frobnitz, --default-size"

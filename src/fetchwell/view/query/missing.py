@@ -65,7 +65,7 @@ def missing_from(searched: Searched, query: str) -> Missing:
     words = [word for token in tokens if token not in names for word in _WORD.findall(token)]
     absent = [name for name in names if not _has_name(searched, name)]
     absent += _absent_words(list(dict.fromkeys(words)), [*searched.indexes, *searched.unopened])
-    absent = absent or _absent_flags(searched, tokens)
+    absent += [flag for flag in _absent_flags(searched, tokens) if not any(each in flag for each in absent)]
     if not absent:
         return Missing([])
     said = f"These words of the query occur nowhere in {searched.extent}:"
