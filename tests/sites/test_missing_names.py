@@ -20,7 +20,7 @@ async def test_a_missing_name_is_no_match_only_once_every_page_is_read(origin):
     serve(origin, PAGES)
     some = await ask(origin.url("/"), "useQueryClient", max_pages=2)
     assert not some.passages and "no_match" not in note_codes(some)
-    assert "the 2 pages read" in note(some, "words_missing")
+    assert "the main content of the 2 pages read" in note(some, "words_missing")
     whole = await ask(origin.url("/"), "useQueryClient")
     assert "no_match" in note_codes(whole) and "nearest names are useQuery" in whole.content
 

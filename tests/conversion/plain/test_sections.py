@@ -146,6 +146,8 @@ def test_a_plain_manual_has_its_headings():
     titles = [(each.level, each.title) for each in read(RFC, "rfc1.txt", outline=True).outline]
     assert titles == [(1, "1. Introduction"), (2, "1.1. Terms"), (1, "2. Framing")]
     assert read(RFC, "rfc1.txt", section="section-2").content == "2.  Framing\n\n   Frames.\n"
+    from_docbook = RFC.replace(".  ", ".\xa0")
+    assert [each.title for each in read(from_docbook, "manual.txt", outline=True).outline][-1] == "2. Framing"
     underlined = "Use\n===\n\na\n\nFlags\n-----\n\nb\n\nBugs\n====\n\nc\n"
     assert [each.level for each in read(underlined, "README", outline=True).outline] == [1, 2, 1]
     assert not read("\n\n1. Eggs\n\n2. Milk\n\n3. Flour\n\n", "list.txt", outline=True).outline

@@ -18,10 +18,10 @@ _UNDERLINED = re.compile(
     r"(?P<rule>(?P<mark>[-=*~^#.+])(?P=mark){2,}+)[ \r]*$",
     re.MULTILINE,
 )
-_NUMBERED = re.compile(rf"{_NUMBER}\.? +(?:\d{{3}} )?[^\W\d].{{0,90}}+(?:\n +\S.{{0,60}}+)?(?=\n\r?\n)")
+_NUMBERED = re.compile(rf"{_NUMBER}\.?[ \xa0]+(?:\d{{3}} )?[^\W\d].{{0,90}}+(?:\n +\S.{{0,60}}+)?(?=\n\r?\n)")
 _CAPITALS = re.compile(r"[A-Z][A-Z -]{2,40}+(?=\r?\n {3,}\S)")
 _LISTED = re.compile(r"\. ?\. ?\.|[.,;:]\s*\Z")
-_OPENING_NUMBER = re.compile(rf"{_NUMBER}\.? ")
+_OPENING_NUMBER = re.compile(rf"{_NUMBER}\.?[ \xa0]")
 
 
 def heading_blocks(text: str) -> list[Block]:

@@ -94,12 +94,13 @@ class Quoting(NamedTuple):
             unread = [*stale, *await documents.likely_unread()][:_LISTED_PAGES]
             listed, tail = _listing([documents.page(at) for at in unread], self.options.max_chars)
             count = f"{len(candidates):,} {self.unit}{'s' * (len(candidates) != 1)}"
+            is_main_only = self.unit == "page" and not self.with_dropped
             regions = [Region.whole(each) for each in opened.values()]
             searched = Searched(
                 [(self.with_dropped and each.in_full()) or each for each in regions],
                 [candidates[number].words for number in opened if number in candidates],
                 [each.words for number, each in candidates.items() if number not in opened],
-                f"the {count} read",
+                f"{'the main content of ' * is_main_only}the {count} read",
                 is_everything and not stale,
             )
             embedder = self.embedder_for(all(map(documents.may_store, opened))) if self.embedder_for else None
