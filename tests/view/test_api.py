@@ -101,6 +101,14 @@ def test_a_query_gives_the_best_entry_whole(query, title):
     assert read(query=query).passages[0].text == read(section=title).content.strip()
 
 
+def test_the_slashes_of_a_path_do_not_count_against_it():
+    listing = {"get": {"summary": "List seals"}}
+    paths = {"/pumps/seals/worn": listing, "/pumps/{site}/{id}/seals": listing}
+    document = convert(json.dumps({"openapi": "3.0.3", "paths": paths}), content_type="application/json")
+    best = excerpt(document, ReadOptions(query="list seals")).passages[0]
+    assert best.text.startswith("### GET /pumps/{site}/{id}/seals\n")
+
+
 @pytest.mark.parametrize("budget", [60, 200, 500, 1_200])
 def test_a_query_keeps_to_its_budget_and_section(budget):
     result = read(query="delete", section="valves", max_chars=budget)

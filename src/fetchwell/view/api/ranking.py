@@ -99,7 +99,8 @@ def _texts(section: Section, body: str, is_operation: bool) -> _Texts:
     if not is_operation:
         return _Texts(section.title, section.title, section.title, description, f"{section.title} {body}")
     summary = description.partition("\n")[0].partition(". ")[0][:_SUMMARY_CHARS] or section.anchor
-    path = _VARIABLE.sub("", section.title.partition(" ")[2])
+    # Only its words count. As terms, `/repos` would be a flag and `//` an operator.
+    path = _VARIABLE.sub("", section.title.partition(" ")[2]).replace("/", " ")
     return _Texts(
         summary, path, f"{summary} {path} {section.anchor}", description, f"{section.title} {request}"
     )
