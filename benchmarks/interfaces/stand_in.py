@@ -11,7 +11,6 @@ from functools import partialmethod
 from typing import Any
 
 from fetchwell import Client
-from fetchwell.__main__ import main
 
 
 def constructor_for(port: int) -> Callable[..., None]:
@@ -29,5 +28,7 @@ def constructor_for(port: int) -> Callable[..., None]:
 
 
 if __name__ == "__main__":
+    from fetchwell.__main__ import main
+
     Client.__init__ = constructor_for(int(sys.argv.pop(1)))
     main()
