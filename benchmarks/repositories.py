@@ -27,7 +27,7 @@ from typing import Any, NamedTuple
 import httpx2
 
 from benchmarks.scoring import letters_of, plain
-from fetchwell import Client, Settings
+from benchmarks.site_questions import client_in
 from tests.rig.archives import header
 from tests.rig.gitea import Link, running_gitea
 from tests.rig.origin import Origin
@@ -107,14 +107,12 @@ def delayed(url: str) -> Iterator[str]:
             proxy.stop()
 
 
-def client_in(folder: str) -> Client:
-    return Client(Settings(allow_private=["127.0.0.1"], cache_dir=folder))
-
-
-async def report_answers(cases: list[dict[str, Any]], repositories: Path, options: dict[str, Any]) -> None:
+async def report_answers(
+    cases: list[dict[str, Any]], repositories: Path, options: dict[str, Any], semantic: bool
+) -> None:
     results = defaultdict(list)
     with running_gitea() as gitea, tempfile.TemporaryDirectory() as cache:
-        async with client_in(cache) as web:
+        async with client_in(cache, semantic) as web:
             for _, group in groupby(cases, lambda case: case["repo"]):
                 asked = list(group)
                 url = publish(gitea, repositories, asked[0])
@@ -177,7 +175,7 @@ async def report_speed(
             seconds = ", ".join(f"{each.seconds:.2f} s ({each.cpu_seconds:.2f} of CPU)" for each in runs)
             print(f"{name}, a new process: {seconds}; {len(output):,} characters, {tokens:,} tokens")
         with tempfile.TemporaryDirectory() as cache:
-            async with client_in(cache) as web:
+            async with client_in(cache, semantic=False) as web:
                 times = []
                 for case in cases:
                     began, cpu = time.perf_counter(), time.process_time()
@@ -244,6 +242,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, help="The folder with repo-questions.jsonl.")
     parser.add_argument("--only", default="", help="A part of a repository's name.")
     parser.add_argument("--max-chars", type=int)
+    parser.add_argument("--semantic", action="store_true")
     parser.add_argument("--gitingest", help="The Python of an environment that has gitingest 0.3.")
     parser.add_argument("--tokenizer", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     arguments = parser.parse_args()
@@ -256,7 +255,7 @@ def main() -> None:
             report_speed(cases, arguments.repositories, arguments.gitingest, arguments.tokenizer)
         )
     options = {"max_chars": arguments.max_chars} if arguments.max_chars else {}
-    return asyncio.run(report_answers(cases, arguments.repositories, options))
+    return asyncio.run(report_answers(cases, arguments.repositories, options, arguments.semantic))
 
 
 if __name__ == "__main__":
