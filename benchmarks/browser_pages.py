@@ -104,6 +104,14 @@ SCROLLED = {
           if (top < innerHeight && bottom > 0) part.innerHTML = rows(0, 3) })""",
         items(0, 3),
     ),
+    "the same, on a page that stalls": Case(
+        _SECTION,
+        """const inView = ({top, bottom} = part.getBoundingClientRect()) => top < innerHeight && bottom > 0;
+        const loadSoon = debounced(() => { if (inView()) part.innerHTML = rows(0, 3) });
+        const stall = (end = Date.now() + 1100) => { while (Date.now() < end); };
+        onscroll = () => { if (inView()) stall(); loadSoon() }""",
+        items(0, 3),
+    ),
     "virtual list": Case(
         _BOX,
         f"{_WINDOW} (box.onscroll = () => inner.innerHTML = rows(first(), first() + 12, row))()",

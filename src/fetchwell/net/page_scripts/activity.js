@@ -9,6 +9,7 @@
   const timers = new Map();
   let inObserver = false;
   let listens = false;
+  let isFrameDue = false;
 
   function track(id, delay, repeats) {
     const onScroll = !repeats && (inObserver || window.event?.type == "scroll");
@@ -48,20 +49,29 @@
   const scrollTimers = () => [...timers.values()].filter(timer => timer.onScroll);
 
   // Scroll events and intersections are delivered with a frame, and the work that they start ends
-  // before the page is idle. Waiting for both is therefore right however slow the machine is.
+  // before the page is idle. Some pages are never idle, so the wait for both has a limit.
   function idle() {
+    isFrameDue = true;
     return new Promise(resolve => {
       setTimeout(() => resolve(false), LONGEST_WAIT_MS);
-      requestAnimationFrame(() => requestIdleCallback(() => resolve(true)));
+      requestAnimationFrame(() => {
+        isFrameDue = false;
+        requestIdleCallback(() => resolve(true));
+      });
     });
   }
 
-  // Many pages react to scrolling only once it has paused.
+  // Waits for the page to react to a scroll, and returns false if it has had no frame to do so in.
   async function reaction() {
-    const end = performance.now() + LONGEST_WAIT_MS;
+    await idle();
+    if (isFrameDue) return false;
+    // Many pages react only once scrolling has paused. Timers fire in order, so theirs comes before
+    // ours however slow the machine is, which a look at the clock would not ensure.
+    let isPatient = true;
+    setTimeout(() => (isPatient = false), LONGEST_WAIT_MS);
     const isDebouncing = () => scrollTimers().some(timer => !(timer.delay > LONGEST_DEBOUNCE_MS));
-    do await idle();
-    while (isDebouncing() && performance.now() < end);
+    while (isPatient && isDebouncing()) await idle();
+    return true;
   }
 
   async function state() {

@@ -16,8 +16,8 @@
     return hasScrollBar && element.clientHeight >= LEAST_BOX_PIXELS && !element.closest(NEVER_GROWS);
   }
 
-  // Yields "moved" after each move, "listing" where rows must have arrived before they are copied,
-  // and "at_end" where more may load. Returns whether it came to an end.
+  // Yields "waiting" until the page has seen a move, "moved" after it, "listing" where rows must have
+  // arrived before they are copied, and "at_end" where more may load. Returns whether it came to an end.
   async function* scrollThrough(scroller, maxChars) {
     const isPage = scroller == document.scrollingElement;
     const offsetOf = element =>
@@ -37,16 +37,16 @@
       rows: finder.found.reduce((sum, list) => sum + list.rows.length, 0),
     });
     let position = 0;
-    async function moveTo(top) {
+    async function* moveTo(top) {
       position = Math.max(0, Math.min(top, scroller.scrollHeight - scroller.clientHeight));
       scroller.scrollTo({top: position, behavior: "instant"});
-      await reaction();
+      while (!(await reaction())) yield "waiting";
     }
     // A list that was found only now has lost its first rows, so the walk starts again.
     async function* copyRows() {
       if (finder.findNew()) {
         for (const list of finder.found) list.startAgain();
-        await moveTo(0);
+        yield* moveTo(0);
       }
       if (finder.found.length) yield "listing";
       for (const list of finder.found) list.record(offsetOf);
@@ -60,7 +60,7 @@
         while (position + scroller.clientHeight < before.pixels - 1) {
           const reaches = finder.found.map(list => list.reach(position));
           const from = position;
-          await moveTo(position + Math.min(scroller.clientHeight * SCREEN_SHARE, ...reaches));
+          yield* moveTo(position + Math.min(scroller.clientHeight * SCREEN_SHARE, ...reaches));
           if (position <= from) break;
           yield "moved";
           yield* copyRows();
@@ -77,7 +77,7 @@
         if (!finder.found.length) {
           // What has loaded further up may have parts of its own that load in view.
           const tops = added.filter(node => node.checkVisibility()).map(offsetOf);
-          await moveTo(tops.reduce((least, top) => Math.min(least, top), position));
+          yield* moveTo(tops.reduce((least, top) => Math.min(least, top), position));
         }
         added = [];
       }
