@@ -41,7 +41,7 @@ LAYOUTS = {
         "**/struct.*.html", r"struct\.(\w+)", r'id="method\.(\w+)" class="method(?:"| has)', "::"
     ),
     "javadoc": Layout(
-        "**/[A-Z]*.html", r"([\w.]+)\.html", r'(?:class="detail" id|<a name)="([a-z]\w+)[(-]', "."
+        "**/[A-Z]*.html", r"([\w.]+)\.html", r'(?:class="detail" id|<a name|<a id)="([a-z]\w+)[(-]', "."
     ),
     "typedoc": Layout(
         "classes/*.html", r"(\w+)\.html", r'<h3 class="tsd-anchor-link"[^>]*><span>(\w+)<', "."

@@ -83,3 +83,20 @@ def test_a_picture_stays_although_the_label_of_an_advert_before_it_goes():
     between = "<div class='ad-slot'>Advertisement</div><figure><img src='/wall.jpg' alt='The wall'></figure>"
     text = kept_when(site(FIRST + between + LAST), *SENTENCES[:2])
     assert text == f"{SENTENCES[0]}\n\n![The wall](https://site.example/wall.jpg)\n\n{SENTENCES[1]}"
+
+
+@pytest.mark.parametrize(
+    "overload",
+    [
+        "<li><div class='tsd-signature'>{}</div><div class='tsd-description'>{}</div></li>",
+        "<li class='tsd-signature'>{}</li><li class='tsd-description'>{}</li>",
+    ],
+)
+def test_each_overload_is_kept_with_its_description_but_not_what_follows_it(overload):
+    signature = "retry(count: <a href='/n'>Count</a>,<br>&nbsp;&nbsp;delay{}?: number)"
+    description = "<h4>Parameters</h4><ul><li><code class='tsd-tag'>Optional</code>delay{}</li></ul>"
+    overloads = "".join(overload.format(signature.format(n), description.format(n)) for n in range(2))
+    text = kept_when(site(f"{FIRST}{LAST}<div><ul>{overloads}</ul></div><p>Buy boats</p>"), SENTENCES[0])
+    for n in range(2):
+        assert f"`retry(count: Count, delay{n}?: number)`\n\n#### Parameters\n\n- Optional delay{n}" in text
+    assert "Buy boats" not in text

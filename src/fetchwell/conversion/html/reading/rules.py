@@ -147,10 +147,12 @@ _BY_CLASS = _by_each_name(
         "td.urvanov-syntax-highlighter-nums": _gutter,
         "a.headerlink a.hash-link a.sl-anchor-link a.copiable-link": _permalink,
         "dt.sig h2.code-header h3.code-header h4.code-header span.structfield div.memproto "
-        "div.method-heading div.member-signature": structure.signature,
+        "div.method-heading div.member-signature div.tsd-signature li.tsd-signature": structure.signature,
+        "code.tsd-tag": phrasing.spaced,
         "div.opblock-summary": structure.term,
         "p.src": _where(".top > *, .methods > *", structure.signature),
-        ".item-info div.docblock div.impl-items div.memdoc div.method-description": structure.body_if_defined,
+        ".item-info div.docblock div.impl-items div.memdoc div.method-description "
+        "div.tsd-description li.tsd-description": structure.body_if_defined,
         "div.doc": _where("p.src + *", structure.body_if_defined),
         "div.role-heading span.role-heading p.role-heading": structure.heading,
         "span.where span.notable span.role-p span.role-paragraph": Reader.read_block,

@@ -43,6 +43,7 @@ def keep_structure(selection: Selection) -> None:
     if True not in selection.kept:
         return
     _keep_endpoints(selection)
+    _keep_api_entries(selection)
     _keep_body_whole(selection)
     _keep_lists_whole(selection)
     _keep_lead(selection)
@@ -63,6 +64,16 @@ def _keep_endpoints(selection: Selection) -> None:
             selection.keep([index])
         elif _ENDPOINT.match(" ".join(texts[index : index + 2])):
             selection.keep(range(index, min(index + 3, len(texts))))
+
+
+def _keep_api_entries(selection: Selection) -> None:
+    """A signature and its description are content, although a run of overloads scores like a menu."""
+    pieces, end = selection.text.pieces, 0
+    for start, piece in enumerate(pieces):
+        if start >= end and piece.kind == "definition" and piece.markdown.startswith("`"):
+            later = range(start + 1, len(pieces))
+            end = next((index for index in later if pieces[index].depth <= piece.depth), len(pieces))
+            selection.keep(range(start, end))
 
 
 def _keep_body_whole(selection: Selection) -> None:
