@@ -100,3 +100,8 @@ def test_each_overload_is_kept_with_its_description_but_not_what_follows_it(over
     for n in range(2):
         assert f"`retry(count: Count, delay{n}?: number)`\n\n#### Parameters\n\n- Optional delay{n}" in text
     assert "Buy boats" not in text
+
+
+def test_a_term_in_code_is_not_kept_as_a_signature():
+    others = "<div><dl><dt><code>boats</code><dd>Buy boats</dl></div>"
+    assert "boats" not in kept_when(site(FIRST + LAST + others), SENTENCES[0])

@@ -70,7 +70,7 @@ def _keep_api_entries(selection: Selection) -> None:
     """A signature and its description are content, although a run of overloads scores like a menu."""
     pieces, end = selection.text.pieces, 0
     for start, piece in enumerate(pieces):
-        if start >= end and piece.kind == "definition" and piece.markdown.startswith("`"):
+        if start >= end and piece.kind == "definition" and not piece.is_term:
             later = range(start + 1, len(pieces))
             end = next((index for index in later if pieces[index].depth <= piece.depth), len(pieces))
             selection.keep(range(start, end))
