@@ -112,6 +112,13 @@ SCROLLED = {
         onscroll = () => { if (inView()) stall(); loadSoon() }""",
         items(0, 3),
     ),
+    "section that loads in view, on a page that holds back its frames": Case(
+        _SECTION,
+        """whenSeen(part, () => part.innerHTML = rows(0, 3));
+        const slowUpdate = () => new Promise(end => setTimeout(end, 3500));
+        addEventListener('scroll', () => document.startViewTransition(slowUpdate), {once: true})""",
+        items(0, 3),
+    ),
     "virtual list": Case(
         _BOX,
         f"{_WINDOW} (box.onscroll = () => inner.innerHTML = rows(first(), first() + 12, row))()",
